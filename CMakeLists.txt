@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.18)
+project(warpglass VERSION 0.1.0 LANGUAGES C)
+
+option(WARPGLASS_WERROR "Treat warnings as errors" OFF)
+option(WARPGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions guard our own mistakes, which a checker must not hide, so they stay in.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+
+add_compile_definitions(_GNU_SOURCE WG_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla
+                    -Wformat-security -Wwrite-strings -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(WARPGLASS_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(WARPGLASS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -O1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+
+include(cmake/Component.cmake)
+file(GLOB components CONFIGURE_DEPENDS src/*/CMakeLists.txt)
+foreach(component IN LISTS components)
+  get_filename_component(folder "${component}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
+
+enable_testing()
+add_subdirectory(tests)

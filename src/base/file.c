@@ -1,0 +1,44 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static enum wg_status map_descriptor(int descriptor, struct wg_error *err, struct wg_bytes *out)
+{
+    struct stat about;
+    if (fstat(descriptor, &about) != 0)
+        return wg_fail(err, WG_SYSTEM, "%s", strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return wg_fail(err, WG_SYSTEM, "%s",
+                       S_ISDIR(about.st_mode) ? strerror(EISDIR) : "not a regular file");
+    if (about.st_size == 0)
+        return WG_OK;
+
+    void *data = mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return wg_fail(err, WG_SYSTEM, "%s", strerror(errno));
+    *out = (struct wg_bytes){data, (size_t)about.st_size};
+    return WG_OK;
+}
+
+enum wg_status wg_file_map(const char *path, struct wg_error *err, struct wg_bytes *out)
+{
+    *out = (struct wg_bytes){0};
+    /* Without O_NONBLOCK, opening a pipe would wait for its writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return wg_fail(err, WG_SYSTEM, "%s", strerror(errno));
+    enum wg_status status = map_descriptor(descriptor, err, out);
+    close(descriptor);
+    return status;
+}
+
+void wg_file_unmap(struct wg_bytes bytes)
+{
+    if (bytes.size)
+        munmap((void *)bytes.data, bytes.size);
+}

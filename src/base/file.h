@@ -1,0 +1,11 @@
+/* Reading whole files. */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * Maps a regular file read-only; an empty one gives no bytes. The message says the cause and
+ * leaves naming the file to the caller.
+ */
+enum wg_status wg_file_map(const char *path, struct wg_error *err, struct wg_bytes *out);
+void wg_file_unmap(struct wg_bytes bytes);

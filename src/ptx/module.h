@@ -1,0 +1,83 @@
+/*
+ * A PTX module. Parsing it reads the declarations and skips the functions' bodies, since a program
+ * launches few of the kernels that it carries; wg_ptx_parse_body reads one when it is needed.
+ * Lines count from 1. Nothing here is thread-safe until the bodies in use are parsed.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/map.h"
+#include "ptx/types.h"
+
+/* Part of an initialiser that holds the address of a variable or function. */
+struct wg_ptx_relocation {
+    uint64_t offset;
+    const char *symbol;
+    int64_t addend;
+    uint8_t size;       /* in bytes */
+    uint8_t first_byte; /* of the address, since a packed struct takes it a byte at a time */
+};
+
+/* A variable or parameter; registers are described in ptx/body.h. */
+struct wg_ptx_variable {
+    const char *name;
+    enum wg_ptx_space space;
+    enum wg_ptx_type type; /* of an element */
+    uint64_t size;
+    uint32_t alignment;
+    uint32_t index; /* in its module's or body's variables, or its function's parameters */
+    bool is_extern, is_managed;
+    struct wg_bytes initial; /* the rest is zero */
+    const struct wg_ptx_relocation *relocations;
+    size_t relocation_count;
+};
+
+struct wg_ptx_function {
+    const char *name;
+    uint32_t index;
+    bool is_kernel, is_defined;
+    uint32_t first_line, last_line;
+    struct wg_view text, body_text; /* from the first directive, and from the brace, to the end */
+    uint32_t body_line;
+    /* The results of a device function come first. */
+    const struct wg_ptx_variable *parameters;
+    size_t parameter_count, result_count;
+    uint32_t max_threads[3], required_threads[3], cluster[3]; /* zero where not given */
+    const struct wg_ptx_body *body;                           /* NULL until parsed */
+};
+
+struct wg_ptx_module {
+    struct wg_view text;
+    unsigned version;   /* 90 for PTX 9.0 */
+    unsigned target;    /* 90 for sm_90 */
+    char target_suffix; /* 'a', 'f' or 0 */
+    bool is_debug;      /* built with -G */
+    struct wg_ptx_function **functions;
+    size_t function_count;
+    struct wg_ptx_variable **variables;
+    size_t variable_count;
+
+    /* Private to src/ptx. */
+    struct wg_arena arena;
+    struct wg_map functions_by_name, variables_by_name, files_by_number, forms_by_spelling;
+    struct wg_map string_offsets;
+    struct wg_text strings; /* the .debug_str section */
+};
+
+/* The module borrows `text`. A message starts with "line N". */
+enum wg_status wg_ptx_parse(struct wg_view text, struct wg_error *err, struct wg_ptx_module **out);
+void wg_ptx_module_destroy(struct wg_ptx_module *module);
+
+/* Sets function->body, unless it is set. The function must be defined. */
+enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_function *function,
+                                 struct wg_error *err);
+
+/* NULL if there is none. */
+struct wg_ptx_function *wg_ptx_find_function(const struct wg_ptx_module *module,
+                                             struct wg_view name);
+const struct wg_ptx_variable *wg_ptx_find_variable(const struct wg_ptx_module *module,
+                                                   struct wg_view name);
+
+/* Where a kernel's parameter lies in the launch's parameter block; parameter_count gives its size.
+ */
+uint64_t wg_ptx_parameter_offset(const struct wg_ptx_function *kernel, size_t index);

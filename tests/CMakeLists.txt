@@ -1,0 +1,24 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+find_program(PYTEST NAMES pytest pytest-3)
+if(NOT CMOCKA_FOUND OR NOT PYTEST)
+  message(STATUS "cmocka or pytest is missing: the tests are left out")
+  return()
+endif()
+
+# unit/COMPONENT_SUBJECT_test.c is a cmocka program that links src/COMPONENT.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  string(REGEX REPLACE "_.*" "" component "${name}")
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} wg_${component} PkgConfig::CMOCKA m)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# cli/test_SUBJECT.py drives the real command line.
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source IN LISTS cli_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_test(NAME ${name} COMMAND "${PYTEST}" -q "${source}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WARPGLASS_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

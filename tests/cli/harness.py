@@ -1,0 +1,80 @@
+"""What the command-line tests share: running warpglass, and compiling CUDA programs once."""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+BUILD = Path(os.environ.get("WARPGLASS_BUILD", ROOT / "build")).resolve()
+WARPGLASS = BUILD / "warpglass"
+# Outside BUILD, so that the plain and the sanitized build share what nvcc made.
+CACHE = ROOT / "build-programs"
+NVCC = {13: shutil.which("nvcc"), 12: os.environ.get("WARPGLASS_NVCC12")}
+USUAL_FLAGS = ("-arch=sm_90", "-lineinfo", "-g")
+
+
+def missing(what):
+    """Skip the test for lack of a tool; in CI, where nothing may skip, fail it."""
+    if os.environ.get("CI"):
+        pytest.fail(f"CI needs {what}")
+    pytest.skip(f"needs {what}")
+
+
+def nvcc(source, *flags, cuda=13, suffix=""):
+    """Compile tests/programs/SOURCE, with USUAL_FLAGS if none are given; return the output."""
+    compiler = NVCC[cuda] or missing("nvcc" if cuda == 13 else "CUDA 12's nvcc in WARPGLASS_NVCC12")
+    source = PROGRAMS / source
+    command = [compiler, "-w", "-std=c++17", "--extended-lambda", *(flags or USUAL_FLAGS), source]
+    texts = [path.read_bytes() for path in [source, *sorted(source.parent.glob("*.*h"))]]
+    folder = CACHE / hashlib.sha1(repr((command, texts)).encode()).hexdigest()[:12]
+    output = folder / (source.stem + suffix)
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not output.exists():
+            partial = folder / ("partial" + suffix)
+            subprocess.run([*command, "-o", partial], check=True)
+            partial.rename(output)
+    return output
+
+
+def warpglass(*arguments, **options):
+    options = {"capture_output": True, "text": True, "errors": "replace", "timeout": 120} | options
+    return subprocess.run([WARPGLASS, *map(str, arguments)], **options)
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    report: dict
+
+    @property
+    def findings(self):
+        return self.report["findings"]
+
+
+def run(*arguments, **options):
+    """`warpglass run ARGUMENTS`, with its JSON report."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.json")
+        done = warpglass("run", "-o", report, *arguments, **options)
+        assert report.exists(), done.stderr
+        return Run(done.returncode, done.stdout, done.stderr, json.loads(report.read_text()))
+
+
+def marked_line(source, mark):
+    """The number of the one line of tests/programs/SOURCE that ends in `// MARK`."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = [n for n, line in enumerate(lines, 1) if line.endswith(f"// {mark}")]
+    return number
