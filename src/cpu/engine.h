@@ -1,0 +1,44 @@
+/* The CPU engine: it runs PTX kernels a warp at a time, on a pool of threads. Thread-safe. */
+#pragma once
+
+#include "device/observer.h"
+
+struct wg_engine;
+struct wg_kernel;
+struct wg_grid;
+
+enum wg_outcome {
+    WG_FINISHED,
+    WG_PARKED, /* all that can run waits for the host or another kernel: run it again later */
+    WG_ILLEGAL_ADDRESS,
+    WG_MISALIGNED_ADDRESS,
+    WG_ASSERTED,
+    WG_TRAPPED,
+    WG_DEADLOCKED,
+    WG_REFUSED, /* it reached something that we lack: see wg_grid_refusal */
+};
+
+/* `threads` counts the one that calls wg_grid_run; 0 means all cores. None starts until needed. */
+struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads);
+void wg_engine_destroy(struct wg_engine *engine);
+
+/* Parses and lowers a kernel and all that it calls. The caller keeps the result for later launches.
+ */
+enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *module,
+                                struct wg_ptx_function *function, struct wg_error *err,
+                                struct wg_kernel **out);
+void wg_kernel_destroy(struct wg_kernel *kernel);
+
+/* The true sizes of its static shared memory, and of a thread's local variables. */
+uint64_t wg_kernel_shared_size(const struct wg_kernel *kernel);
+uint64_t wg_kernel_local_size(const struct wg_kernel *kernel);
+
+/* The grid borrows the kernel and the launch. */
+struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel *kernel,
+                               const struct wg_launch *launch);
+void wg_grid_destroy(struct wg_grid *grid);
+
+/* Runs until it ends, which it announces, or parks. What it prints goes to stdout as it runs. */
+enum wg_outcome wg_grid_run(struct wg_grid *grid);
+
+const struct wg_stop_event *wg_grid_refusal(const struct wg_grid *grid);

@@ -1,0 +1,70 @@
+/*
+ * The lowered form of an instruction, and what its handler sees of the warp that runs it.
+ *
+ * A register is 32 lanes side by side, in one of three shapes:
+ *
+ *   up to 32 bits   uint32_t[32]   above the value's own bits lies anything at all
+ *   64 bits         uint64_t[32]
+ *   predicate       uint32_t       a bit a lane
+ *
+ * Immediates, special registers and kernel parameters are registers too, in banks of their own, so
+ * a handler has one kind of operand. Lowering has checked that each has the shape that the opcode's
+ * row asks for, and has taken care of guards, of negated predicates and of registers that are wider
+ * than their instruction's type. A result may share its register with a source.
+ */
+#pragma once
+
+#include "ptx/opcode.h"
+
+#include <stdalign.h>
+
+enum {
+    WG_LANES = 32
+};
+
+#define WG_FULL_MASK UINT32_MAX
+
+enum wg_bank {
+    WG_BANK_FRAME,    /* the running function's registers: the only bank that is written */
+    WG_BANK_CONSTANT, /* the kernel's immediates */
+    WG_BANK_LAUNCH,   /* what is the same for a whole launch */
+    WG_BANK_THREAD,   /* %tid, %ctaid and the like */
+    WG_BANK_COUNT
+};
+
+/* A register: its byte offset in its bank, with the bank in the two low bits. */
+typedef uint32_t wg_slot;
+
+#define WG_NO_SLOT UINT32_MAX
+
+/* The start of struct wg_warp, and all that arithmetic needs of it. */
+struct wg_lanes {
+    alignas(64) int32_t keep[WG_LANES]; /* unless all lanes are active, -1 where one is; else 0 */
+    uint8_t *banks[WG_BANK_COUNT];
+    uint32_t active; /* never 0 */
+    uint32_t carry;  /* the flag of add.cc, a bit a lane */
+};
+
+struct wg_op;
+
+/* Does the op for all active lanes. Returns the next op, or NULL if those lanes cannot go on. */
+typedef const struct wg_op *wg_handler(struct wg_lanes *lanes, const struct wg_op *op);
+
+struct wg_op {
+    wg_handler *run;
+    /* In the order of the opcode's row. Those that are left out are WG_NO_SLOT. */
+    wg_slot out[4], in[5];
+    uint32_t mode; /* for the selector to tell the handler of modifiers */
+    union {
+        const void *detail; /* likewise, where 32 bits are too few */
+        int64_t offset;     /* of an address */
+        const struct wg_op *target;
+    };
+    const struct wg_ptx_instruction *instruction;
+};
+
+/*
+ * Sets op->run, and the mode or detail that it needs; false if we lack the form. The op's slots
+ * are not final yet, but tell which optional operands are there.
+ */
+typedef bool wg_selector(const struct wg_ptx_form *form, struct wg_op *op);

@@ -1,0 +1,74 @@
+/*
+ * For writing handlers. The files of this folder are compiled once for each vector instruction
+ * set. A handler computes all 32 lanes in a plain loop, which the compiler turns into a few vector
+ * instructions, and then commits the active ones. So it must not fault on what idle lanes hold.
+ */
+#pragma once
+
+#include "cpu/op.h"
+
+#include <string.h>
+
+#define WG_PASTE_(a, b) a##_##b
+#define WG_PASTE(a, b) WG_PASTE_(a, b)
+
+/* What has external linkage here needs a name for each instruction set. */
+#define WG_PER_ISA(name) WG_PASTE(name, WG_ISA)
+
+#define WG_SELECT(name) WG_PER_ISA(wg_select_##name)
+#define WG_SELECTOR(name) bool WG_SELECT(name)(const struct wg_ptx_form *form, struct wg_op *op)
+
+#define WG_PTX_OP(id, text, operands, types, modifiers, effect, selector) \
+    wg_selector WG_SELECT(                                                \
+        selector); /* NOLINT(readability-redundant-declaration): rows share them */
+#include "ptx/opcodes.def"
+
+#define WG_INLINE static inline __attribute__((always_inline))
+
+#define WG_ALL_LANES(lane) for (int(lane) = 0; (lane) < WG_LANES; (lane)++)
+
+/* Only the lanes of `mask`, for work that is dear or that has effects. */
+#define WG_EACH_LANE(lane, mask)                                                       \
+    for (uint32_t rest_ = (mask), (lane); rest_ && ((lane) = __builtin_ctz(rest_), 1); \
+         rest_ &= rest_ - 1)
+
+WG_INLINE const void *wg_register(const struct wg_lanes *lanes, wg_slot slot)
+{
+    return lanes->banks[slot % WG_BANK_COUNT] + (slot - slot % WG_BANK_COUNT);
+}
+
+WG_INLINE uint32_t wg_predicate(const struct wg_lanes *lanes, wg_slot slot)
+{
+    return *(const uint32_t *)wg_register(lanes, slot);
+}
+
+WG_INLINE void wg_commit_predicate(struct wg_lanes *lanes, wg_slot slot, uint32_t result)
+{
+    uint32_t *out = (uint32_t *)(lanes->banks[WG_BANK_FRAME] + slot);
+    *out ^= (*out ^ result) & lanes->active;
+}
+
+/* Writes the active lanes of `result`, which is an array of 32 values of `size` bytes: 4 or 8. */
+WG_INLINE void wg_commit(struct wg_lanes *lanes, wg_slot slot, const void *result, size_t size)
+{
+    void *out = lanes->banks[WG_BANK_FRAME] + slot;
+    if (size == sizeof(uint32_t)) {
+        uint32_t *restrict old = out;
+        const uint32_t *new = result;
+        if (WG_LIKELY(lanes->active == WG_FULL_MASK))
+            WG_ALL_LANES(lane)
+                old[lane] = new[lane];
+        else
+            WG_ALL_LANES(lane)
+                old[lane] ^= (old[lane] ^ new[lane]) & (uint32_t)lanes->keep[lane];
+    } else {
+        uint64_t *restrict old = out;
+        const uint64_t *new = result;
+        if (WG_LIKELY(lanes->active == WG_FULL_MASK))
+            WG_ALL_LANES(lane)
+                old[lane] = new[lane];
+        else
+            WG_ALL_LANES(lane)
+                old[lane] ^= (old[lane] ^ new[lane]) & (uint64_t)(int64_t)lanes->keep[lane];
+    }
+}

@@ -1,0 +1,23 @@
+/* The record of one kernel launch. */
+#pragma once
+
+#include "device/module.h"
+
+struct wg_launch {
+    uint64_t number; /* from 1, in each process */
+    struct wg_module *module;
+    const struct wg_ptx_function *kernel;
+    uint32_t grid[3], block[3]; /* within the GPU's limits */
+    uint32_t dynamic_shared;
+    struct wg_bytes parameters; /* laid out by wg_ptx_parameter_offset */
+    const struct wg_trace *trace;
+    const struct wg_observers *observers;
+};
+
+/* The x, y and z of the thread or block with this linear index. */
+static inline void wg_coordinates(const uint32_t extent[3], uint64_t index, uint32_t out[3])
+{
+    out[0] = (uint32_t)(index % extent[0]);
+    out[1] = (uint32_t)(index / extent[0] % extent[1]);
+    out[2] = (uint32_t)(index / extent[0] / extent[1]);
+}

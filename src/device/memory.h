@@ -1,0 +1,88 @@
+/*
+ * The allocation table. A device pointer is a name: names lie far apart in one reserved range that
+ * the host cannot touch, each in a slot of its own, so an overflow cannot land in a neighbour and
+ * any address near an allocation tells which one was meant. A freed name is reused last. The bytes
+ * live elsewhere, densely, except for memory that the host shares, whose name is its address.
+ *
+ * Everything here is thread-safe, and finding a name takes no lock.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "events/event.h"
+
+enum wg_memory_kind {
+    WG_MEMORY_DEVICE,
+    WG_MEMORY_MANAGED,
+    WG_MEMORY_PINNED,
+    WG_MEMORY_REGISTERED,       /* the program's own memory */
+    WG_MEMORY_HEAP,             /* from malloc in a kernel */
+    WG_MEMORY_VARIABLE,         /* __device__ */
+    WG_MEMORY_CONSTANT,         /* __constant__ */
+    WG_MEMORY_MANAGED_VARIABLE, /* __managed__ */
+};
+
+/* A record stays readable after it is freed, until its name is reused. */
+struct wg_allocation {
+    uint64_t address, size;
+    uint8_t *storage; /* NULL once freed */
+    enum wg_memory_kind kind;
+    unsigned flags;       /* the caller's */
+    const char *variable; /* mangled, or NULL */
+    const struct wg_trace *allocated, *freed;
+};
+
+/* Parts of the reserved range where generic addresses name what is not global memory. */
+enum wg_window {
+    WG_WINDOW_SHARED,
+    WG_WINDOW_LOCAL,
+    WG_WINDOW_PARAM,
+    WG_WINDOW_CODE,
+    WG_WINDOW_COUNT
+};
+
+struct wg_memory;
+
+/* `capacity` is the GPU's memory, in bytes. */
+enum wg_status wg_memory_create(uint64_t capacity, struct wg_error *err, struct wg_memory **out);
+void wg_memory_destroy(struct wg_memory *memory);
+
+/*
+ * Takes the kind, size, flags, variable and trace from `request`, and for registered memory the
+ * address. New memory is zero. Gives NULL if there is no room, or if a registration overlaps one.
+ */
+const struct wg_allocation *wg_memory_allocate(struct wg_memory *memory,
+                                               const struct wg_allocation *request);
+
+/* False if it was not live. Unless it is on the heap, no kernel may be running. */
+bool wg_memory_free(struct wg_memory *memory, const struct wg_allocation *allocation,
+                    const struct wg_trace *trace);
+
+/* The allocation, live or freed, that holds `address` or lies near it; or NULL. */
+const struct wg_allocation *wg_memory_find(struct wg_memory *memory, uint64_t address);
+
+/* Whether the address is in the reserved range, and so cannot be the program's own memory. */
+bool wg_memory_is_name(const struct wg_memory *memory, uint64_t address);
+
+/* The first generic address of a window, which is 2^32 bytes long. */
+uint64_t wg_memory_window(const struct wg_memory *memory, enum wg_window window);
+
+/* The live allocations, oldest first, in an array that the caller frees. */
+const struct wg_allocation **wg_memory_list(struct wg_memory *memory, size_t *count);
+
+/* How much of the capacity is taken. */
+uint64_t wg_memory_used(struct wg_memory *memory);
+
+/* How much kernels may malloc: 8 MiB at first, as on hardware. */
+uint64_t wg_memory_heap_limit(struct wg_memory *memory);
+void wg_memory_set_heap_limit(struct wg_memory *memory, uint64_t limit);
+
+/* Where those bytes are stored; NULL unless they all lie in the allocation, and it is live. */
+static inline uint8_t *wg_allocation_storage(const struct wg_allocation *allocation,
+                                             uint64_t address, uint64_t size)
+{
+    uint8_t *storage = allocation->storage;
+    uint64_t offset = address - allocation->address;
+    bool inside = size <= allocation->size && offset <= allocation->size - size;
+    return storage && inside ? storage + offset : NULL;
+}

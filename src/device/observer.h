@@ -1,0 +1,135 @@
+/*
+ * What the engine and the runtime announce, and checkers subscribe to. Device events are warp-wide
+ * and arrive on any worker thread. An event that has no subscriber is not even put together.
+ */
+#pragma once
+
+#include "device/launch.h"
+
+/* Who did it. */
+struct wg_origin {
+    const struct wg_trace *trace;
+    const struct wg_launch *launch;         /* NULL on the host, as is all that follows */
+    const struct wg_ptx_position *position; /* NULL without -lineinfo */
+    uint64_t block;                         /* linear */
+    uint32_t warp, lanes;
+};
+
+enum wg_access_mode {
+    WG_READ,
+    WG_WRITE,
+    WG_ATOMIC,
+};
+
+enum wg_access_fault {
+    WG_FAULT_OUTSIDE, /* of its object, or of any */
+    WG_FAULT_MISALIGNED,
+    WG_FAULT_FREED,
+    WG_FAULT_READ_ONLY,
+    WG_FAULT_WRONG_SPACE, /* such as an atomic on local memory */
+};
+
+/* The piece of memory that an address is in or near. */
+struct wg_object {
+    enum wg_ptx_space space;
+    uint64_t address, size;
+    const char *variable;                   /* mangled, or NULL */
+    const struct wg_allocation *allocation; /* NULL unless it is global or constant memory */
+};
+
+/* The lanes of one event have the same fault and object; the address is that of the lowest. */
+struct wg_bad_access {
+    struct wg_origin origin;
+    enum wg_access_mode mode;
+    enum wg_access_fault fault;
+    enum wg_ptx_space space; /* that the address belongs to */
+    uint64_t address, size;
+    const struct wg_object *object; /* NULL if there is none near */
+    bool is_name;                   /* the address is in the range that we reserve for the device */
+    bool follows_bad_read;          /* these threads were given zero for an earlier one */
+};
+
+struct wg_bad_free {
+    struct wg_origin origin;
+    const char *function; /* "cudaFree", "cudaFreeHost", or "free" in a kernel */
+    uint64_t address;
+    const struct wg_allocation *allocation; /* that the address is in or near, or NULL */
+};
+
+/* An argument that the compiler stored for printf, after C's default promotions. */
+struct wg_print_argument {
+    uint32_t offset, size;
+    enum wg_print_class {
+        WG_PRINT_INTEGER, /* or a pointer */
+        WG_PRINT_FLOAT,
+        WG_PRINT_EITHER, /* the PTX does not tell */
+    } class;
+};
+
+struct wg_print {
+    struct wg_origin origin;
+    const char *format;
+    bool knows_arguments; /* false if the PTX built its argument list in a way that we cannot follow
+                           */
+    const struct wg_print_argument *arguments;
+    size_t argument_count;
+};
+
+/* Why a kernel ended early, unless it was for a bad access. */
+struct wg_halt {
+    struct wg_origin origin;
+    enum wg_halt_cause {
+        WG_HALT_ASSERT,
+        WG_HALT_TRAP,
+        WG_HALT_DEADLOCK,
+        WG_HALT_STACK_OVERFLOW,
+        WG_HALT_BAD_CALL,
+    } cause;
+    const char *condition; /* of an assert */
+};
+
+/* A call of the runtime API that went wrong for a reason of its own, a launch included. */
+struct wg_failed_call {
+    struct wg_origin origin;
+    const char *function;
+    const char *error;                      /* "cudaErrorInvalidValue" */
+    const char *reason;                     /* what was wrong, or "" */
+    const struct wg_allocation *allocation; /* that the reason is about, or NULL */
+    const struct wg_module *module;         /* with `kernel`, for a launch; else NULL */
+    const char *kernel;
+};
+
+/* A member that is NULL is not subscribed to. */
+struct wg_observer {
+    void *context;
+    /* With a subscriber a bad access is skipped; with none it ends the kernel, as on hardware. */
+    void (*bad_access)(void *context, const struct wg_bad_access *event);
+    void (*bad_free)(void *context, const struct wg_bad_free *event);
+    void (*print)(void *context, const struct wg_print *event);
+    void (*halt)(void *context, const struct wg_halt *event);
+    void (*launch_end)(void *context, const struct wg_launch *launch);
+    void (*failed_call)(void *context, const struct wg_failed_call *event);
+    /* The host dereferenced a device pointer. This comes from a signal handler. */
+    void (*host_access)(void *context, const struct wg_bad_access *event);
+    /* The program is over: what is still allocated was never freed. */
+    void (*program_end)(void *context, struct wg_memory *memory);
+};
+
+struct wg_observers {
+    struct wg_observer items[8];
+    size_t count;
+};
+
+#define WG_NOTIFY(observers, event, argument)                                           \
+    do {                                                                                \
+        for (size_t i_ = 0; i_ < (observers)->count; i_++)                              \
+            if ((observers)->items[i_].event)                                           \
+                (observers)->items[i_].event((observers)->items[i_].context, argument); \
+    } while (0)
+
+#define WG_IS_OBSERVED(observers, event) \
+    wg_is_observed(observers, offsetof(struct wg_observer, event))
+
+bool wg_is_observed(const struct wg_observers *observers, size_t member_offset);
+
+struct wg_object wg_allocation_object(const struct wg_allocation *allocation);

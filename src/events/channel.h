@@ -1,0 +1,26 @@
+/*
+ * A process's line to the launcher. Any thread may call these, before main or after it. The line
+ * opens on first use, and again after a fork or if the program closed it. With no launcher,
+ * findings and stops go to standard error as one plain line each.
+ */
+#pragma once
+
+#include "events/event.h"
+#include "events/settings.h"
+
+/* With no launcher: every check, on all cores. */
+const struct wg_settings *wg_channel_settings(void);
+
+void wg_channel_send_module(const struct wg_module_event *module);
+
+/* The first settled event of a finding is printed before this returns. */
+void wg_channel_send_finding(const struct wg_finding_event *finding);
+
+/* Cheap enough for every launch, and not lost in a crash. */
+void wg_channel_count_launch(void);
+
+/* Whether -k selects the kernel, of a module that was sent. If not, it is listed as unchecked. */
+bool wg_channel_is_checked(uint32_t module, const char *kernel);
+
+/* Flushes the program's standard output, tells the launcher and ends this process. */
+_Noreturn void wg_channel_stop(const struct wg_stop_event *stop);

@@ -1,0 +1,81 @@
+/*
+ * What a checked process tells the launcher. Locations travel raw: the launcher turns them into
+ * files, lines and names, so that what we load into a user's process stays lean.
+ */
+#pragma once
+
+#include "base/common.h"
+
+/*       id              text              is an error */
+#define WG_KINDS(KIND)                           \
+    KIND(OUT_OF_BOUNDS, "out-of-bounds", true)   \
+    KIND(MISALIGNED, "misaligned", true)         \
+    KIND(USE_AFTER_FREE, "use-after-free", true) \
+    KIND(INVALID_FREE, "invalid-free", true)     \
+    KIND(HANG, "hang", true)                     \
+    KIND(ASSERT, "assert", true)                 \
+    KIND(API_ERROR, "api-error", true)           \
+    KIND(PRINTF_FORMAT, "printf-format", true)   \
+    KIND(HOST_ACCESS, "host-access", true)       \
+    KIND(LEAK, "leak", false)
+
+enum wg_kind {
+#define KIND(id, text, is_error) WG_KIND_##id,
+    WG_KINDS(KIND)
+#undef KIND
+    WG_KIND_COUNT
+};
+
+struct wg_place {
+    const char *object; /* the path of a host executable or library; NULL on the device */
+    /* On the host, an ELF address inside the calling or faulting instruction; else a PTX line. */
+    uint64_t position;
+};
+
+/* A call stack, innermost first, without our own frames. */
+struct wg_trace {
+    uint32_t module; /* whose PTX the lines count; 0 on the host */
+    size_t count;
+    const struct wg_place *places;
+};
+
+/* Sent before the first event that mentions the module. */
+struct wg_module_event {
+    uint32_t id;               /* from 1, in each process */
+    const char *object;        /* the file that held it, or "" */
+    struct wg_bytes container; /* as it was loaded: a fatbin, a cubin or PTX */
+    unsigned sm;               /* of the GPU that it was loaded for */
+};
+
+/*
+ * A finding is sent when it first occurs, so that a crash loses nothing, and again under the same
+ * id at the end of each launch that met it. A later event replaces an earlier one.
+ */
+struct wg_finding_event {
+    uint32_t id;     /* from 1, in each process */
+    bool is_settled; /* the launch is over, or it is a host finding: it can be printed */
+    enum wg_kind kind;
+    const char *message; /* "write of 4 bytes out of bounds" */
+    /* A sentence more, or "": "2800 bytes past the end of 800 bytes". */
+    const char *detail;
+    const char *variable; /* the mangled name of the variable that `detail` ends by naming, or "" */
+    uint64_t count;       /* of threads, added up over launches; on the host, of occurrences */
+
+    /* The kernel that it is in or about, by its mangled name; else "" and 0. */
+    const char *kernel;
+    uint32_t module;
+    /* The first launch that met it (from 1) and the lowest thread there; launch 0 on the host. */
+    uint64_t launch;
+    uint32_t thread[3], block[3];
+
+    const struct wg_trace *trace;
+    const struct wg_trace *allocated, *freed, *launched; /* each may be NULL */
+};
+
+/* Warpglass cannot go on: the run ends with status 125, whatever the program does next. */
+struct wg_stop_event {
+    const char *message; /* one line: what we lack, and the flag that mends it if there is one */
+    const char *kernel;  /* as in a finding */
+    uint32_t module;
+    const struct wg_trace *trace; /* may be NULL */
+};
