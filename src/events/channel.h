@@ -19,7 +19,10 @@ void wg_channel_send_finding(const struct wg_finding_event *finding);
 /* Cheap enough for every launch, and not lost in a crash. */
 void wg_channel_count_launch(void);
 
-/* Whether -k selects the kernel, of a module that was sent. If not, it is listed as unchecked. */
+/*
+ * Whether -k selects the kernel, of a module that was sent. If not, it is listed as unchecked.
+ * With -k this waits for the launcher, so ask once a kernel.
+ */
 bool wg_channel_is_checked(uint32_t module, const char *kernel);
 
 /* Flushes the program's standard output, tells the launcher and ends this process. */

@@ -1,0 +1,1 @@
+wg_component(events wg_base Threads::Threads)

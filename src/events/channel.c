@@ -1,0 +1,206 @@
+#include "events/channel.h"
+
+#include "base/map.h"
+#include "events/invitation.h"
+#include "events/wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Above what programs expect open to give them, and below the usual limit of 1024. */
+enum {
+    LOWEST_DESCRIPTOR = 700
+};
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static struct wg_invitation invitation = {
+    .settings.checks = WG_CHECK_MEMORY | WG_CHECK_LEAK | WG_CHECK_API | WG_CHECK_PRINTF,
+};
+static _Atomic(struct wg_shared_page *) shared_page;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    int socket;
+    struct stat identity; /* the program may close the descriptor, and reuse its number */
+    pid_t owner;          /* the process that the launcher knows by `number` */
+    uint32_t number;
+    bool is_lost;          /* the launcher has gone, or would not have us */
+    struct wg_map printed; /* without a launcher: the ids of findings already printed */
+} line = {.socket = -1};
+
+/* The thread that held the lock does not exist in the child. */
+static void reset_lock(void)
+{
+    pthread_mutex_init(&lock, NULL);
+}
+
+static void read_invitation(void)
+{
+    int saved_errno = errno;
+    const char *text = getenv(WG_INVITATION_VARIABLE);
+    line.is_lost = !text || !wg_invitation_parse(text, &invitation);
+    pthread_atfork(NULL, NULL, reset_lock);
+    errno = saved_errno;
+}
+
+/* Also a constructor, because the program may clear its environment before it calls CUDA. */
+__attribute__((constructor)) static void prepare(void)
+{
+    pthread_once(&once, read_invitation);
+}
+
+static bool send_message(const struct wg_message *message)
+{
+    struct wg_text bytes = {0};
+    wg_message_encode(message, &bytes);
+    size_t left = bytes.length;
+    while (left) {
+        const char *next = bytes.data + bytes.length - left;
+        ssize_t sent = TEMP_FAILURE_RETRY(send(line.socket, next, left, MSG_NOSIGNAL));
+        if (sent <= 0)
+            break;
+        left -= (size_t)sent;
+    }
+    wg_text_clear(&bytes);
+    return !left;
+}
+
+static void map_shared_page(int descriptor)
+{
+    void *page = mmap(NULL, sizeof(struct wg_shared_page), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      descriptor, 0);
+    if (page != MAP_FAILED)
+        shared_page = page;
+}
+
+static bool converse(const struct wg_message *message, uint32_t *answer)
+{
+    int descriptor;
+    if (!send_message(message) || !wg_answer_receive(line.socket, answer, &descriptor))
+        return false;
+    if (descriptor >= 0) {
+        if (!shared_page)
+            map_shared_page(descriptor);
+        close(descriptor);
+    }
+    return true;
+}
+
+static int out_of_the_way(int descriptor)
+{
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
+    if (moved < 0)
+        return descriptor;
+    close(descriptor);
+    return moved;
+}
+
+static bool open_line(void)
+{
+    line.socket = out_of_the_way(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    struct sockaddr_un address;
+    socklen_t length = wg_invitation_address(&invitation, &address);
+    if (line.socket < 0 || fstat(line.socket, &line.identity) != 0 ||
+        TEMP_FAILURE_RETRY(connect(line.socket, (struct sockaddr *)&address, length)) != 0 ||
+        !wg_peer_is_same_user(line.socket))
+        return false;
+
+    struct wg_message hello = {WG_MESSAGE_HELLO, .hello = {line.number, line.owner != getpid()}};
+    line.owner = getpid();
+    return converse(&hello, &line.number);
+}
+
+static bool keep_line_open(void)
+{
+    struct stat now;
+    bool is_ours = line.socket >= 0 && fstat(line.socket, &now) == 0 &&
+                   now.st_dev == line.identity.st_dev && now.st_ino == line.identity.st_ino;
+    if (is_ours && line.owner == getpid())
+        return true;
+    if (is_ours)
+        close(line.socket);
+    return open_line();
+}
+
+static void print_finding(const struct wg_finding_event *finding)
+{
+    void **printed = wg_map_slot(&line.printed, &finding->id, sizeof finding->id);
+    if (*printed)
+        return;
+    *printed = &line;
+    bool has_detail = finding->detail && *finding->detail;
+    dprintf(STDERR_FILENO, "warpglass: %s: %s%s%s\n", wg_kind_severity(finding->kind),
+            finding->message, has_detail ? ": " : "", has_detail ? finding->detail : "");
+}
+
+static void do_without_launcher(const struct wg_message *message)
+{
+    if (message->type == WG_MESSAGE_FINDING)
+        print_finding(&message->finding);
+    else if (message->type == WG_MESSAGE_STOP)
+        dprintf(STDERR_FILENO, "warpglass: %s\n", message->stop.message);
+}
+
+/* Returns the launcher's answer, or 1 without a launcher. With no message, only opens the line. */
+static uint32_t tell_launcher(const struct wg_message *message)
+{
+    prepare();
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&lock);
+
+    uint32_t answer = 1;
+    if (!line.is_lost)
+        line.is_lost = !keep_line_open() || (message && !converse(message, &answer));
+    if (line.is_lost && message)
+        do_without_launcher(message);
+
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return answer;
+}
+
+const struct wg_settings *wg_channel_settings(void)
+{
+    prepare();
+    return &invitation.settings;
+}
+
+void wg_channel_send_module(const struct wg_module_event *module)
+{
+    tell_launcher(&(struct wg_message){WG_MESSAGE_MODULE, .module = *module});
+}
+
+void wg_channel_send_finding(const struct wg_finding_event *finding)
+{
+    tell_launcher(&(struct wg_message){WG_MESSAGE_FINDING, .finding = *finding});
+}
+
+void wg_channel_count_launch(void)
+{
+    if (!shared_page)
+        tell_launcher(NULL);
+    struct wg_shared_page *page = shared_page;
+    if (page)
+        atomic_fetch_add_explicit(&page->launches, 1, memory_order_relaxed);
+}
+
+bool wg_channel_is_checked(uint32_t module, const char *kernel)
+{
+    return !wg_channel_settings()->selects_kernels ||
+           tell_launcher(&(struct wg_message){WG_MESSAGE_QUERY, .query = {module, kernel}});
+}
+
+void wg_channel_stop(const struct wg_stop_event *stop)
+{
+    fflush(stdout);
+    tell_launcher(&(struct wg_message){WG_MESSAGE_STOP, .stop = *stop});
+    _exit(WG_EXIT_STOPPED);
+}

@@ -1,0 +1,48 @@
+#include "events/invitation.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void wg_invitation_format(const struct wg_invitation *invitation, struct wg_text *out)
+{
+    const struct wg_settings *settings = &invitation->settings;
+    wg_text_printf(out, "%" PRIu64 ",%u,%u,%u,%d", invitation->token, settings->checks,
+                   settings->threads, settings->sm, settings->selects_kernels);
+}
+
+bool wg_invitation_parse(const char *text, struct wg_invitation *out)
+{
+    uint64_t fields[5];
+    for (size_t i = 0; i < WG_COUNT(fields); i++) {
+        char *end;
+        fields[i] = strtoull(text, &end, 10);
+        if (end == text || *end != (i + 1 < WG_COUNT(fields) ? ',' : '\0'))
+            return false;
+        text = end + 1;
+    }
+    out->token = fields[0];
+    out->settings = (struct wg_settings){
+        .checks = (unsigned)fields[1],
+        .threads = (unsigned)fields[2],
+        .sm = (unsigned)fields[3],
+        .selects_kernels = fields[4] != 0,
+    };
+    return true;
+}
+
+socklen_t wg_invitation_address(const struct wg_invitation *invitation, struct sockaddr_un *out)
+{
+    *out = (struct sockaddr_un){.sun_family = AF_UNIX};
+    int length = snprintf(out->sun_path + 1, sizeof out->sun_path - 1, "warpglass-%016" PRIx64,
+                          invitation->token);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+bool wg_peer_is_same_user(int socket)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}

@@ -1,0 +1,234 @@
+#include "events/wire.h"
+
+#include "base/reader.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Writing */
+
+static void put_number(struct wg_text *out, uint64_t value)
+{
+    uint64_t bytes = htole64(value);
+    wg_text_append(out, &bytes, sizeof bytes);
+}
+
+static void put_string(struct wg_text *out, const char *string)
+{
+    wg_text_add(out, string ? string : "");
+    wg_text_append(out, "", 1);
+}
+
+static void put_trace(struct wg_text *out, const struct wg_trace *trace)
+{
+    trace = trace ? trace : &(struct wg_trace){0};
+    put_number(out, trace->module);
+    put_number(out, trace->count);
+    for (size_t i = 0; i < trace->count; i++) {
+        put_string(out, trace->places[i].object);
+        put_number(out, trace->places[i].position);
+    }
+}
+
+static void put_module(struct wg_text *out, const struct wg_module_event *module)
+{
+    put_number(out, module->id);
+    put_string(out, module->object);
+    put_number(out, module->sm);
+    put_number(out, module->container.size);
+    wg_text_append(out, module->container.data, module->container.size);
+}
+
+static void put_finding(struct wg_text *out, const struct wg_finding_event *finding)
+{
+    put_number(out, finding->id);
+    put_number(out, finding->is_settled);
+    put_number(out, finding->kind);
+    put_string(out, finding->message);
+    put_string(out, finding->detail);
+    put_string(out, finding->variable);
+    put_number(out, finding->count);
+    put_string(out, finding->kernel);
+    put_number(out, finding->module);
+    put_number(out, finding->launch);
+    for (size_t i = 0; i < 3; i++) {
+        put_number(out, finding->thread[i]);
+        put_number(out, finding->block[i]);
+    }
+    put_trace(out, finding->trace);
+    put_trace(out, finding->allocated);
+    put_trace(out, finding->freed);
+    put_trace(out, finding->launched);
+}
+
+void wg_message_encode(const struct wg_message *message, struct wg_text *out)
+{
+    size_t start = out->length;
+    put_number(out, 0);
+    put_number(out, message->type);
+    switch (message->type) {
+    case WG_MESSAGE_HELLO:
+        put_number(out, message->hello.number);
+        put_number(out, message->hello.is_forked);
+        break;
+    case WG_MESSAGE_MODULE:
+        put_module(out, &message->module);
+        break;
+    case WG_MESSAGE_FINDING:
+        put_finding(out, &message->finding);
+        break;
+    case WG_MESSAGE_QUERY:
+        put_number(out, message->query.module);
+        put_string(out, message->query.kernel);
+        break;
+    case WG_MESSAGE_STOP:
+        put_string(out, message->stop.message);
+        put_string(out, message->stop.kernel);
+        put_number(out, message->stop.module);
+        put_trace(out, message->stop.trace);
+        break;
+    }
+    uint64_t size = htole64(out->length - start - sizeof size);
+    memcpy(out->data + start, &size, sizeof size);
+}
+
+/* Reading */
+
+static uint32_t get_at_most(struct wg_reader *in, uint64_t most)
+{
+    uint64_t value = wg_read_u64(in);
+    in->failed |= value > WG_MIN(most, UINT32_MAX);
+    return in->failed ? 0 : (uint32_t)value;
+}
+
+static uint32_t get_u32(struct wg_reader *in)
+{
+    return get_at_most(in, UINT32_MAX);
+}
+
+static const struct wg_trace *get_trace(struct wg_reader *in, struct wg_arena *arena)
+{
+    struct wg_trace *trace = wg_arena_alloc(arena, 1, sizeof *trace);
+    trace->module = get_u32(in);
+    trace->count = get_at_most(in, wg_reader_left(in) / sizeof(uint64_t));
+    struct wg_place *places = wg_arena_alloc(arena, trace->count, sizeof *places);
+    for (size_t i = 0; i < trace->count; i++) {
+        const char *object = wg_read_string(in);
+        places[i] = (struct wg_place){*object ? object : NULL, wg_read_u64(in)};
+    }
+    trace->places = places;
+    return trace;
+}
+
+static void get_module(struct wg_reader *in, struct wg_module_event *module)
+{
+    module->id = get_u32(in);
+    module->object = wg_read_string(in);
+    module->sm = get_u32(in);
+    module->container = wg_read_bytes(in, wg_read_u64(in));
+}
+
+static void get_finding(struct wg_reader *in, struct wg_arena *arena,
+                        struct wg_finding_event *finding)
+{
+    finding->id = get_u32(in);
+    finding->is_settled = get_at_most(in, 1);
+    finding->kind = get_at_most(in, WG_KIND_COUNT - 1);
+    finding->message = wg_read_string(in);
+    finding->detail = wg_read_string(in);
+    finding->variable = wg_read_string(in);
+    finding->count = wg_read_u64(in);
+    finding->kernel = wg_read_string(in);
+    finding->module = get_u32(in);
+    finding->launch = wg_read_u64(in);
+    for (size_t i = 0; i < 3; i++) {
+        finding->thread[i] = get_u32(in);
+        finding->block[i] = get_u32(in);
+    }
+    finding->trace = get_trace(in, arena);
+    finding->allocated = get_trace(in, arena);
+    finding->freed = get_trace(in, arena);
+    finding->launched = get_trace(in, arena);
+}
+
+size_t wg_message_size(struct wg_bytes received)
+{
+    struct wg_reader in = {.bytes = received};
+    wg_read_bytes(&in, wg_read_u64(&in));
+    return in.failed ? 0 : in.position;
+}
+
+bool wg_message_decode(struct wg_bytes bytes, struct wg_arena *arena, struct wg_message *out)
+{
+    struct wg_reader in = {.bytes = bytes};
+    uint64_t size = wg_read_u64(&in);
+    in.failed |= size != wg_reader_left(&in);
+    out->type = get_at_most(&in, WG_MESSAGE_STOP);
+    switch (out->type) {
+    case WG_MESSAGE_HELLO:
+        out->hello.number = get_u32(&in);
+        out->hello.is_forked = get_at_most(&in, 1);
+        break;
+    case WG_MESSAGE_MODULE:
+        get_module(&in, &out->module);
+        break;
+    case WG_MESSAGE_FINDING:
+        get_finding(&in, arena, &out->finding);
+        break;
+    case WG_MESSAGE_QUERY:
+        out->query.module = get_u32(&in);
+        out->query.kernel = wg_read_string(&in);
+        break;
+    case WG_MESSAGE_STOP:
+        out->stop.message = wg_read_string(&in);
+        out->stop.kernel = wg_read_string(&in);
+        out->stop.module = get_u32(&in);
+        out->stop.trace = get_trace(&in, arena);
+        break;
+    }
+    return !in.failed && !wg_reader_left(&in);
+}
+
+/* Answers */
+
+union one_descriptor {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(sizeof(int))];
+};
+
+bool wg_answer_send(int socket, uint32_t value, int descriptor)
+{
+    struct msghdr message = {.msg_iov = &(struct iovec){&value, sizeof value}, .msg_iovlen = 1};
+    union one_descriptor control = {.room = {0}};
+    if (descriptor >= 0) {
+        control.header.cmsg_len = CMSG_LEN(sizeof descriptor);
+        control.header.cmsg_level = SOL_SOCKET;
+        control.header.cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(&control.header), &descriptor, sizeof descriptor);
+        message.msg_control = &control;
+        message.msg_controllen = sizeof control;
+    }
+    return TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL)) == sizeof value;
+}
+
+bool wg_answer_receive(int socket, uint32_t *value, int *descriptor)
+{
+    uint32_t number = 0;
+    union one_descriptor control;
+    struct msghdr message = {
+        .msg_iov = &(struct iovec){&number, sizeof number},
+        .msg_iovlen = 1,
+        .msg_control = &control,
+        .msg_controllen = sizeof control,
+    };
+    *descriptor = -1;
+    if (TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC)) != sizeof number)
+        return false;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (header && header->cmsg_len == CMSG_LEN(sizeof *descriptor))
+        memcpy(descriptor, CMSG_DATA(header), sizeof *descriptor);
+    *value = number;
+    return true;
+}
