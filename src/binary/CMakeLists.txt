@@ -1,0 +1,1 @@
+wg_component(binary wg_base PkgConfig::ELF PkgConfig::ZSTD PkgConfig::LZ4)

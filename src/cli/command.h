@@ -1,0 +1,65 @@
+/*
+ * The frame of a command. A command is a table of options and a function; main parses the command
+ * line by that table, and writes the command's --help from it.
+ */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "program/gpu.h"
+
+enum wg_exit {
+    WG_EXIT_DONE = 0,
+    WG_EXIT_NO_MATCH = 1,
+    WG_EXIT_FAILED = 2,         /* a command that reads files could not do the job */
+    WG_EXIT_CANNOT_GO_ON = 125, /* a command that runs a program could not */
+};
+
+struct wg_option {
+    const char *name;  /* "-k" or "--arch" */
+    const char *value; /* what it takes, as the help calls it; NULL if it takes nothing */
+    const char *help;
+    bool repeats; /* otherwise a second, different value is an error */
+};
+
+struct wg_arguments {
+    const struct wg_command *command;
+    WG_ARRAY(struct wg_given_option) given;
+    char **operands; /* ends with NULL */
+    size_t operand_count;
+};
+
+struct wg_command {
+    const char *name;
+    const char *operands; /* for the usage line: "FILE..."; at least one is required */
+    const char *summary;  /* one line, for the list of commands */
+    const char *details;  /* what --help adds after the options: examples, exit statuses */
+    const struct wg_option *options; /* ends with one that has no name */
+    /* Options end at the first operand, and a usage error is WG_EXIT_CANNOT_GO_ON. */
+    bool runs_program;
+    /* Gives the exit status. If it leaves a message in `err`, main prints that. */
+    int (*run)(const struct wg_arguments *arguments, struct wg_error *err);
+};
+
+extern const struct wg_command wg_list_command, wg_show_command, wg_run_command;
+
+/* Fills `out`, which wg_arguments_clear releases even after a failure. `words` ends with NULL. */
+enum wg_status wg_arguments_parse(const struct wg_command *command, char **words,
+                                  struct wg_error *err, struct wg_arguments *out);
+void wg_arguments_clear(struct wg_arguments *arguments);
+
+/* What an option was given the `nth` time, from 0: "" if it takes nothing, NULL if it was not. */
+const char *wg_argument(const struct wg_arguments *arguments, const char *option, size_t nth);
+
+/* These two leave `out` alone if the option was not given. */
+enum wg_status wg_argument_number(const struct wg_arguments *arguments, const char *option,
+                                  unsigned least, unsigned most, struct wg_error *err,
+                                  unsigned *out);
+enum wg_status wg_argument_gpu(const struct wg_arguments *arguments, struct wg_error *err,
+                               const struct wg_gpu **out);
+
+/* Writes to standard output. From then on a closed pipe is an error, not a signal. */
+enum wg_status wg_print(const char *text, struct wg_error *err);
+
+/* Writes "warpglass: MESSAGE" to standard error, as one line. */
+void wg_complain(const char *message);

@@ -1,0 +1,90 @@
+#include "base/text.h"
+#include "cli/command.h"
+
+static const struct wg_command *const commands[] = {
+    NULL,
+};
+
+static void add_overview(struct wg_text *text)
+{
+    wg_text_add(text, "Warpglass shows what CUDA kernels compiled to and what they do when they "
+                      "run, with or without a GPU.\n\n"
+                      "usage: warpglass COMMAND [OPTION...] FILE...\n\n");
+    for (const struct wg_command *const *command = commands; *command; command++)
+        wg_text_printf(text, "  %-6s %s\n", (*command)->name, (*command)->summary);
+    wg_text_add(text, "\n`warpglass COMMAND --help` gives a command's options and examples; "
+                      "--version, the version.\n");
+}
+
+static void add_help(struct wg_text *text, const struct wg_command *command)
+{
+    enum {
+        OPTION_WIDTH = 22
+    };
+    wg_text_printf(text, "usage: warpglass %s [OPTION...] %s\n\n%s\n\n", command->name,
+                   command->operands, command->summary);
+    for (const struct wg_option *option = command->options; option->name; option++)
+        wg_text_printf(text, "  %s %-*s %s\n", option->name,
+                       OPTION_WIDTH - (int)strlen(option->name), option->value ? option->value : "",
+                       option->help);
+    wg_text_printf(text, "\n%s", command->details);
+}
+
+/* Prints the help of `command`, or the overview if it is NULL. */
+static int print_help(const struct wg_command *command, struct wg_error *err)
+{
+    struct wg_text text = {0};
+    if (command)
+        add_help(&text, command);
+    else
+        add_overview(&text);
+    enum wg_status status = wg_print(wg_text_string(&text), err);
+    wg_text_clear(&text);
+    return status == WG_OK ? WG_EXIT_DONE : WG_EXIT_FAILED;
+}
+
+static int run_command(const struct wg_command *command, char **words, struct wg_error *err)
+{
+    struct wg_arguments arguments;
+    struct wg_error cause;
+    int status = command->runs_program ? WG_EXIT_CANNOT_GO_ON : WG_EXIT_FAILED;
+    if (wg_arguments_parse(command, words, &cause, &arguments) != WG_OK)
+        wg_error_set(err, "%s; see `warpglass %s --help`", cause.message, command->name);
+    else if (wg_argument(&arguments, "--help", 0))
+        status = print_help(command, err);
+    else
+        status = command->run(&arguments, err);
+    wg_arguments_clear(&arguments);
+    return status;
+}
+
+static int dispatch(char **words, struct wg_error *err)
+{
+    if (!words[0]) {
+        wg_error_set(err, "a command is needed; see `warpglass --help`");
+        return WG_EXIT_FAILED;
+    }
+    struct wg_view first = wg_view_of(words[0]);
+    if (wg_view_is(first, "--version"))
+        return wg_print("warpglass " WG_VERSION "\n", err) == WG_OK ? WG_EXIT_DONE : WG_EXIT_FAILED;
+
+    bool asks_help =
+        wg_view_is(first, "help") || wg_view_is(first, "--help") || wg_view_is(first, "-h");
+    const char *name = words[asks_help];
+    if (!name)
+        return print_help(NULL, err);
+    for (const struct wg_command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0)
+            return asks_help ? print_help(*command, err) : run_command(*command, words + 1, err);
+    wg_error_set(err, "unknown command %s; see `warpglass --help`", name);
+    return WG_EXIT_FAILED;
+}
+
+int main(int count, char **words)
+{
+    struct wg_error err = {0};
+    int status = dispatch(words + (count > 0), &err);
+    if (err.message[0])
+        wg_complain(err.message);
+    return status;
+}

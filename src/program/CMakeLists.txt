@@ -1,0 +1,1 @@
+wg_component(program wg_binary ${IBERTY_LIBRARY})
