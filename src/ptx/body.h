@@ -65,3 +65,7 @@ struct wg_ptx_body {
     size_t variable_count;
     const struct wg_ptx_position *position; /* of the first .loc: the function's own line */
 };
+
+/* The bits of an integer or floating-point operand as a value of `type`; false if it has none. */
+bool wg_ptx_constant_bits(const struct wg_ptx_operand *constant, enum wg_ptx_type type,
+                          uint64_t *out);

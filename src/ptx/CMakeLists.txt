@@ -1,0 +1,1 @@
+wg_component(ptx wg_base)

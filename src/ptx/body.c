@@ -1,0 +1,297 @@
+#include "ptx/body.h"
+
+#include "ptx/constant.h"
+#include "ptx/position.h"
+#include "ptx/scope.h"
+#include "ptx/variable.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_REGISTERS = 1 << 24 /* in one declaration */
+};
+
+struct parser {
+    struct wg_lexer lexer;
+    struct wg_ptx_module *module;
+    struct wg_scope scope;
+    struct wg_ptx_positions positions;
+    WG_ARRAY(struct wg_ptx_instruction) instructions;
+    WG_ARRAY(struct wg_ptx_variable *) variables;
+    WG_ARRAY(struct wg_ptx_operand) operands; /* a stack of the lists that are being read */
+    struct wg_text spelling;
+};
+
+/* Moves the operands from `first` on off the stack, to where they stay. */
+static struct wg_ptx_operand keep_operands(struct parser *parser, enum wg_ptx_operand_kind kind,
+                                           size_t first)
+{
+    struct wg_ptx_operand list = {.kind = kind,
+                                  .count = (uint32_t)(parser->operands.count - first)};
+    list.elements = wg_arena_alloc(&parser->module->arena, list.count, sizeof list);
+    for (uint32_t i = 0; i < list.count; i++) {
+        list.elements[i] = parser->operands.items[first + i];
+        if (list.elements[i].kind == WG_PTX_LABEL)
+            wg_scope_use_label(&parser->scope, &list.elements[i], parser->lexer.line);
+    }
+    parser->operands.count = first;
+    return list;
+}
+
+/* A constant, or a name with its offset. */
+static enum wg_status push_scalar(struct parser *parser)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    struct wg_ptx_operand operand;
+    bool is_negated = wg_lexer_take(lexer, '!');
+    if (wg_ptx_at_constant(lexer)) {
+        WG_TRY(wg_ptx_parse_constant(lexer, &operand));
+    } else {
+        struct wg_view name;
+        WG_TRY(wg_lexer_expect_name(lexer, &name));
+        if (!wg_scope_resolve(&parser->scope, name, &operand))
+            return wg_lexer_fail(lexer, WG_UNSUPPORTED, "the register %.*s is not supported",
+                                 WG_VIEW_ARGS(name));
+        if (operand.kind == WG_PTX_SPECIAL)
+            operand.name = wg_arena_strndup(&parser->module->arena, name.data, name.length);
+        WG_TRY(wg_ptx_parse_offset(lexer, &operand.offset));
+    }
+    operand.is_negated = is_negated;
+    WG_PUSH(&parser->operands, operand);
+    return WG_OK;
+}
+
+static enum wg_status parse_list(struct parser *parser, enum wg_ptx_operand_kind kind, char closer,
+                                 struct wg_ptx_operand *out)
+{
+    size_t first = parser->operands.count;
+    if (!wg_lexer_at(&parser->lexer, closer)) {
+        do
+            WG_TRY(push_scalar(parser));
+        while (wg_lexer_take(&parser->lexer, ','));
+    }
+    *out = keep_operands(parser, kind, first);
+    return wg_lexer_expect(&parser->lexer, closer);
+}
+
+static enum wg_status push_operand(struct parser *parser, const struct wg_ptx_form *form)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    struct wg_ptx_operand list;
+    size_t first = parser->operands.count;
+    if (wg_lexer_take(lexer, '[')) {
+        WG_TRY(push_scalar(parser));
+        parser->operands.items[first].is_address = true;
+        return wg_lexer_expect(lexer, ']');
+    }
+    if (wg_lexer_take(lexer, '{')) {
+        WG_TRY(parse_list(parser, WG_PTX_VECTOR, '}', &list));
+    } else if (form->opcode == WG_PTX_OP_CALL && wg_lexer_take(lexer, '(')) {
+        WG_TRY(parse_list(parser, WG_PTX_LIST, ')', &list));
+    } else {
+        WG_TRY(push_scalar(parser));
+        if (!wg_lexer_take(lexer, '|'))
+            return WG_OK;
+        WG_TRY(push_scalar(parser));
+        list = keep_operands(parser, WG_PTX_PAIR, first);
+    }
+    WG_PUSH(&parser->operands, list);
+    return WG_OK;
+}
+
+static enum wg_status parse_operands(struct parser *parser, struct wg_ptx_instruction *instruction)
+{
+    if (!wg_lexer_at(&parser->lexer, ';')) {
+        do
+            WG_TRY(push_operand(parser, instruction->form));
+        while (wg_lexer_take(&parser->lexer, ','));
+    }
+    struct wg_ptx_operand list = keep_operands(parser, WG_PTX_LIST, 0);
+    instruction->operands = list.elements;
+    instruction->operand_count = list.count;
+    return wg_lexer_expect(&parser->lexer, ';');
+}
+
+static const struct wg_ptx_form *parse_form(struct parser *parser, struct wg_view mnemonic)
+{
+    struct wg_ptx_module *module = parser->module;
+    struct wg_text *spelling = &parser->spelling;
+    spelling->length = 0;
+    wg_text_append(spelling, mnemonic.data, mnemonic.length);
+    while (parser->lexer.kind == WG_TOKEN_DIRECTIVE) { /* inline assembly may space them out */
+        struct wg_view modifier = wg_lexer_next(&parser->lexer);
+        wg_text_printf(spelling, ".%.*s", WG_VIEW_ARGS(modifier));
+    }
+    void **slot = wg_map_slot(&module->forms_by_spelling, spelling->data, spelling->length);
+    if (!*slot) {
+        struct wg_ptx_form form =
+            wg_ptx_form_decode(wg_arena_strdup(&module->arena, spelling->data));
+        *slot = wg_arena_copy(&module->arena, &form, 1, sizeof form);
+    }
+    return *slot;
+}
+
+static enum wg_status parse_instruction(struct parser *parser, struct wg_view mnemonic,
+                                        struct wg_ptx_instruction instruction)
+{
+    instruction.form = parse_form(parser, mnemonic);
+    instruction.position = parser->positions.current;
+    enum wg_status status =
+        instruction.form->opcode ? parse_operands(parser, &instruction) : WG_UNSUPPORTED;
+    if (status == WG_UNSUPPORTED) {
+        /* It may never be reached, so this is no reason to give up on its function. */
+        struct wg_ptx_form unknown = {.spelling = instruction.form->spelling, .vector = 1};
+        instruction.form = wg_arena_copy(&parser->module->arena, &unknown, 1, sizeof unknown);
+        parser->operands.count = 0;
+        status = wg_lexer_skip_past(&parser->lexer, ';');
+    }
+    WG_PUSH(&parser->instructions, instruction);
+    return status;
+}
+
+static enum wg_status parse_label(struct parser *parser, struct wg_view name)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    struct wg_ptx_operand meaning = {.kind = WG_PTX_LABEL,
+                                     .index = (uint32_t)parser->instructions.count};
+    if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "branchtargets")) {
+        WG_TRY(parse_list(parser, WG_PTX_LIST, ';', &meaning));
+    } else if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "callprototype") ||
+               wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "calltargets")) {
+        meaning.kind = WG_PTX_PROTOTYPE;
+        WG_TRY(wg_lexer_skip_past(lexer, ';'));
+    }
+    wg_scope_declare(&parser->scope, name, meaning);
+    return WG_OK;
+}
+
+static enum wg_status parse_registers(struct parser *parser)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    struct wg_ptx_variable qualifiers;
+    WG_TRY(wg_ptx_parse_qualifiers(lexer, &qualifiers));
+    unsigned bits = wg_ptx_type_bits(qualifiers.type);
+    bool is_scalar = bits <= 64 && qualifiers.size == (bits + 7) / 8;
+    do {
+        struct wg_view name;
+        uint32_t count = 0;
+        WG_TRY(wg_lexer_expect_name(lexer, &name));
+        if (wg_lexer_take(lexer, '<')) {
+            WG_TRY(wg_ptx_parse_count(lexer, &count));
+            WG_TRY(wg_lexer_expect(lexer, '>'));
+        }
+        if (count > MOST_REGISTERS)
+            return wg_lexer_fail(lexer, WG_UNSUPPORTED, "%u registers are too many", count);
+        wg_scope_declare_registers(&parser->scope, name, count,
+                                   is_scalar ? qualifiers.type : WG_PTX_NO_TYPE);
+    } while (wg_lexer_take(lexer, ','));
+    return wg_lexer_expect(lexer, ';');
+}
+
+static void declare_variable(struct parser *parser, const struct wg_ptx_variable *variable)
+{
+    /* A parameter in no space is a register, which only hand-written functions take. */
+    if (variable->space == WG_PTX_GENERIC)
+        wg_scope_declare_registers(&parser->scope, wg_view_of(variable->name), 0, WG_PTX_NO_TYPE);
+    else
+        wg_scope_declare(&parser->scope, wg_view_of(variable->name),
+                         (struct wg_ptx_operand){.kind = WG_PTX_VARIABLE, .variable = variable});
+}
+
+static enum wg_status parse_variables(struct parser *parser)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    struct wg_arena *arena = &parser->module->arena;
+    struct wg_ptx_variable qualifiers;
+    WG_TRY(wg_ptx_parse_qualifiers(lexer, &qualifiers));
+    do {
+        struct wg_ptx_variable *variable = wg_arena_copy(arena, &qualifiers, 1, sizeof qualifiers);
+        WG_TRY(wg_ptx_parse_declarator(lexer, arena, variable));
+        variable->index = (uint32_t)parser->variables.count;
+        WG_PUSH(&parser->variables, variable);
+        declare_variable(parser, variable);
+    } while (wg_lexer_take(lexer, ','));
+    return wg_lexer_expect(lexer, ';');
+}
+
+static enum wg_status parse_directive(struct parser *parser)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "loc"))
+        return wg_ptx_parse_loc(lexer, parser->module, &parser->positions);
+    if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "pragma"))
+        return wg_lexer_skip_past(lexer, ';');
+    return wg_view_is(lexer->text, "reg") ? parse_registers(parser) : parse_variables(parser);
+}
+
+static enum wg_status parse_statement(struct parser *parser)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    if (wg_lexer_take(lexer, '{')) {
+        wg_scope_enter(&parser->scope);
+        return WG_OK;
+    }
+    if (wg_lexer_take(lexer, '}'))
+        return wg_scope_leave(&parser->scope, lexer->err);
+    if (wg_lexer_take(lexer, ';'))
+        return WG_OK;
+    if (lexer->kind == WG_TOKEN_DIRECTIVE)
+        return parse_directive(parser);
+
+    struct wg_ptx_instruction instruction = {.line = lexer->line};
+    if (wg_lexer_take(lexer, '@')) {
+        WG_TRY(push_scalar(parser));
+        instruction.guard = keep_operands(parser, WG_PTX_LIST, 0).elements;
+    }
+    struct wg_view name;
+    WG_TRY(wg_lexer_expect_name(lexer, &name));
+    if (!instruction.guard && wg_lexer_take(lexer, ':'))
+        return parse_label(parser, name);
+    return parse_instruction(parser, name, instruction);
+}
+
+static const struct wg_ptx_body *keep_body(const struct parser *parser)
+{
+    struct wg_arena *arena = &parser->module->arena;
+    struct wg_ptx_body body = {
+        .instruction_count = parser->instructions.count,
+        .register_count = parser->scope.register_types.count,
+        .variable_count = parser->variables.count,
+        .position = parser->positions.first,
+    };
+    body.instructions = wg_arena_copy(arena, parser->instructions.items, body.instruction_count,
+                                      sizeof *body.instructions);
+    body.register_types = wg_arena_copy(arena, parser->scope.register_types.items,
+                                        body.register_count, sizeof *body.register_types);
+    body.variables =
+        wg_arena_copy(arena, parser->variables.items, body.variable_count, sizeof *body.variables);
+    return wg_arena_copy(arena, &body, 1, sizeof body);
+}
+
+enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_function *function,
+                                 struct wg_error *err)
+{
+    if (function->body)
+        return WG_OK;
+    struct parser parser = {
+        .lexer = wg_lexer_start(function->body_text, function->body_line, err),
+        .module = module,
+        .scope.module = module,
+    };
+    for (size_t i = 0; i < function->parameter_count; i++)
+        declare_variable(&parser, &function->parameters[i]);
+
+    enum wg_status status = wg_lexer_expect(&parser.lexer, '{');
+    for (wg_scope_enter(&parser.scope); status == WG_OK && parser.scope.depth > 0;)
+        status = parse_statement(&parser);
+    if (status == WG_OK)
+        function->body = keep_body(&parser);
+
+    wg_scope_clear(&parser.scope);
+    wg_ptx_positions_clear(&parser.positions);
+    wg_text_clear(&parser.spelling);
+    free(parser.instructions.items);
+    free(parser.variables.items);
+    free(parser.operands.items);
+    return status;
+}

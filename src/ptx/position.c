@@ -1,0 +1,147 @@
+#include "ptx/position.h"
+
+#include "ptx/constant.h"
+
+struct place {
+    uint32_t file, line, column;
+};
+
+static void add_unescaped(struct wg_text *out, struct wg_view text)
+{
+    for (const char *at = text.data, *end = at + text.length; at < end;) {
+        unsigned c = (uint8_t)*at++;
+        if (c == '\\' && at < end && *at >= '0' && *at <= '7') {
+            c = 0;
+            for (int digits = 0; digits < 3 && at < end && *at >= '0' && *at <= '7'; digits++)
+                c = 8 * c + (unsigned)(*at++ - '0');
+        } else if (c == '\\' && at < end) {
+            static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
+            const char *letter = strchr(letters, *at);
+            c = (uint8_t)(letter ? meanings[letter - letters] : *at);
+            at++;
+        }
+        wg_text_append(out, &(uint8_t){(uint8_t)c}, 1);
+    }
+}
+
+enum wg_status wg_ptx_parse_file(struct wg_lexer *lexer, struct wg_ptx_module *module)
+{
+    uint32_t number;
+    WG_TRY(wg_ptx_parse_count(lexer, &number));
+    if (lexer->kind != WG_TOKEN_STRING)
+        return wg_lexer_expected(lexer, "a file's name");
+
+    /* clang gives the folder and the name apart. */
+    struct wg_text path = {0};
+    while (lexer->kind == WG_TOKEN_STRING) {
+        if (lexer->text.length && *lexer->text.data == '/')
+            path.length = 0;
+        else if (path.length)
+            wg_text_add(&path, "/");
+        add_unescaped(&path, wg_lexer_next(lexer));
+    }
+    *wg_map_slot(&module->files_by_number, &number, sizeof number) =
+        wg_arena_strdup(&module->arena, wg_text_string(&path));
+    wg_text_clear(&path);
+
+    while (wg_lexer_take(lexer, ',')) /* its time and size */
+        wg_lexer_next(lexer);
+    return WG_OK;
+}
+
+static enum wg_status parse_strings(struct wg_lexer *lexer, struct wg_ptx_module *module)
+{
+    WG_TRY(wg_lexer_expect(lexer, '{'));
+    while (!wg_lexer_take(lexer, '}')) {
+        if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "b8") || wg_lexer_take(lexer, ',')) {
+            uint32_t byte;
+            WG_TRY(wg_ptx_parse_count(lexer, &byte));
+            wg_text_append(&module->strings, &(uint8_t){(uint8_t)byte}, 1);
+        } else {
+            struct wg_view label;
+            WG_TRY(wg_lexer_expect_name(lexer, &label));
+            WG_TRY(wg_lexer_expect(lexer, ':'));
+            *wg_map_slot(&module->string_offsets, label.data, label.length) =
+                wg_arena_copy(&module->arena, &module->strings.length, 1, sizeof(size_t));
+        }
+    }
+    return WG_OK;
+}
+
+enum wg_status wg_ptx_parse_section(struct wg_lexer *lexer, struct wg_ptx_module *module)
+{
+    if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "debug_str"))
+        return parse_strings(lexer, module);
+    while (lexer->kind == WG_TOKEN_DIRECTIVE || lexer->kind == WG_TOKEN_NAME)
+        wg_lexer_next(lexer);
+    WG_TRY(wg_lexer_skip_to_closing_brace(lexer));
+    wg_lexer_next(lexer);
+    return WG_OK;
+}
+
+static enum wg_status parse_place(struct wg_lexer *lexer, struct place *out)
+{
+    WG_TRY(wg_ptx_parse_count(lexer, &out->file));
+    WG_TRY(wg_ptx_parse_count(lexer, &out->line));
+    return wg_ptx_parse_count(lexer, &out->column);
+}
+
+/* A label in .debug_str, or that section's own name, and an offset. */
+static enum wg_status parse_function_name(struct wg_lexer *lexer,
+                                          const struct wg_ptx_module *module, const char **out)
+{
+    struct wg_view label = wg_lexer_next(lexer);
+    int64_t offset;
+    WG_TRY(wg_ptx_parse_offset(lexer, &offset));
+    const size_t *start = wg_map_get(&module->string_offsets, label.data, label.length);
+    size_t at = (start ? *start : 0) + (size_t)offset;
+    if ((start || wg_view_is(label, "debug_str")) && at < module->strings.length)
+        *out = module->strings.data + at;
+    return WG_OK;
+}
+
+static struct wg_ptx_position *intern(struct wg_ptx_module *module,
+                                      struct wg_ptx_positions *positions, struct place place,
+                                      struct wg_ptx_position position)
+{
+    position.file = wg_map_get(&module->files_by_number, &place.file, sizeof place.file);
+    position.line = place.line;
+    position.column = place.column;
+    void **slot = wg_map_slot(&positions->interned, &position, sizeof position);
+    if (!*slot)
+        *slot = wg_arena_copy(&module->arena, &position, 1, sizeof position);
+    return *slot;
+}
+
+enum wg_status wg_ptx_parse_loc(struct wg_lexer *lexer, struct wg_ptx_module *module,
+                                struct wg_ptx_positions *positions)
+{
+    struct place place, call;
+    struct wg_ptx_position position = {0};
+    WG_TRY(parse_place(lexer, &place));
+    while (wg_lexer_take(lexer, ',')) {
+        if (wg_lexer_take_word(lexer, WG_TOKEN_NAME, "function_name")) {
+            WG_TRY(parse_function_name(lexer, module, &position.function));
+        } else if (wg_lexer_take_word(lexer, WG_TOKEN_NAME, "inlined_at")) {
+            /* It names only the call; where that was inlined, the latest .loc of it has said. */
+            WG_TRY(parse_place(lexer, &call));
+            position.inlined_at = wg_map_get(&positions->latest_at, &call, sizeof call);
+            if (!position.inlined_at)
+                position.inlined_at = intern(module, positions, call, (struct wg_ptx_position){0});
+        } else {
+            return wg_lexer_expected(lexer, "function_name or inlined_at");
+        }
+    }
+    struct wg_ptx_position *interned = intern(module, positions, place, position);
+    *wg_map_slot(&positions->latest_at, &place, sizeof place) = interned;
+    positions->current = interned;
+    if (!positions->first)
+        positions->first = interned;
+    return WG_OK;
+}
+
+void wg_ptx_positions_clear(struct wg_ptx_positions *positions)
+{
+    wg_map_clear(&positions->interned);
+    wg_map_clear(&positions->latest_at);
+}
