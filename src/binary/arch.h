@@ -9,7 +9,7 @@ struct wg_arch {
 };
 
 struct wg_arch_name {
-    char text[16];
+    char text[24];
 };
 
 /* Such as "sm_90a". */

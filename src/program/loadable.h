@@ -1,11 +1,10 @@
 /*
  * What one GPU would load from one container: a fatbin, a bare cubin or PTX text. This part runs
- * inside users' processes, so it needs neither the demangler nor libelf.
+ * inside users' processes, so it stays clear of the demangler.
  */
 #pragma once
 
-#include "base/text.h"
-#include "binary/arch.h"
+#include "binary/container.h"
 #include "binary/resources.h"
 #include "program/gpu.h"
 
@@ -34,9 +33,6 @@ bool wg_loadable_ptx_is_embedded(const struct wg_loadable *loadable);
 /* By the kernel's mangled name. False without a cubin, or if the cubin lacks the kernel. */
 bool wg_loadable_resources(const struct wg_loadable *loadable, const char *kernel,
                            struct wg_resources *out);
-
-/* The container that starts at `start`, which is trusted: a fatbin, an ELF file or a C string. */
-struct wg_bytes wg_container_at(const void *start);
 
 /*
  * A GPU that the container was built for: sm_90 if it has code for that, else the newest that it

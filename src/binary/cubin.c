@@ -1,0 +1,228 @@
+#include "binary/cubin.h"
+
+#include "base/alloc.h"
+#include "base/reader.h"
+
+#include <stdlib.h>
+
+/* NVIDIA does not publish these numbers. They are what CUDA 12.9 and 13.0 write. */
+enum {
+    SYMBOL_IS_KERNEL = 0x10, /* in st_other */
+    ABI7_SUFFIX_A = 0x800,   /* in e_flags */
+    ABI8_SUFFIX_A = 0x8,
+
+    FORMAT_WITH_PAYLOAD = 4,
+    COMPAT_SUFFIX_A = 0x09,
+    INFO_FRAME_SIZE = 0x11,
+    INFO_STACK_SIZE = 0x12,
+    INFO_REGISTERS = 0x2f,
+
+    /* From sm_90 on, a kernel's shared section starts with the system's part. */
+    FIRST_SM_WITH_RESERVED_SHARED = 90,
+    RESERVED_SHARED = 1024,
+};
+
+/* A record of .nv.info or .nv.compat. */
+struct attribute {
+    uint8_t id;
+    uint16_t value;
+    struct wg_bytes payload;
+};
+
+static bool next_attribute(struct wg_reader *reader, struct attribute *out)
+{
+    if (!wg_reader_left(reader))
+        return false;
+    uint8_t format = wg_read_u8(reader);
+    out->id = wg_read_u8(reader);
+    out->value = wg_read_u16(reader);
+    out->payload = wg_read_bytes(reader, format == FORMAT_WITH_PAYLOAD ? out->value : 0);
+    return !reader->failed;
+}
+
+/* Over no bytes if there is no such section. */
+static struct wg_reader section_reader(const struct wg_cubin *cubin, const char *name)
+{
+    const struct wg_section *section = wg_elf_find(&cubin->elf, name);
+    return (struct wg_reader){.bytes = section ? section->bytes : (struct wg_bytes){0}};
+}
+
+/* Where `word` is in the note that names the tools and their options; its length is 0 if nowhere.
+ */
+static struct wg_view find_in_tool_note(const struct wg_cubin *cubin, const char *word)
+{
+    struct wg_bytes note = section_reader(cubin, ".note.nv.tkinfo").bytes;
+    const char *at = note.size ? memmem(note.data, note.size, word, strlen(word)) : NULL;
+    return (struct wg_view){at, at ? (size_t)((const char *)note.data + note.size - at) : 0};
+}
+
+static void read_abi8_arch(struct wg_cubin *cubin)
+{
+    cubin->arch.sm = cubin->elf.flags >> 8 & 0xff;
+    bool is_specific = cubin->elf.flags & ABI8_SUFFIX_A;
+    struct wg_reader compat = section_reader(cubin, ".nv.compat");
+    for (struct attribute attribute; next_attribute(&compat, &attribute);)
+        is_specific |= attribute.id == COMPAT_SUFFIX_A && attribute.value == 1;
+
+    /* Only ptxas's command line tells of the suffix f. */
+    struct wg_view option = find_in_tool_note(cubin, "sm_");
+    cubin->arch.suffix = wg_arch_parse(option.data, option.length).suffix;
+    if (is_specific)
+        cubin->arch.suffix = 'a';
+
+    struct wg_reader note = section_reader(cubin, ".note.nv.cuinfo");
+    if (!note.bytes.size)
+        note = section_reader(cubin, ".note.nv.cuver");
+    wg_reader_seek(&note, sizeof(Elf64_Nhdr) + sizeof "NVIDIA Corp" + sizeof(uint16_t));
+    cubin->virtual_sm = wg_read_u16(&note);
+}
+
+static enum wg_status read_arch(struct wg_cubin *cubin, struct wg_error *err)
+{
+    uint32_t flags = cubin->elf.flags;
+    if (cubin->elf.abi_version == 8) {
+        read_abi8_arch(cubin);
+    } else if (cubin->elf.abi_version == 7) {
+        cubin->arch = (struct wg_arch){flags & 0xff, flags & ABI7_SUFFIX_A ? 'a' : '\0'};
+        cubin->virtual_sm = flags >> 16 & 0xff;
+    } else {
+        return wg_fail(err, WG_UNSUPPORTED, "a cubin of ABI version %u; we read 7 and 8",
+                       cubin->elf.abi_version);
+    }
+    if (!cubin->virtual_sm)
+        cubin->virtual_sm = cubin->arch.sm;
+    return WG_OK;
+}
+
+static enum wg_status read_symbols(struct wg_cubin *cubin, struct wg_error *err)
+{
+    const struct wg_elf *elf = &cubin->elf;
+    const struct wg_section *table = wg_elf_find(elf, ".symtab");
+    if (!table || table->link >= elf->section_count)
+        return wg_fail(err, WG_MALFORMED, "corrupt cubin: it has no symbol table");
+    struct wg_reader large_indices = section_reader(cubin, ".symtab_shndx");
+    cubin->symbol_count = table->bytes.size / sizeof(Elf64_Sym);
+    cubin->symbols = wg_alloc(cubin->symbol_count, sizeof *cubin->symbols);
+
+    for (size_t i = 0; i < cubin->symbol_count; i++) {
+        Elf64_Sym raw;
+        memcpy(&raw, table->bytes.data + i * sizeof raw, sizeof raw);
+        uint32_t section = wg_read_u32(&large_indices);
+        if (raw.st_shndx != SHN_XINDEX)
+            section = raw.st_shndx < SHN_LORESERVE ? raw.st_shndx : 0;
+        const char *name = wg_section_string(&elf->sections[table->link], raw.st_name);
+        if (!name || section >= elf->section_count)
+            return wg_fail(err, WG_MALFORMED, "corrupt cubin: symbol %zu points nowhere", i);
+        cubin->symbols[i] = (struct wg_cubin_symbol){
+            .name = name,
+            .section = section,
+            .value = raw.st_value,
+            .is_kernel = section && ELF64_ST_TYPE(raw.st_info) == STT_FUNC &&
+                         (raw.st_other & SYMBOL_IS_KERNEL),
+            .is_local = ELF64_ST_BIND(raw.st_info) == STB_LOCAL,
+        };
+    }
+    return WG_OK;
+}
+
+static enum wg_status read_info(struct wg_cubin *cubin, struct wg_error *err)
+{
+    struct wg_reader info = section_reader(cubin, ".nv.info");
+    for (struct attribute attribute; next_attribute(&info, &attribute);) {
+        bool is_stack = attribute.id == INFO_FRAME_SIZE || attribute.id == INFO_STACK_SIZE;
+        if (!is_stack && attribute.id != INFO_REGISTERS)
+            continue;
+        struct wg_reader payload = {.bytes = attribute.payload};
+        uint32_t symbol = wg_read_u32(&payload), value = wg_read_u32(&payload);
+        if (payload.failed || symbol >= cubin->symbol_count)
+            return wg_fail(err, WG_MALFORMED, "corrupt cubin: .nv.info names no symbol");
+        struct wg_resources *resources = &cubin->symbols[symbol].resources;
+        if (!is_stack)
+            resources->registers = value;
+        else if (value != UINT32_MAX) /* which stands for recursion */
+            resources->stack = WG_MAX(resources->stack, value);
+    }
+    if (info.failed)
+        return wg_fail(err, WG_MALFORMED, "corrupt cubin: .nv.info ends inside a record");
+    return WG_OK;
+}
+
+static void read_sizes(struct wg_cubin *cubin)
+{
+    const struct wg_elf *elf = &cubin->elf;
+    bool has_reserved = cubin->arch.sm >= FIRST_SM_WITH_RESERVED_SHARED && elf->type == ET_EXEC;
+    uint64_t *shared_by_code = wg_alloc(elf->section_count, sizeof *shared_by_code);
+    for (size_t i = 0; i < elf->section_count; i++) {
+        const struct wg_section *section = &elf->sections[i];
+        if (wg_starts_with(section->name, ".nv.shared.") && section->info < elf->section_count)
+            shared_by_code[section->info] = section->size;
+    }
+    for (size_t i = 0; i < cubin->symbol_count; i++) {
+        struct wg_cubin_symbol *symbol = &cubin->symbols[i];
+        uint64_t shared = shared_by_code[symbol->section];
+        symbol->resources.shared =
+            has_reserved && shared >= RESERVED_SHARED ? shared - RESERVED_SHARED : shared;
+        symbol->resources.code_size = elf->sections[symbol->section].bytes.size;
+    }
+    free(shared_by_code);
+}
+
+static enum wg_status read_cubin(struct wg_bytes bytes, struct wg_error *err,
+                                 struct wg_cubin *cubin)
+{
+    if (!wg_is_cubin(bytes))
+        return wg_fail(err, WG_MALFORMED, "truncated or corrupt: not a cubin");
+    if (bytes.data[EI_CLASS] != ELFCLASS64)
+        return wg_fail(err, WG_UNSUPPORTED, "a cubin that is not 64-bit");
+    WG_TRY(wg_elf_read(bytes, err, &cubin->elf));
+    WG_TRY(read_arch(cubin, err));
+    WG_TRY(read_symbols(cubin, err));
+    WG_TRY(read_info(cubin, err));
+    read_sizes(cubin);
+    cubin->is_linked = find_in_tool_note(cubin, "nvlink").length;
+    return WG_OK;
+}
+
+enum wg_status wg_cubin_open(struct wg_bytes bytes, struct wg_error *err, struct wg_cubin **out)
+{
+    *out = wg_alloc(1, sizeof **out);
+    enum wg_status status = read_cubin(bytes, err, *out);
+    if (status != WG_OK) {
+        wg_cubin_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void wg_cubin_close(struct wg_cubin *cubin)
+{
+    if (!cubin)
+        return;
+    wg_elf_clear(&cubin->elf);
+    free(cubin->symbols);
+    free(cubin);
+}
+
+const struct wg_cubin_symbol *wg_cubin_find_kernel(const struct wg_cubin *cubin, const char *name)
+{
+    for (size_t i = 0; i < cubin->symbol_count; i++)
+        if (cubin->symbols[i].is_kernel && strcmp(cubin->symbols[i].name, name) == 0)
+            return &cubin->symbols[i];
+    return NULL;
+}
+
+bool wg_cubin_ptx(const struct wg_cubin *cubin, struct wg_text *out)
+{
+    for (size_t i = 0; i < cubin->elf.section_count && !cubin->is_linked; i++) {
+        const struct wg_section *section = &cubin->elf.sections[i];
+        if (!wg_starts_with(section->name, ".nv_debug_ptx_txt") || !section->bytes.size)
+            continue;
+        size_t at = out->length;
+        wg_text_append(out, section->bytes.data, section->bytes.size);
+        for (; at < out->length; at++)
+            if (out->data[at] == '\0')
+                out->data[at] = '\n';
+        return true;
+    }
+    return false;
+}

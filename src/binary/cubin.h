@@ -1,0 +1,38 @@
+/* A cubin: an ELF file of GPU machine code, in ABI 7 (CUDA 12, up to sm_90) or ABI 8. */
+#pragma once
+
+#include "base/text.h"
+#include "binary/arch.h"
+#include "binary/elf.h"
+#include "binary/resources.h"
+
+struct wg_cubin_symbol {
+    const char *name;
+    uint32_t section; /* a valid index; 0 if it is not defined here */
+    uint64_t value;
+    bool is_kernel, is_local;
+    struct wg_resources resources; /* of a kernel */
+};
+
+struct wg_cubin {
+    struct wg_elf elf;
+    struct wg_arch arch;
+    unsigned virtual_sm; /* of the PTX that it was compiled from */
+    bool is_linked;      /* by nvlink, from the units of an -rdc build */
+    struct wg_cubin_symbol *symbols;
+    size_t symbol_count;
+};
+
+/* Borrows `bytes`. */
+enum wg_status wg_cubin_open(struct wg_bytes bytes, struct wg_error *err, struct wg_cubin **out);
+void wg_cubin_close(struct wg_cubin *cubin);
+
+/* NULL if there is none. */
+const struct wg_cubin_symbol *wg_cubin_find_kernel(const struct wg_cubin *cubin, const char *name);
+
+/*
+ * Adds the copy of its PTX that -lineinfo and -G leave in a cubin, in which comments, .loc and
+ * .file are blank lines. False if there is none, or if the cubin was linked and so has one for each
+ * unit.
+ */
+bool wg_cubin_ptx(const struct wg_cubin *cubin, struct wg_text *out);

@@ -1,0 +1,37 @@
+/* The sections of an ELF file in memory, be it a host object or a cubin. */
+#pragma once
+
+#include "base/error.h"
+
+#include <elf.h>
+
+struct wg_section {
+    const char *name;
+    uint32_t type, link, info;
+    uint64_t flags, size;
+    struct wg_bytes bytes; /* none if the file does not hold them */
+};
+
+struct wg_elf {
+    uint16_t type;
+    uint32_t flags;
+    uint8_t abi_version;
+    struct wg_section *sections;
+    size_t section_count;
+};
+
+bool wg_is_elf(struct wg_bytes bytes);
+bool wg_is_cubin(struct wg_bytes bytes);
+
+/* Borrows `bytes`. wg_elf_clear releases `out`, even after a failure. */
+enum wg_status wg_elf_read(struct wg_bytes bytes, struct wg_error *err, struct wg_elf *out);
+void wg_elf_clear(struct wg_elf *elf);
+
+/* NULL if there is none. */
+const struct wg_section *wg_elf_find(const struct wg_elf *elf, const char *name);
+
+/* The string at `offset` in a string table; NULL if there is none. */
+const char *wg_section_string(const struct wg_section *table, uint64_t offset);
+
+/* The size of a 64-bit ELF file that is known only by its address, and is trusted. */
+size_t wg_elf_size(const void *start);

@@ -1,0 +1,92 @@
+#include "binary/fatbin.h"
+
+#include "base/reader.h"
+
+/* NVIDIA does not publish this layout. It is what CUDA 12.9 and 13.0 write. */
+struct entry_header {
+    uint16_t kind, version;
+    uint32_t header_size;
+    uint64_t payload_size; /* padded */
+    uint32_t compressed_size;
+    uint32_t options_offset;
+    uint16_t minor, major;
+    uint32_t sm;
+    uint32_t name_offset, name_length;
+    uint64_t flags;
+    uint64_t lto_key;
+    uint64_t unpacked_size;
+};
+
+enum {
+    KIND_PTX = 1,
+    KIND_CUBIN = 2,
+    KIND_LTO = 8,
+
+    FLAG_LZ4 = 0x2000,
+    FLAG_ZSTD = 0x8000,
+    FLAG_SUFFIX_A = 0x100000,
+    FLAG_SUFFIX_F = 0x200000,
+};
+
+bool wg_is_fatbin(struct wg_bytes bytes)
+{
+    struct wg_reader reader = {.bytes = bytes};
+    return wg_read_u32(&reader) == 0xba55ed50;
+}
+
+enum wg_status wg_fatbin_delimit(struct wg_bytes bytes, struct wg_error *err, struct wg_bytes *out)
+{
+    struct wg_reader reader = {.bytes = bytes};
+    struct wg_bytes signature = wg_read_bytes(&reader, WG_FATBIN_SIGNATURE_SIZE);
+    if (signature.size && memcmp(signature.data, WG_FATBIN_SIGNATURE, signature.size) != 0)
+        return wg_fail(err, WG_MALFORMED, "corrupt fatbin header");
+    wg_read_bytes(&reader, wg_read_u64(&reader));
+    if (reader.failed)
+        return wg_fail(err, WG_MALFORMED, "truncated or corrupt: a fatbin runs past the end");
+    *out = (struct wg_bytes){bytes.data, reader.position};
+    return WG_OK;
+}
+
+static struct wg_image describe(const struct entry_header *header, struct wg_bytes payload)
+{
+    struct wg_image image = {.arch.sm = header->sm, .stored = payload, .size = payload.size};
+    if (header->kind != KIND_CUBIN)
+        image.kind = header->kind == KIND_PTX ? WG_IMAGE_PTX : WG_IMAGE_LTO;
+    if (header->flags & (FLAG_SUFFIX_A | FLAG_SUFFIX_F))
+        image.arch.suffix = header->flags & FLAG_SUFFIX_A ? 'a' : 'f';
+    if (header->flags & (FLAG_LZ4 | FLAG_ZSTD)) {
+        image.compression = header->flags & FLAG_ZSTD ? WG_ZSTD : WG_LZ4;
+        image.stored.size = header->compressed_size;
+        image.size = header->unpacked_size;
+    }
+    return image;
+}
+
+static bool read_entry(struct wg_reader *reader, wg_images *out)
+{
+    struct entry_header header;
+    struct wg_bytes fixed = wg_read_bytes(reader, sizeof header);
+    if (!fixed.data)
+        return false;
+    memcpy(&header, fixed.data, sizeof header);
+    if (header.header_size < sizeof header || header.compressed_size > header.payload_size)
+        return false;
+    wg_read_bytes(reader, header.header_size - sizeof header);
+    struct wg_bytes payload = wg_read_bytes(reader, header.payload_size);
+    if (reader->failed)
+        return false;
+    if (header.kind == KIND_CUBIN || header.kind == KIND_PTX || header.kind == KIND_LTO)
+        WG_PUSH(out, describe(&header, payload));
+    return true;
+}
+
+enum wg_status wg_fatbin_images(struct wg_bytes bytes, struct wg_error *err, wg_images *out)
+{
+    struct wg_reader reader = {0};
+    WG_TRY(wg_fatbin_delimit(bytes, err, &reader.bytes));
+    wg_reader_seek(&reader, WG_FATBIN_HEADER_SIZE);
+    for (size_t number = 1; wg_reader_left(&reader); number++)
+        if (!read_entry(&reader, out))
+            return wg_fail(err, WG_MALFORMED, "corrupt fatbin: entry %zu does not fit", number);
+    return WG_OK;
+}

@@ -1,0 +1,44 @@
+/* An image is one compilation for one architecture: a cubin, PTX text or LTO-IR. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "binary/arch.h"
+
+enum wg_image_kind {
+    WG_IMAGE_CUBIN,
+    WG_IMAGE_PTX,
+    WG_IMAGE_LTO, /* which we can only name */
+};
+
+enum wg_compression {
+    WG_UNCOMPRESSED,
+    WG_LZ4,
+    WG_ZSTD,
+};
+
+struct wg_image {
+    enum wg_image_kind kind;
+    struct wg_arch arch;
+    enum wg_compression compression;
+    struct wg_bytes stored;
+    uint64_t size; /* that it claims to have, once unpacked */
+};
+
+typedef WG_ARRAY(struct wg_image) wg_images;
+
+/* An image's content. Zero is nothing. */
+struct wg_unpacked {
+    struct wg_bytes bytes;
+    void *owned; /* NULL if the bytes are the stored ones; else to be freed */
+};
+
+enum wg_status wg_image_unpack(const struct wg_image *image, struct wg_error *err,
+                               struct wg_unpacked *out);
+
+/* The text of a PTX image, without its padding. */
+struct wg_view wg_unpacked_text(const struct wg_unpacked *unpacked);
+
+/* What nvcc's -gencode calls it: "sm_90", "compute_90" or "lto_90". */
+struct wg_arch_name wg_image_name(enum wg_image_kind kind, struct wg_arch arch);

@@ -1,0 +1,31 @@
+#include "program/compatibility.h"
+
+static bool same_major(unsigned a, unsigned b)
+{
+    return a / 10 == b / 10;
+}
+
+/* Thor was a family of its own even as sm_101, before CUDA 13 renamed it. */
+static bool same_family(unsigned a, unsigned b)
+{
+    return same_major(a, b) && (a == 101) == (b == 101);
+}
+
+static bool can_load(const struct wg_gpu *gpu, enum wg_image_kind kind, struct wg_arch arch)
+{
+    if (!arch.sm || arch.sm > gpu->sm)
+        return false;
+    if (arch.suffix)
+        return arch.suffix == 'a' ? arch.sm == gpu->sm : same_family(arch.sm, gpu->sm);
+    return kind != WG_IMAGE_CUBIN || same_major(arch.sm, gpu->sm);
+}
+
+unsigned wg_image_rank(const struct wg_gpu *gpu, enum wg_image_kind kind, struct wg_arch arch)
+{
+    static const unsigned by_kind[] = {
+        [WG_IMAGE_CUBIN] = 2, [WG_IMAGE_PTX] = 1, [WG_IMAGE_LTO] = 0};
+    if (!can_load(gpu, kind, arch))
+        return 0;
+    unsigned specificity = (unsigned)(arch.suffix != '\0') + (unsigned)(arch.suffix == 'a');
+    return by_kind[kind] << 16 | arch.sm << 2 | specificity;
+}

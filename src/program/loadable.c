@@ -1,0 +1,215 @@
+#include "program/loadable.h"
+
+#include "binary/cubin.h"
+#include "program/compatibility.h"
+
+#include <stdlib.h>
+
+enum {
+    PREFERRED_SM = 90 /* the GPU that our results were compared with */
+};
+
+struct wg_loadable {
+    wg_images images;
+    struct wg_unpacked cubin_bytes, ptx_bytes;
+    struct wg_cubin *cubin;
+    struct wg_text embedded_ptx;
+    struct wg_view ptx;
+    struct wg_arch cubin_arch, ptx_arch;
+};
+
+static const struct wg_image *best_image(const wg_images *images, const struct wg_gpu *gpu,
+                                         enum wg_image_kind kind)
+{
+    const struct wg_image *best = NULL;
+    unsigned best_rank = 0;
+    for (size_t i = 0; i < images->count; i++) {
+        const struct wg_image *image = &images->items[i];
+        unsigned rank = image->kind == kind ? wg_image_rank(gpu, kind, image->arch) : 0;
+        if (rank > best_rank) {
+            best = image;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static const struct wg_image *find_image(const wg_images *images, enum wg_image_kind kind,
+                                         struct wg_arch arch)
+{
+    for (size_t i = 0; i < images->count; i++) {
+        const struct wg_image *image = &images->items[i];
+        if (image->kind == kind && image->arch.sm == arch.sm && image->arch.suffix == arch.suffix)
+            return image;
+    }
+    return NULL;
+}
+
+static enum wg_status about_image(enum wg_status status, const struct wg_image *image,
+                                  struct wg_error *err)
+{
+    if (status != WG_OK)
+        wg_error_prefix(err, "the %s image", wg_image_name(image->kind, image->arch).text);
+    return status;
+}
+
+static enum wg_status load_cubin(struct wg_loadable *loadable, const struct wg_image *image,
+                                 struct wg_error *err)
+{
+    loadable->cubin_arch = image->arch;
+    WG_TRY(wg_image_unpack(image, err, &loadable->cubin_bytes));
+    return wg_cubin_open(loadable->cubin_bytes.bytes, err, &loadable->cubin);
+}
+
+static enum wg_status load_ptx(struct wg_loadable *loadable, const struct wg_image *image,
+                               struct wg_error *err)
+{
+    WG_TRY(about_image(wg_image_unpack(image, err, &loadable->ptx_bytes), image, err));
+    loadable->ptx = wg_unpacked_text(&loadable->ptx_bytes);
+    loadable->ptx_arch = image->arch;
+    return WG_OK;
+}
+
+static enum wg_status fail_without_image(const wg_images *images, const struct wg_gpu *gpu,
+                                         struct wg_error *err)
+{
+    struct wg_text held = {0};
+    for (size_t i = 0; i < images->count; i++) {
+        const struct wg_image *image = &images->items[i];
+        if (find_image(images, image->kind, image->arch) == image)
+            wg_text_printf(&held, "%s%s", held.length ? ", " : "",
+                           wg_image_name(image->kind, image->arch).text);
+    }
+    wg_error_set(err,
+                 "the code was built for %s, which the sm_%u GPU (%s) cannot run; "
+                 "build with -gencode arch=compute_%u,code=[sm_%u,compute_%u]",
+                 held.length ? held.data : "no GPU", gpu->sm, gpu->name, gpu->sm, gpu->sm, gpu->sm);
+    wg_text_clear(&held);
+    return WG_NOT_FOUND;
+}
+
+static enum wg_status fail_without_ptx(const struct wg_loadable *loadable, const struct wg_gpu *gpu,
+                                       struct wg_error *err)
+{
+    if (loadable->cubin && loadable->cubin->is_linked)
+        return wg_fail(err, WG_UNSUPPORTED,
+                       "device-linked code is not supported yet; build without -rdc=true, -dc and "
+                       "-dlto (in CMake, turn CUDA_SEPARABLE_COMPILATION off)");
+    if (loadable->cubin) {
+        struct wg_arch_name ptx = wg_image_name(WG_IMAGE_PTX, loadable->ptx_arch);
+        return wg_fail(err, WG_UNSUPPORTED,
+                       "the code is %s machine code with no PTX; build with -lineinfo, or add "
+                       "-gencode arch=%s,code=%s",
+                       wg_arch_name(loadable->cubin_arch).text, ptx.text, ptx.text);
+    }
+    if (best_image(&loadable->images, gpu, WG_IMAGE_LTO))
+        return wg_fail(err, WG_UNSUPPORTED, "the code is LTO-IR with no PTX; build without -dlto");
+    return fail_without_image(&loadable->images, gpu, err);
+}
+
+static enum wg_status load(struct wg_loadable *loadable, struct wg_bytes container,
+                           const struct wg_gpu *gpu, struct wg_error *err)
+{
+    const wg_images *images = &loadable->images;
+    WG_TRY(wg_container_images(container, err, &loadable->images));
+    const struct wg_image *cubin = best_image(images, gpu, WG_IMAGE_CUBIN), *ptx;
+    if (cubin) {
+        WG_TRY(about_image(load_cubin(loadable, cubin, err), cubin, err));
+        /* PTX for another architecture saw another __CUDA_ARCH__, so it comes last. */
+        loadable->ptx_arch.sm = loadable->cubin->virtual_sm;
+        if (loadable->ptx_arch.sm == cubin->arch.sm)
+            loadable->ptx_arch = cubin->arch;
+        ptx = find_image(images, WG_IMAGE_PTX, loadable->ptx_arch);
+        if (ptx)
+            return load_ptx(loadable, ptx, err);
+        if (wg_cubin_ptx(loadable->cubin, &loadable->embedded_ptx)) {
+            loadable->ptx = wg_view_of(loadable->embedded_ptx.data);
+            return WG_OK;
+        }
+    }
+    ptx = best_image(images, gpu, WG_IMAGE_PTX);
+    return ptx ? load_ptx(loadable, ptx, err) : fail_without_ptx(loadable, gpu, err);
+}
+
+enum wg_status wg_loadable_open(struct wg_bytes container, const struct wg_gpu *gpu,
+                                struct wg_error *err, struct wg_loadable **out)
+{
+    *out = wg_alloc(1, sizeof **out);
+    enum wg_status status = load(*out, container, gpu, err);
+    if (status != WG_OK) {
+        wg_loadable_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void wg_loadable_close(struct wg_loadable *loadable)
+{
+    if (!loadable)
+        return;
+    wg_cubin_close(loadable->cubin);
+    wg_text_clear(&loadable->embedded_ptx);
+    free(loadable->cubin_bytes.owned);
+    free(loadable->ptx_bytes.owned);
+    free(loadable->images.items);
+    free(loadable);
+}
+
+struct wg_view wg_loadable_ptx(const struct wg_loadable *loadable)
+{
+    return loadable->ptx;
+}
+
+struct wg_arch wg_loadable_ptx_arch(const struct wg_loadable *loadable)
+{
+    return loadable->ptx_arch;
+}
+
+const struct wg_cubin *wg_loadable_cubin(const struct wg_loadable *loadable)
+{
+    return loadable->cubin;
+}
+
+struct wg_arch wg_loadable_cubin_arch(const struct wg_loadable *loadable)
+{
+    return loadable->cubin_arch;
+}
+
+bool wg_loadable_ptx_is_embedded(const struct wg_loadable *loadable)
+{
+    return loadable->embedded_ptx.length > 0;
+}
+
+bool wg_loadable_resources(const struct wg_loadable *loadable, const char *kernel,
+                           struct wg_resources *out)
+{
+    const struct wg_cubin_symbol *symbol =
+        loadable->cubin ? wg_cubin_find_kernel(loadable->cubin, kernel) : NULL;
+    if (symbol)
+        *out = symbol->resources;
+    return symbol != NULL;
+}
+
+/* The oldest GPU that can load the image; NULL if we know none. */
+static const struct wg_gpu *first_gpu_for(const struct wg_image *image)
+{
+    for (size_t i = 0; i < wg_gpu_count; i++)
+        if (wg_image_rank(&wg_gpus[i], image->kind, image->arch))
+            return &wg_gpus[i];
+    return NULL;
+}
+
+const struct wg_gpu *wg_container_default_gpu(struct wg_bytes container)
+{
+    const struct wg_gpu *preferred = wg_gpu_find(PREFERRED_SM), *chosen = NULL;
+    wg_images images = {0};
+    struct wg_error ignored;
+    wg_container_images(container, &ignored, &images);
+    for (size_t i = 0; i < images.count && chosen != preferred; i++) {
+        const struct wg_gpu *gpu = first_gpu_for(&images.items[i]);
+        if (gpu && (!chosen || gpu == preferred || gpu->sm > chosen->sm))
+            chosen = gpu;
+    }
+    free(images.items);
+    return chosen ? chosen : preferred;
+}
