@@ -1,0 +1,33 @@
+wg_component(cuda wg_inject wg_events ${CMAKE_DL_LIBS})
+foreach(part check cpu device program)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
+    target_link_libraries(wg_cuda PUBLIC wg_${part})
+  endif()
+endforeach()
+
+# The launcher preloads the first library here, and puts the folder first on the search path.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
+
+add_library(warpglass-cpu SHARED $<TARGET_OBJECTS:wg_cuda>)
+target_link_libraries(warpglass-cpu PRIVATE wg_cuda)
+target_link_options(warpglass-cpu PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+
+# wg_stand_in(NAME SOVERSION SYMBOL_VERSION): the target NAMESOVERSION, which builds
+# libNAME.so.SOVERSION. It loads warpglass-cpu, so it works with no launcher too.
+function(wg_stand_in name soversion symbol_version)
+  set(target ${name}${soversion})
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
+  file(GENERATE OUTPUT "${script}" CONTENT "${symbol_version} { global: cu*; __cu*; local: *; };\n")
+  add_library(${target} SHARED "${PROJECT_SOURCE_DIR}/src/inject/stand_in/stand_in.c")
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_compile_definitions(${target} PRIVATE WG_NAMES="lib${name}.def" WG_SOVERSION=${soversion})
+  target_link_libraries(${target} PRIVATE -Wl,--no-as-needed warpglass-cpu -Wl,--as-needed)
+  target_link_options(${target} PRIVATE "LINKER:--version-script,${script}")
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${soversion}
+                                             BUILD_RPATH_USE_ORIGIN ON)
+endfunction()
+
+wg_stand_in(cudart 12 libcudart.so.12)
+wg_stand_in(cudart 13 libcudart.so.13)
+wg_stand_in(cuda 1 "")
+add_custom_target(wg_stand_ins DEPENDS cudart12 cudart13 cuda1)

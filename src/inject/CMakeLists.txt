@@ -1,0 +1,1 @@
+wg_component(inject wg_base)
