@@ -1,0 +1,74 @@
+/* cvt. An integer result is extended to 64 bits by its own signedness. */
+#include "cpu/math/real.h"
+#include "cpu/math/scalar.h"
+
+#include <math.h>
+
+/* In cvt, .ftz is about f32 alone. */
+static uint32_t modifiers_for(const struct wg_scalar *x, enum wg_ptx_type type)
+{
+    return type == WG_PTX_F32 ? x->modifiers : x->modifiers & ~(uint32_t)WG_FTZ;
+}
+
+static double source(const struct wg_scalar *x, uint64_t bits)
+{
+    double value = wg_real_decode(bits, x->source_type, modifiers_for(x, x->source_type));
+    if (!(x->modifiers & WG_INTEGRAL) || isnan(value))
+        return value;
+    switch (x->modifiers & WG_DIRECTED) {
+    case WG_TO_ZERO:
+        return trunc(value);
+    case WG_DOWN:
+        return floor(value);
+    case WG_UP:
+        return ceil(value);
+    default:
+        return rint(value);
+    }
+}
+
+uint64_t wg_convert_integer(const struct wg_scalar *x)
+{
+    if (x->modifiers & WG_SAT)
+        return wg_saturate(wg_exact(x->a, x->source_is_signed), x->bits, x->is_signed);
+    return wg_extend(x->a, x->bits, x->is_signed);
+}
+
+uint64_t wg_convert_from_integer(const struct wg_scalar *x)
+{
+    bool negative = wg_exact(x->a, x->source_is_signed) < 0;
+    return wg_real_encode_integer(negative, negative ? -x->a : x->a, x->type,
+                                  modifiers_for(x, x->type));
+}
+
+uint64_t wg_convert_to_integer(const struct wg_scalar *x)
+{
+    double value = source(x, x->a);
+    if (isnan(value)) {
+        bool wide = x->source_type == WG_PTX_F64 || x->bits == 64;
+        return wide ? wg_extend(UINT64_C(1) << (x->bits - 1), x->bits, x->is_signed) : 0;
+    }
+    return wg_saturate((__int128)fmin(fmax(value, -0x1p64), 0x1p64), x->bits, x->is_signed);
+}
+
+uint64_t wg_convert_float(const struct wg_scalar *x)
+{
+    double value = source(x, x->a);
+    bool keeps_payload = x->type == WG_PTX_F64 || x->source_type == WG_PTX_F64;
+    if (isnan(value) && keeps_payload && !(x->modifiers & WG_SAT))
+        return wg_real_encode_nan(value, x->type);
+    uint64_t bits = wg_real_encode(value, x->type, modifiers_for(x, x->type));
+    return x->type == WG_PTX_TF32 ? bits << 13 : bits;
+}
+
+/* To a packed type: from two f32, of which a is the upper, or from another packed type. */
+uint64_t wg_convert_pair(const struct wg_scalar *x)
+{
+    uint64_t upper = x->a, lower = x->b;
+    if (x->source_type != WG_PTX_F32) {
+        upper = x->a >> wg_ptx_type_bits(x->source_type) / 2;
+        lower = x->a;
+    }
+    return wg_real_encode(source(x, upper), x->type, x->modifiers) << x->bits / 2 |
+           wg_real_encode(source(x, lower), x->type, x->modifiers);
+}

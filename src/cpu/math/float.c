@@ -1,0 +1,112 @@
+/*
+ * Floating-point arithmetic. The narrower types are computed in doubles, in which their products
+ * are exact, and in which no quotient or root comes close enough to a boundary to round wrongly.
+ */
+#include "cpu/math/real.h"
+#include "cpu/math/scalar.h"
+
+#include <math.h>
+
+static double source(const struct wg_scalar *x, uint64_t bits)
+{
+    return wg_real_decode(bits, x->type, x->modifiers);
+}
+
+/* Only f64 hands a source's NaN on. Which one is decided here, as processors differ in that. */
+static uint64_t result(const struct wg_scalar *x, double value)
+{
+    if (x->type != WG_PTX_F64)
+        return wg_real_encode(value, x->type, x->modifiers);
+    if (!isnan(value))
+        return wg_bits_of_double(value);
+    const uint64_t sources[] = {x->b, x->c, x->a};
+    for (size_t i = 0; i < WG_COUNT(sources); i++)
+        if (isnan(wg_double_of(sources[i])))
+            return wg_real_encode_nan(wg_double_of(sources[i]), WG_PTX_F64);
+    return wg_real_encode_nan(-NAN, WG_PTX_F64);
+}
+
+/* An inexact sum gets an odd last bit, so that rounding it again is like rounding only once. */
+static double sum(const struct wg_scalar *x, double a, double b)
+{
+    if (x->type == WG_PTX_F64)
+        return a + b;
+    double total = a + b;
+    if (total == 0 && (x->modifiers & WG_DIRECTED) == WG_DOWN)
+        return signbit(a) || signbit(b) ? -0.0 : 0.0;
+    double from_b = total - a, error = (a - (total - from_b)) + (b - from_b);
+    if (!isfinite(total) || error == 0)
+        return total;
+    return wg_double_of((wg_bits_of_double(total) - ((error < 0) != (total < 0))) | 1);
+}
+
+uint64_t wg_float_add(const struct wg_scalar *x)
+{
+    return result(x, sum(x, source(x, x->a), source(x, x->b)));
+}
+
+uint64_t wg_float_sub(const struct wg_scalar *x)
+{
+    return result(x, sum(x, source(x, x->a), -source(x, x->b)));
+}
+
+uint64_t wg_float_mul(const struct wg_scalar *x)
+{
+    return result(x, source(x, x->a) * source(x, x->b));
+}
+
+uint64_t wg_float_fma(const struct wg_scalar *x)
+{
+    double a = source(x, x->a), b = source(x, x->b), c = source(x, x->c);
+    return result(x, x->type == WG_PTX_F64 ? fma(a, b, c) : sum(x, a * b, c));
+}
+
+uint64_t wg_float_div(const struct wg_scalar *x)
+{
+    return result(x, source(x, x->a) / source(x, x->b));
+}
+
+uint64_t wg_float_rcp(const struct wg_scalar *x)
+{
+    return result(x, 1 / source(x, x->a));
+}
+
+uint64_t wg_float_sqrt(const struct wg_scalar *x)
+{
+    return result(x, sqrt(source(x, x->a)));
+}
+
+uint64_t wg_float_abs(const struct wg_scalar *x)
+{
+    return result(x, fabs(source(x, x->a)));
+}
+
+uint64_t wg_float_neg(const struct wg_scalar *x)
+{
+    return result(x, -source(x, x->a));
+}
+
+static uint64_t extreme(const struct wg_scalar *x, bool greatest)
+{
+    double a = source(x, x->a), b = source(x, x->b);
+    if (x->modifiers & WG_NAN && isunordered(a, b))
+        return result(x, NAN);
+    bool signs_differ = !signbit(a) != !signbit(b);
+    if (x->modifiers & WG_XORSIGN) {
+        a = fabs(a);
+        b = fabs(b);
+    }
+    bool a_is_less = a < b || (a == b && signbit(a)); /* -0 is less than +0 */
+    double chosen = isnan(b) || (!isnan(a) && a_is_less != greatest) ? a : b;
+    return result(x, x->modifiers & WG_XORSIGN && signs_differ ? -chosen : chosen);
+}
+
+uint64_t wg_float_min(const struct wg_scalar *x)
+{
+    return extreme(x, false);
+}
+
+uint64_t wg_float_max(const struct wg_scalar *x)
+{
+    return extreme(x, true);
+}

@@ -1,0 +1,129 @@
+/* Floating-point arithmetic that is correctly rounded. */
+#include "cpu/ops/floats.h"
+#include "cpu/ops/lanewise.h"
+#include "cpu/ops/rule.h"
+
+#include <fenv.h>
+
+/* A result that has rounded up to the least normal number may yet be one that .ftz flushes. */
+WG_INLINE bool is_least_normal(float value)
+{
+    return fabsf(value) == FLT_MIN;
+}
+
+/* Equal values can differ only in the sign of zero, and -0 is the lesser. */
+#define EXTREMES(type, bits_of, value_of)                             \
+    WG_INLINE type least_##type(type a, type b)                       \
+    {                                                                 \
+        type least = isnan(b) || a < b ? a : b;                       \
+        return a == b ? value_of(bits_of(a) | bits_of(b)) : least;    \
+    }                                                                 \
+    WG_INLINE type greatest_##type(type a, type b)                    \
+    {                                                                 \
+        type greatest = isnan(b) || a > b ? a : b;                    \
+        return a == b ? value_of(bits_of(a) & bits_of(b)) : greatest; \
+    }
+
+EXTREMES(float, wg_bits_of_float, wg_float_of)
+EXTREMES(double, wg_bits_of_double, wg_double_of)
+
+/* Handlers for f32, f32 with .ftz, and f64, whose NaNs have payloads. */
+#define ARITHMETIC(name, sources, for_float, for_double)                                           \
+    WG_LANEWISE(name##_f32, float, WG_##sources(float), wg_canonical(for_float))                   \
+    WG_MOSTLY(name##_ftz, float, int32_t, WG_FLUSHED_##sources, wg_canonical(wg_flush(for_float)), \
+              is_least_normal)                                                                     \
+    WG_MOSTLY(name##_f64, double, int64_t, WG_##sources(double), for_double, isnan)
+
+ARITHMETIC(add, AB, a + b, a + b)
+ARITHMETIC(sub, AB, a - b, a - b)
+ARITHMETIC(mul, AB, (a * b), (a * b))
+ARITHMETIC(fma, ABC, fmaf(a, b, c), fma(a, b, c))
+ARITHMETIC(div, AB, a / b, a / b)
+ARITHMETIC(rcp, A, 1 / a, 1 / a)
+ARITHMETIC(sqrt, A, sqrtf(a), sqrt(a))
+ARITHMETIC(abs, A, fabsf(a), fabs(a))
+ARITHMETIC(neg, A, -a, -a)
+ARITHMETIC(min, AB, least_float(a, b), least_double(a, b))
+ARITHMETIC(max, AB, greatest_float(a, b), greatest_double(a, b))
+
+WG_BINARY(copysign_f32, float, copysignf(b, a))
+WG_BINARY(copysign_f64, double, copysign(b, a))
+
+enum {
+    DIRECTED = WG_ROUNDED | WG_DIRECTED,
+    SIGNLESS = WG_XORSIGN | WG_ABS,
+};
+
+/* clang-format off */
+#define VECTORS(opcode, name, needs, plain, function)                                      \
+    RULE(opcode, F32, needs,          plain, .vector = name##_f32),                        \
+    RULE(opcode, F64, needs,          plain, .vector = name##_f64, .scalar = (function)),  \
+    RULE(opcode, F32, needs | WG_FTZ, (plain) & ~WG_DIRECTED, .vector = name##_ftz, .scalar = (function))
+
+static const struct wg_rule rules[] = {
+    /*      opcode name  needs       allows */
+    VECTORS(ADD,   add,  0,          DIRECTED,    wg_float_add),
+    VECTORS(SUB,   sub,  0,          DIRECTED,    wg_float_sub),
+    VECTORS(MUL,   mul,  0,          DIRECTED,    wg_float_mul),
+    VECTORS(MAD,   fma,  0,          DIRECTED,    wg_float_fma),
+    VECTORS(FMA,   fma,  WG_ROUNDED, WG_DIRECTED, wg_float_fma),
+    VECTORS(DIV,   div,  WG_ROUNDED, WG_DIRECTED, wg_float_div),
+    VECTORS(RCP,   rcp,  WG_ROUNDED, WG_DIRECTED, wg_float_rcp),
+    VECTORS(SQRT,  sqrt, WG_ROUNDED, WG_DIRECTED, wg_float_sqrt),
+    VECTORS(ABS,   abs,  0,          0,           wg_float_abs),
+    VECTORS(NEG,   neg,  0,          0,           wg_float_neg),
+    VECTORS(MIN,   min,  0,          0,           wg_float_min),
+    VECTORS(MAX,   max,  0,          0,           wg_float_max),
+
+    /*   opcode    types       needs       allows */
+    RULE(COPYSIGN, F32,        0,          0,                              .vector = copysign_f32),
+    RULE(COPYSIGN, F64,        0,          0,                              .vector = copysign_f64),
+    RULE(RCP,      F64,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           rcp_f64, wg_float_rcp),
+    RULE(RCP,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_rcp),
+    RULE(DIV,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_div),
+    RULE(SQRT,     F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_sqrt),
+    RULE(MAD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_fma),
+    RULE(ADD,      F32 | F16S, 0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_add),
+    RULE(SUB,      F32 | F16S, 0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_sub),
+    RULE(MUL,      F32 | F16S, 0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_mul),
+    RULE(FMA,      F32 | F16S, WG_ROUNDED, WG_DIRECTED | WG_FTZ | WG_SAT,  .scalar = wg_float_fma),
+    RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_RELU,               .scalar = wg_float_fma),
+    RULE(ABS,      F16S,       0,          WG_FTZ,                         .scalar = wg_float_abs),
+    RULE(NEG,      F16S,       0,          WG_FTZ,                         .scalar = wg_float_neg),
+    RULE(MIN,      F32 | F16S, 0,          WG_FTZ | WG_NAN,                .scalar = wg_float_min),
+    RULE(MIN,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,                .scalar = wg_float_min),
+    RULE(MAX,      F32 | F16S, 0,          WG_FTZ | WG_NAN,                .scalar = wg_float_max),
+    RULE(MAX,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,                .scalar = wg_float_max),
+    RULE(ADD,      BF16S,      0,          WG_ROUNDED,                     .scalar = wg_float_add),
+    RULE(SUB,      BF16S,      0,          WG_ROUNDED,                     .scalar = wg_float_sub),
+    RULE(MUL,      BF16S,      0,          WG_ROUNDED,                     .scalar = wg_float_mul),
+    RULE(FMA,      BF16S,      WG_ROUNDED, WG_DIRECTED | WG_RELU,          .scalar = wg_float_fma),
+    RULE(ABS,      BF16S,      0,          0,                              .scalar = wg_float_abs),
+    RULE(NEG,      BF16S,      0,          0,                              .scalar = wg_float_neg),
+    RULE(MIN,      BF16S,      0,          WG_NAN,                         .scalar = wg_float_min),
+    RULE(MIN,      BF16S,      SIGNLESS,   WG_NAN,                         .scalar = wg_float_min),
+    RULE(MAX,      BF16S,      0,          WG_NAN,                         .scalar = wg_float_max),
+    RULE(MAX,      BF16S,      SIGNLESS,   WG_NAN,                         .scalar = wg_float_max),
+};
+/* clang-format on */
+
+/* The compiler cannot move arithmetic out of a handler that it calls through a pointer. */
+WG_HANDLER(round_as_directed)
+{
+    static const int directions[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    const struct wg_rule *rule = op->detail;
+    fesetround(directions[(op->mode & WG_DIRECTED) / WG_TO_ZERO]);
+    const struct wg_op *next = rule->vector(lanes, op);
+    fesetround(FE_TONEAREST);
+    return next;
+}
+
+WG_SELECTOR(float)
+{
+    if (!WG_FOLLOW(rules, form, op))
+        return WG_SELECT(approximate)(form, op);
+    const struct wg_rule *rule = op->detail;
+    if (rule->vector && op->mode & WG_DIRECTED)
+        op->run = round_as_directed;
+    return true;
+}

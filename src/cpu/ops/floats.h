@@ -1,0 +1,43 @@
+/* What a GPU does to an f32 that a processor does not. */
+#pragma once
+
+#include "cpu/math/real.h"
+#include "cpu/ops/lanes.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Every NaN that f32 arithmetic gives is this one. */
+WG_INLINE float wg_canonical(float value)
+{
+    return isnan(value) ? wg_float_of(INT32_MAX) : value;
+}
+
+/* For .ftz: a subnormal becomes a zero of its sign. */
+WG_INLINE float wg_flush(float value)
+{
+    uint32_t bits = wg_bits_of_float(value);
+    return wg_float_of(bits & 0x7f800000 ? bits : bits & 0x80000000);
+}
+
+/* Sources for the macros of cpu/ops/lanewise.h. */
+#define WG_FLUSHED_A float a = wg_flush(WG_SOURCE(float, 0)[lane]);
+#define WG_FLUSHED_AB WG_FLUSHED_A float b = wg_flush(WG_SOURCE(float, 1)[lane]);
+#define WG_FLUSHED_ABC WG_FLUSHED_AB float c = wg_flush(WG_SOURCE(float, 2)[lane]);
+
+/*
+ * A handler for all but rare results: if `is_rare` holds for one, the rule's scalar function does
+ * the whole op instead. `mask` is the integer type that is as wide as `type`.
+ */
+#define WG_MOSTLY(name, type, mask, sources, expression, is_rare) \
+    WG_HANDLER(name)                                              \
+    {                                                             \
+        WG_COMPUTE(type, sources, expression)                     \
+        mask rare = 0;                                            \
+        WG_ALL_LANES(lane)                                        \
+            rare |= is_rare(result[lane]) ? -1 : 0;               \
+        if (!WG_LIKELY(rare == 0))                                \
+            return WG_PER_ISA(wg_run_scalar)(lanes, op);          \
+        wg_commit(lanes, op->out[0], result, sizeof *result);     \
+        return op + 1;                                            \
+    }

@@ -1,0 +1,46 @@
+/*
+ * How arithmetic chooses a handler: each family of instructions has a table of rules, and the first
+ * that fits a form is taken. Only those families include this, so its names are short.
+ */
+#pragma once
+
+#include "cpu/math/scalar.h"
+#include "cpu/ops/lanes.h"
+
+/* Sets of types. */
+enum {
+#define TYPE(id, text, bits, class) id = 1 << WG_PTX_##id,
+    WG_PTX_TYPES(TYPE)
+#undef TYPE
+    ANY16 = B16 | U16 | S16,
+    ANY32 = B32 | U32 | S32,
+    ANY64 = B64 | U64 | S64,
+    SIGNED = S16 | S32 | S64,
+    INTEGERS = SIGNED | U16 | U32 | U64,
+    F16S = F16 | F16X2,
+    BF16S = BF16 | BF16X2,
+};
+
+struct wg_rule {
+    enum wg_ptx_opcode opcode;
+    uint32_t types, source_types; /* no source types: the same as its first type */
+    uint32_t needs, allows;       /* modifiers */
+    wg_handler *vector;
+    wg_scalar_function *scalar; /* if there is no vector handler, or for what that hands on */
+};
+
+/* clang-format off */
+#define RULE(opcode, types, needs, allows, ...) {WG_PTX_OP_##opcode, types, 0, needs, allows, __VA_ARGS__}
+#define RULE2(opcode, types, source_types, needs, allows, ...) {WG_PTX_OP_##opcode, types, source_types, needs, allows, __VA_ARGS__}
+/* clang-format on */
+
+/* The op's detail becomes the rule, and its mode the form's modifiers with its types above them. */
+bool WG_PER_ISA(wg_follow_rules)(const struct wg_rule *rules, size_t count,
+                                 const struct wg_ptx_form *form, struct wg_op *op);
+#define WG_FOLLOW(rules, form, op) WG_PER_ISA(wg_follow_rules)(rules, WG_COUNT(rules), form, op)
+
+/* Runs the rule's scalar function on each active lane. */
+wg_handler WG_PER_ISA(wg_run_scalar);
+
+/* The op's types and modifiers. */
+struct wg_scalar WG_PER_ISA(wg_scalar_of)(const struct wg_op *op);
