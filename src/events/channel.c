@@ -19,9 +19,7 @@ enum {
 };
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
-static struct wg_invitation invitation = {
-    .settings.checks = WG_CHECK_MEMORY | WG_CHECK_LEAK | WG_CHECK_API | WG_CHECK_PRINTF,
-};
+static struct wg_invitation invitation = {.settings.checks = WG_EVERY_CHECK};
 static _Atomic(struct wg_shared_page *) shared_page;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -10,7 +10,7 @@
 #define WG_INVITATION_VARIABLE "WARPGLASS_RUN"
 
 struct wg_invitation {
-    uint64_t token; /* names the launcher's socket; never 0 */
+    uint64_t token; /* names the launcher's socket */
     struct wg_settings settings;
 };
 

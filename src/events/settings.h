@@ -10,6 +10,14 @@ enum wg_check {
     WG_CHECK_PRINTF = 1 << 3,
 };
 
+enum {
+    WG_CHECK_COUNT = 4,
+    WG_EVERY_CHECK = (1 << WG_CHECK_COUNT) - 1,
+};
+
+/* Of the check `1 << bit`, as --check spells it. */
+const char *wg_check_name(unsigned bit);
+
 struct wg_settings {
     unsigned checks;      /* a set of enum wg_check */
     unsigned threads;     /* 0: all cores */

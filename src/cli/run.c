@@ -1,0 +1,177 @@
+#include "base/output.h"
+#include "cli/command.h"
+#include "launch/launch.h"
+#include "report/json.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    EXIT_ERROR_FOUND = 66,
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NO_SUCH_PROGRAM = 127,
+    MOST_THREADS = 1024,
+};
+
+static const struct format {
+    const char *ending;
+    void (*render)(const struct wg_report *report, struct wg_text *out);
+} formats[] = {{".json", wg_report_json}, {".txt", wg_report_text}};
+
+struct output {
+    struct wg_text path;
+    const struct format *format;
+};
+
+struct plan {
+    struct wg_settings settings;
+    unsigned error_status;
+    WG_ARRAY(const char *) selections;
+    WG_ARRAY(struct output) outputs;
+};
+
+static enum wg_status add_check(struct wg_view name, struct wg_error *err, unsigned *checks)
+{
+    if (wg_view_is(name, "default") || wg_view_is(name, "all")) {
+        *checks |= WG_EVERY_CHECK;
+        return WG_OK;
+    }
+    for (unsigned bit = 0; bit < WG_CHECK_COUNT; bit++) {
+        if (wg_view_is(name, wg_check_name(bit))) {
+            *checks |= 1u << bit;
+            return WG_OK;
+        }
+    }
+    if (wg_view_is(name, "none"))
+        return WG_OK;
+    if (wg_view_is(name, "init") || wg_view_is(name, "race") || wg_view_is(name, "sync"))
+        return wg_fail(err, WG_UNSUPPORTED, "the check %.*s is not supported yet",
+                       WG_VIEW_ARGS(name));
+    return wg_fail(
+        err, WG_USAGE,
+        "unknown check '%.*s'; choose from memory, leak, api, printf, default, all, none",
+        WG_VIEW_ARGS(name));
+}
+
+static enum wg_status plan_checks(const char *list, struct wg_error *err, unsigned *checks)
+{
+    for (const char *name = list ? list : "default";; name++) {
+        size_t length = strcspn(name, ",");
+        WG_TRY(add_check((struct wg_view){name, length}, err, checks));
+        name += length;
+        if (!*name)
+            return WG_OK;
+    }
+}
+
+static enum wg_status plan_output(const char *pattern, struct wg_error *err, struct output *out)
+{
+    WG_TRY(wg_output_expand(pattern, getpid(), err, &out->path));
+    const char *path = wg_text_string(&out->path), *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < WG_COUNT(formats); i++)
+        if (strcmp(ending, formats[i].ending) == 0)
+            out->format = &formats[i];
+    if (!out->format)
+        return wg_fail(err, WG_USAGE, "-o %s: the name must end in .json or .txt", path);
+    return wg_output_probe(path, err);
+}
+
+static enum wg_status make_plan(const struct wg_arguments *arguments, struct wg_error *err,
+                                struct plan *plan)
+{
+    struct wg_settings *settings = &plan->settings;
+    const struct wg_gpu *gpu = NULL;
+    WG_TRY(wg_argument_gpu(arguments, err, &gpu));
+    settings->sm = gpu ? gpu->sm : 0;
+    WG_TRY(wg_argument_number(arguments, "-j", 1, MOST_THREADS, err, &settings->threads));
+    WG_TRY(wg_argument_number(arguments, "--error-exitcode", 0, 255, err, &plan->error_status));
+    WG_TRY(plan_checks(wg_argument(arguments, "--check", 0), err, &settings->checks));
+
+    const char *value;
+    for (size_t i = 0; (value = wg_argument(arguments, "-k", i)); i++)
+        WG_PUSH(&plan->selections, value);
+    settings->selects_kernels = plan->selections.count > 0;
+    WG_PUSH(&plan->selections, NULL);
+
+    for (size_t i = 0; (value = wg_argument(arguments, "-o", i)); i++) {
+        WG_PUSH(&plan->outputs, (struct output){0});
+        WG_TRY(plan_output(value, err, &plan->outputs.items[i]));
+    }
+    return WG_OK;
+}
+
+/* One file that cannot be written does not cost the others. */
+static bool write_outputs(const struct plan *plan, const struct wg_report *report)
+{
+    bool wrote_all = true;
+    for (size_t i = 0; i < plan->outputs.count; i++) {
+        const struct output *output = &plan->outputs.items[i];
+        struct wg_text text = {0};
+        output->format->render(report, &text);
+        struct wg_error err;
+        if (wg_output_write(output->path.data, wg_view_of(text.data), &err) != WG_OK) {
+            wg_complain(err.message);
+            wrote_all = false;
+        }
+        wg_text_clear(&text);
+    }
+    return wrote_all;
+}
+
+static int carry_out(const struct plan *plan, char *const *program, struct wg_error *err,
+                     struct wg_report *report)
+{
+    struct wg_run_request request = {program, plan->selections.items, plan->settings};
+    enum wg_status status = wg_run_program(&request, err, report);
+    if (status == WG_NOT_FOUND)
+        return EXIT_NO_SUCH_PROGRAM;
+    if (status == WG_MALFORMED)
+        return EXIT_CANNOT_EXECUTE;
+    if (status != WG_OK || !write_outputs(plan, report) || report->stops.count)
+        return WG_EXIT_CANNOT_GO_ON;
+    /* With --error-exitcode 0 findings do not fail the run, but the program still may. */
+    bool fails = wg_report_error_count(report) && plan->error_status;
+    return fails ? (int)plan->error_status : report->status;
+}
+
+static int run(const struct wg_arguments *arguments, struct wg_error *err)
+{
+    struct plan plan = {.error_status = EXIT_ERROR_FOUND};
+    struct wg_report report = {0};
+    int status = make_plan(arguments, err, &plan) == WG_OK
+                     ? carry_out(&plan, arguments->operands, err, &report)
+                     : WG_EXIT_CANNOT_GO_ON;
+    wg_report_clear(&report);
+    for (size_t i = 0; i < plan.outputs.count; i++)
+        wg_text_clear(&plan.outputs.items[i].path);
+    free(plan.outputs.items);
+    free(plan.selections.items);
+    return status;
+}
+
+static const struct wg_option options[] = {
+    {"--check", "LIST", "any of memory,leak,api,printf; or default, all or none", false},
+    {"-k", "TEXT", "check only kernels whose name contains TEXT; the others still run", true},
+    {"--arch", "GPU", "the GPU that the program sees (default: one that it was built for)", false},
+    {"-j", "N", "threads (default: all cores)", false},
+    {"-o", "FILE", "also write the report, as .json or .txt; %p and %q{VAR} expand", true},
+    {"--error-exitcode", "N", "the exit status after an error finding (default: 66)", false},
+    {0},
+};
+
+const struct wg_command wg_run_command = {
+    .name = "run",
+    .operands = "[--] PROGRAM [ARG...]",
+    .summary = "Run a CUDA program on the CPU, and say where it is wrong.",
+    .details =
+        "Build with `nvcc -lineinfo -g` to get source lines. Findings go to standard error.\n\n"
+        "  warpglass run ./app input.dat\n"
+        "  warpglass run --check memory -k blur -o report.json ./app\n"
+        "  warpglass run ctest\n\n"
+        "Exit status: the program's own; 66 after an error finding; 125 if Warpglass could "
+        "not go on;\n126 if the program cannot be executed; 127 if it was not found.\n",
+    .options = options,
+    .runs_program = true,
+    .run = run,
+};

@@ -1,0 +1,145 @@
+#include "launch/catalog.h"
+
+#include "program/names.h"
+#include "program/program.h"
+
+#include <stdlib.h>
+
+/* What knows kernels' names: the file that held a module, or else the module's own bytes. */
+struct wg_catalog_file {
+    const char *path; /* NULL for `bytes` */
+    struct wg_bytes bytes;
+    bool was_read;
+    struct wg_program *program; /* NULL if it could not be read */
+};
+
+struct wg_catalog_module {
+    unsigned sm;
+    struct wg_catalog_file *holder, *container;
+    bool was_read;
+    struct wg_loadable *loadable;
+    struct wg_source_map *source_map; /* NULL if it could not be read */
+};
+
+void wg_catalog_clear(struct wg_catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->modules.count; i++) {
+        struct wg_catalog_module *module = catalog->modules.items[i];
+        if (module->source_map)
+            wg_source_map_destroy(module->source_map);
+        if (module->loadable)
+            wg_loadable_close(module->loadable);
+    }
+    for (size_t i = 0; i < catalog->files.count; i++)
+        if (catalog->files.items[i]->program)
+            wg_program_close(catalog->files.items[i]->program);
+    free(catalog->modules.items);
+    free(catalog->files.items);
+    wg_map_clear(&catalog->modules_by_content);
+    wg_map_clear(&catalog->files_by_path);
+    wg_arena_clear(&catalog->arena);
+    *catalog = (struct wg_catalog){0};
+}
+
+static struct wg_catalog_file *add_file(struct wg_catalog *catalog, struct wg_catalog_file file)
+{
+    struct wg_catalog_file *added = wg_arena_copy(&catalog->arena, &file, 1, sizeof file);
+    WG_PUSH(&catalog->files, added);
+    return added;
+}
+
+static struct wg_catalog_file *find_holder(struct wg_catalog *catalog, const char *path)
+{
+    void **slot = wg_map_slot(&catalog->files_by_path, path, strlen(path) + 1);
+    if (!*slot)
+        *slot = add_file(catalog,
+                         (struct wg_catalog_file){.path = wg_arena_strdup(&catalog->arena, path)});
+    return *slot;
+}
+
+struct wg_catalog_module *wg_catalog_add(struct wg_catalog *catalog,
+                                         const struct wg_module_event *event)
+{
+    struct wg_catalog_file *holder = find_holder(catalog, event->object);
+    struct wg_bytes bytes = event->container;
+    uint64_t key[] = {(uintptr_t)holder, event->sm, bytes.size, wg_hash(0, bytes.data, bytes.size)};
+    void **slot = wg_map_slot(&catalog->modules_by_content, key, sizeof key);
+    if (!*slot) {
+        bytes.data = wg_arena_copy(&catalog->arena, bytes.data, bytes.size, 1);
+        struct wg_catalog_module *module = wg_arena_alloc(&catalog->arena, 1, sizeof *module);
+        module->sm = event->sm;
+        module->holder = holder;
+        module->container = add_file(catalog, (struct wg_catalog_file){.bytes = bytes});
+        WG_PUSH(&catalog->modules, module);
+        *slot = module;
+    }
+    return *slot;
+}
+
+static void read_module(struct wg_catalog_module *module)
+{
+    module->was_read = true;
+    const struct wg_gpu *gpu = wg_gpu_find(module->sm);
+    struct wg_error ignored;
+    if (!gpu ||
+        wg_loadable_open(module->container->bytes, gpu, &ignored, &module->loadable) != WG_OK)
+        module->loadable = NULL;
+    else if (wg_source_map_create(module->loadable, &ignored, &module->source_map) != WG_OK)
+        module->source_map = NULL;
+}
+
+struct wg_source_stack wg_catalog_source(struct wg_catalog_module *module, uint64_t ptx_line)
+{
+    if (module && !module->was_read)
+        read_module(module);
+    if (!module || !module->source_map || ptx_line > UINT32_MAX)
+        return (struct wg_source_stack){0};
+    return wg_source_map_find(module->source_map, (uint32_t)ptx_line);
+}
+
+static void read_file(struct wg_catalog_file *file)
+{
+    file->was_read = true;
+    struct wg_error ignored;
+    enum wg_status status = file->path ? wg_program_open(file->path, &ignored, &file->program)
+                                       : wg_program_read(file->bytes, &ignored, &file->program);
+    if (status != WG_OK)
+        file->program = NULL;
+}
+
+static const struct wg_kernel *find_kernel(const struct wg_catalog_module *module,
+                                           const char *symbol, const struct wg_program **program)
+{
+    if (!module)
+        return NULL;
+    struct wg_catalog_file *files[] = {module->holder, module->container};
+    const struct wg_kernel *kernel = NULL;
+    for (size_t i = 0; i < WG_COUNT(files) && !kernel; i++) {
+        if (!files[i]->was_read)
+            read_file(files[i]);
+        *program = files[i]->program;
+        kernel = *program ? wg_program_find_kernel(*program, symbol) : NULL;
+    }
+    return kernel;
+}
+
+const char *wg_catalog_kernel_name(struct wg_catalog *catalog, struct wg_catalog_module *module,
+                                   const char *symbol)
+{
+    if (!*symbol)
+        return "";
+    const struct wg_program *program;
+    const struct wg_kernel *kernel = find_kernel(module, symbol, &program);
+    return kernel ? kernel->short_name
+                  : wg_name_brief(&catalog->arena, wg_arena_strdup(&catalog->arena, symbol));
+}
+
+bool wg_catalog_kernel_matches(struct wg_catalog *catalog, struct wg_catalog_module *module,
+                               const char *symbol, const char *text)
+{
+    const struct wg_program *program;
+    const struct wg_kernel *kernel = find_kernel(module, symbol, &program);
+    if (kernel)
+        return wg_kernel_matches(program, kernel, text);
+    return strstr(symbol, text) || strstr(wg_name_full(&catalog->arena, symbol), text);
+}

@@ -1,0 +1,295 @@
+#include "launch/collector.h"
+
+#include "base/output.h"
+#include "launch/stacks.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_MS = 1000 /* for a finding to settle */
+};
+
+/* The latest that a process said under one id. */
+struct sighting {
+    struct wg_finding finding;
+    bool is_settled, is_reported;
+    int64_t due; /* when to report it, settled or not */
+};
+
+/* A list that a forked child shares with its parent, up to the fork. */
+struct loaded_module {
+    uint32_t id;
+    struct wg_catalog_module *module;
+    const struct loaded_module *earlier;
+};
+
+struct wg_collector {
+    struct wg_report *report;
+    const char *const *selections;
+    struct wg_catalog catalog;
+    struct wg_stacks stacks;
+    WG_ARRAY(const struct loaded_module *) processes; /* each one's latest module */
+    struct wg_map sightings;                          /* by process and id */
+    WG_ARRAY(struct sighting *) waiting;              /* not reported yet */
+    struct wg_printer printer;
+};
+
+struct wg_collector *wg_collector_create(struct wg_report *report, const char *const *selections)
+{
+    struct wg_collector *collector = wg_alloc(1, sizeof *collector);
+    collector->report = report;
+    collector->selections = selections;
+    collector->stacks.arena = &report->arena;
+    collector->printer.has_colour = wg_output_wants_colour(STDERR_FILENO);
+    WG_PUSH(&collector->processes, NULL);
+    return collector;
+}
+
+void wg_collector_destroy(struct wg_collector *collector)
+{
+    wg_stacks_clear(&collector->stacks);
+    wg_catalog_clear(&collector->catalog);
+    wg_map_clear(&collector->sightings);
+    free(collector->processes.items);
+    free(collector->waiting.items);
+    free(collector);
+}
+
+/* With nowhere to print, the run and its report files still go on. */
+static void flush(struct wg_collector *collector)
+{
+    struct wg_text *text = &collector->printer.text;
+    struct wg_error ignored;
+    wg_output_send(STDERR_FILENO, (struct wg_view){text->data, text->length}, &ignored);
+    wg_text_clear(text);
+}
+
+/* Processes and their modules */
+
+uint32_t wg_collector_greet(struct wg_collector *collector, const struct wg_hello *hello)
+{
+    uint32_t earlier = hello->number < collector->processes.count ? hello->number : 0;
+    if (earlier && !hello->is_forked)
+        return earlier;
+    const struct loaded_module *inherited = collector->processes.items[earlier];
+    WG_PUSH(&collector->processes, inherited);
+    return (uint32_t)collector->processes.count - 1;
+}
+
+static void take_module(struct wg_collector *collector, uint32_t process,
+                        const struct wg_module_event *event)
+{
+    const struct loaded_module **latest = &collector->processes.items[process];
+    struct loaded_module loaded = {event->id, wg_catalog_add(&collector->catalog, event), *latest};
+    *latest = wg_arena_copy(&collector->report->arena, &loaded, 1, sizeof loaded);
+}
+
+static struct wg_catalog_module *find_module(const struct wg_collector *collector, uint32_t process,
+                                             uint32_t id)
+{
+    const struct loaded_module *loaded = collector->processes.items[process];
+    while (loaded && loaded->id != id)
+        loaded = loaded->earlier;
+    return loaded ? loaded->module : NULL;
+}
+
+static const char *kernel_name(struct wg_collector *collector, uint32_t process, uint32_t module,
+                               const char *symbol)
+{
+    const char *name = wg_catalog_kernel_name(&collector->catalog,
+                                              find_module(collector, process, module), symbol);
+    return wg_arena_strdup(&collector->report->arena, name);
+}
+
+static struct wg_stack resolve(struct wg_collector *collector, uint32_t process,
+                               const struct wg_trace *trace, const char *kernel)
+{
+    return wg_stacks_resolve(&collector->stacks, trace,
+                             find_module(collector, process, trace->module), kernel);
+}
+
+/* Findings */
+
+static struct wg_finding describe(struct wg_collector *collector, uint32_t process,
+                                  const struct wg_finding_event *event)
+{
+    struct wg_arena *arena = &collector->report->arena;
+    struct wg_finding finding = {
+        .kind = event->kind,
+        .message = wg_arena_strdup(arena, event->message),
+        .detail = wg_arena_printf(arena, "%s%s%s", event->detail, *event->variable ? " " : "",
+                                  wg_stacks_name(&collector->stacks, event->variable)),
+        .kernel = kernel_name(collector, process, event->module, event->kernel),
+        .process = process,
+        .launch = event->launch,
+        .stack = resolve(collector, process, event->trace, event->kernel),
+        .related[WG_ROLE_ALLOCATED] = resolve(collector, process, event->allocated, ""),
+        .related[WG_ROLE_FREED] = resolve(collector, process, event->freed, ""),
+        .related[WG_ROLE_LAUNCHED] = resolve(collector, process, event->launched, event->kernel),
+    };
+    memcpy(finding.thread, event->thread, sizeof finding.thread);
+    memcpy(finding.block, event->block, sizeof finding.block);
+    return finding;
+}
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Reports the waiting findings that are due by `time`. All are folded before any is printed. */
+static void report_due(struct wg_collector *collector, int64_t time)
+{
+    struct wg_report *report = collector->report;
+    size_t printed = report->causes.count, kept = 0;
+    for (size_t i = 0; i < collector->waiting.count; i++) {
+        struct sighting *sighting = collector->waiting.items[i];
+        sighting->is_reported = sighting->due <= time;
+        if (sighting->is_reported)
+            wg_report_add(report, &sighting->finding);
+        else
+            collector->waiting.items[kept++] = sighting;
+    }
+    collector->waiting.count = kept;
+
+    for (; printed < report->causes.count; printed++)
+        wg_print_cause(&collector->printer, report->causes.items[printed]);
+    flush(collector);
+}
+
+static bool share_launch(const struct sighting *a, const struct sighting *b)
+{
+    return a->finding.process == b->finding.process && a->finding.launch == b->finding.launch;
+}
+
+/*
+ * A launch's findings are reported together, in the order in which they settle: the order in
+ * which they first came depends on how the threads ran.
+ */
+static void settle(struct wg_collector *collector, struct sighting *settled)
+{
+    struct sighting **waiting = collector->waiting.items;
+    size_t kept = 0;
+    bool is_last = true;
+    for (size_t i = 0; i < collector->waiting.count; i++) {
+        is_last &= waiting[i]->is_settled || !share_launch(waiting[i], settled);
+        if (waiting[i] != settled)
+            waiting[kept++] = waiting[i];
+    }
+    waiting[kept] = settled;
+    if (!is_last)
+        return;
+    for (size_t i = 0; i < collector->waiting.count; i++)
+        if (share_launch(waiting[i], settled))
+            waiting[i]->due = 0;
+    report_due(collector, 0);
+}
+
+static struct sighting *find_sighting(struct wg_collector *collector, uint32_t process, uint32_t id)
+{
+    uint32_t key[] = {process, id};
+    void **slot = wg_map_slot(&collector->sightings, key, sizeof key);
+    if (!*slot) {
+        struct sighting *sighting = wg_arena_alloc(&collector->report->arena, 1, sizeof *sighting);
+        sighting->due = now_ms() + PATIENCE_MS;
+        WG_PUSH(&collector->waiting, sighting);
+        *slot = sighting;
+    }
+    return *slot;
+}
+
+static void take_finding(struct wg_collector *collector, uint32_t process,
+                         const struct wg_finding_event *event)
+{
+    struct sighting *sighting = find_sighting(collector, process, event->id);
+    /* Once it has settled only its count grows, perhaps with each of a million launches. */
+    if (!sighting->is_settled)
+        sighting->finding = describe(collector, process, event);
+    sighting->finding.count = event->count;
+    sighting->is_settled |= event->is_settled;
+    if (sighting->is_settled && !sighting->is_reported)
+        settle(collector, sighting);
+}
+
+int wg_collector_print_overdue(struct wg_collector *collector)
+{
+    int64_t now = now_ms(), next = INT64_MAX;
+    report_due(collector, now);
+    for (size_t i = 0; i < collector->waiting.count; i++)
+        next = WG_MIN(next, collector->waiting.items[i]->due);
+    return collector->waiting.count ? (int)(next - now) : -1;
+}
+
+void wg_collector_part(struct wg_collector *collector, uint32_t process)
+{
+    for (size_t i = 0; i < collector->waiting.count; i++)
+        if (collector->waiting.items[i]->finding.process == process)
+            collector->waiting.items[i]->due = 0;
+    report_due(collector, 0);
+}
+
+/* The other messages */
+
+static bool is_selected(struct wg_collector *collector, uint32_t process,
+                        const struct wg_query *query)
+{
+    struct wg_catalog_module *module = find_module(collector, process, query->module);
+    for (const char *const *text = collector->selections; *text; text++)
+        if (wg_catalog_kernel_matches(&collector->catalog, module, query->kernel, *text))
+            return true;
+    wg_report_add_unchecked(collector->report,
+                            wg_catalog_kernel_name(&collector->catalog, module, query->kernel),
+                            "not selected by -k");
+    return false;
+}
+
+static void take_stop(struct wg_collector *collector, uint32_t process,
+                      const struct wg_stop_event *event)
+{
+    wg_collector_part(collector, process);
+    struct wg_stop stop = {
+        .message = wg_arena_strdup(&collector->report->arena, event->message),
+        .kernel = kernel_name(collector, process, event->module, event->kernel),
+        .stack = resolve(collector, process, event->trace, event->kernel),
+    };
+    if (wg_report_add_stop(collector->report, stop))
+        wg_print_stop(&collector->printer, &stop);
+    flush(collector);
+}
+
+uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
+                           const struct wg_message *message)
+{
+    switch (message->type) {
+    case WG_MESSAGE_MODULE:
+        take_module(collector, process, &message->module);
+        break;
+    case WG_MESSAGE_FINDING:
+        take_finding(collector, process, &message->finding);
+        break;
+    case WG_MESSAGE_QUERY:
+        return is_selected(collector, process, &message->query);
+    case WG_MESSAGE_STOP:
+        take_stop(collector, process, &message->stop);
+        break;
+    case WG_MESSAGE_HELLO:
+        break;
+    }
+    return 0;
+}
+
+void wg_collector_miss(struct wg_collector *collector, const char *reason)
+{
+    wg_report_add_unchecked(collector->report, "a process", reason);
+}
+
+void wg_collector_print_summary(struct wg_collector *collector)
+{
+    wg_print_summary(&collector->printer, collector->report);
+    flush(collector);
+}

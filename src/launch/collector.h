@@ -1,0 +1,32 @@
+/*
+ * Turns the messages of a run's processes into its report, and prints findings as they settle.
+ * Processes go by the numbers that it gives them, from 1.
+ */
+#pragma once
+
+#include "events/wire.h"
+#include "report/report.h"
+
+struct wg_collector;
+
+/* Borrows both. `selections` are the texts of -k, and end with NULL. */
+struct wg_collector *wg_collector_create(struct wg_report *report, const char *const *selections);
+void wg_collector_destroy(struct wg_collector *collector);
+
+/* Returns the process's number. */
+uint32_t wg_collector_greet(struct wg_collector *collector, const struct wg_hello *hello);
+
+/* Takes any later message, and returns its answer. */
+uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
+                           const struct wg_message *message);
+
+/* The process has hung up, so its findings will not settle. */
+void wg_collector_part(struct wg_collector *collector, uint32_t process);
+
+/* Notes that we will hear no more from some process that may run on. */
+void wg_collector_miss(struct wg_collector *collector, const char *reason);
+
+/* Prints what has waited too long to settle. Returns milliseconds until more is due, or -1. */
+int wg_collector_print_overdue(struct wg_collector *collector);
+
+void wg_collector_print_summary(struct wg_collector *collector);

@@ -1,0 +1,79 @@
+#include "launch/environment.h"
+
+#include "base/arena.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LIBRARY "libwarpglass-cpu.so"
+
+/* The folder lies beside the executable in a build, and beside its bin/ once installed. */
+static enum wg_status find_folder(struct wg_arena *arena, struct wg_error *err, char out[PATH_MAX])
+{
+    char executable[PATH_MAX];
+    if (!realpath("/proc/self/exe", executable))
+        return wg_fail(err, WG_SYSTEM, "cannot find our own executable: %s", strerror(errno));
+    const char *home = dirname(executable);
+
+    static const char *const places[] = {"lib/warpglass", "../lib/warpglass"};
+    for (size_t i = 0; i < WG_COUNT(places); i++)
+        if (realpath(wg_arena_printf(arena, "%s/%s", home, places[i]), out) &&
+            access(wg_arena_printf(arena, "%s/" LIBRARY, out), R_OK) == 0)
+            return WG_OK;
+    return wg_fail(err, WG_SYSTEM, "cannot find " LIBRARY " in %s/%s or %s/%s", home, places[0],
+                   home, places[1]);
+}
+
+/*
+ * The loader's lists have no way to quote, so a folder with one of their special characters goes
+ * by a descriptor that stays open as long as we run.
+ */
+static const char *name_for_loader(struct wg_arena *arena, const char *folder)
+{
+    if (!strpbrk(folder, " :;$"))
+        return folder;
+    int descriptor = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return wg_arena_printf(arena, "/proc/%ld/fd/%d", (long)getpid(), descriptor);
+}
+
+static void prepend(struct wg_arena *arena, const char *variable, const char *value)
+{
+    const char *old = getenv(variable);
+    setenv(variable, old && *old ? wg_arena_printf(arena, "%s:%s", value, old) : value, true);
+}
+
+static void set_variables(struct wg_arena *arena, const char *folder)
+{
+    prepend(arena, "LD_LIBRARY_PATH", folder);
+    prepend(arena, "LD_PRELOAD", wg_arena_printf(arena, "%s/" LIBRARY, folder));
+    /* A program built with ASan otherwise refuses to start after another library. */
+    prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0");
+#ifdef WG_SANITIZER_RUNTIME
+    prepend(arena, "LD_PRELOAD", WG_SANITIZER_RUNTIME);
+    /* The program's own leaks and crashes, and those of a shell or Python, are not ours to judge.
+     */
+    prepend(arena, "ASAN_OPTIONS",
+            "detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
+            "allocator_may_return_null=1");
+#endif
+}
+
+enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, struct wg_error *err)
+{
+    struct wg_arena arena = {0};
+    char folder[PATH_MAX];
+    enum wg_status status = find_folder(&arena, err, folder);
+    if (status == WG_OK) {
+        set_variables(&arena, name_for_loader(&arena, folder));
+        struct wg_text text = {0};
+        wg_invitation_format(invitation, &text);
+        setenv(WG_INVITATION_VARIABLE, text.data, true);
+        wg_text_clear(&text);
+    }
+    wg_arena_clear(&arena);
+    return status;
+}

@@ -1,0 +1,8 @@
+/* The environment that brings our library into a program and its children. */
+#pragma once
+
+#include "base/error.h"
+#include "events/invitation.h"
+
+/* Changes this process's own environment, for the program to inherit. */
+enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, struct wg_error *err);

@@ -1,0 +1,85 @@
+#include "launch/launch.h"
+
+#include "launch/child.h"
+#include "launch/environment.h"
+#include "launch/listener.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* If a standard stream is closed, none of our sockets may take its number and receive our text. */
+static void cover_closed_streams(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+/* Each process of the run takes a descriptor. The program has started, and keeps its own limit. */
+static void allow_many_connections(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static const char *describe_signal(struct wg_arena *arena, int number)
+{
+    return wg_arena_printf(arena, "signal %d (%s)", number, strsignal(number));
+}
+
+static void follow(struct wg_child *child, struct wg_listener *listener, struct wg_report *report)
+{
+    allow_many_connections();
+    while (!child->has_ended)
+        if (wg_listener_serve(listener, child->signals))
+            wg_child_attend(child);
+    close(child->signals);
+
+    report->launches = wg_listener_finish(listener);
+    report->status = child->status;
+    int signal = child->fatal_signal ? child->fatal_signal : child->interruption;
+    if (signal)
+        report->cut_short = describe_signal(&report->arena, signal);
+}
+
+static enum wg_status run_executable(const struct wg_run_request *request,
+                                     const struct wg_executable *executable,
+                                     struct wg_collector *collector, struct wg_error *err,
+                                     struct wg_report *report)
+{
+    struct wg_invitation invitation = {.settings = request->settings};
+    struct wg_listener *listener;
+    WG_TRY(wg_listener_create(collector, &invitation, err, &listener));
+
+    struct wg_child child;
+    enum wg_status status = wg_environment_prepare(&invitation, err);
+    if (status == WG_OK)
+        status = wg_child_start(executable, request->arguments, err, &child);
+    if (status == WG_OK) {
+        follow(&child, listener, report);
+        wg_collector_print_summary(collector);
+    }
+    wg_listener_destroy(listener);
+    return status;
+}
+
+enum wg_status wg_run_program(const struct wg_run_request *request, struct wg_error *err,
+                              struct wg_report *out)
+{
+    *out = (struct wg_report){.checks = request->settings.checks};
+    cover_closed_streams();
+    struct wg_executable executable;
+    enum wg_status status = wg_executable_find(request->arguments[0], err, &executable);
+    if (status == WG_OK) {
+        struct wg_collector *collector = wg_collector_create(out, request->selections);
+        status = run_executable(request, &executable, collector, err, out);
+        wg_collector_destroy(collector);
+    }
+    wg_text_clear(&executable.path);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* Running a program under our library, from its start to its report. */
+#pragma once
+
+#include "base/error.h"
+#include "events/settings.h"
+#include "report/report.h"
+
+struct wg_run_request {
+    char *const *arguments;        /* the program first; ends with NULL */
+    const char *const *selections; /* the texts of -k; ends with NULL */
+    struct wg_settings settings;
+};
+
+/*
+ * Prints findings and the summary to standard error. It takes over this process's environment and
+ * signals for good. It fails only if the program never started: with WG_NOT_FOUND if there is no
+ * such program, WG_MALFORMED if it cannot be executed, and otherwise for reasons of our own.
+ */
+enum wg_status wg_run_program(const struct wg_run_request *request, struct wg_error *err,
+                              struct wg_report *out);

@@ -1,0 +1,21 @@
+/* The launcher's end of the channel: it accepts the run's processes and answers their messages. */
+#pragma once
+
+#include "base/error.h"
+#include "events/invitation.h"
+#include "launch/collector.h"
+
+struct wg_listener;
+
+/* Gives the invitation its token. Borrows the collector. */
+enum wg_status wg_listener_create(struct wg_collector *collector, struct wg_invitation *invitation,
+                                  struct wg_error *err, struct wg_listener **out);
+void wg_listener_destroy(struct wg_listener *listener);
+
+/* Serves whatever arrives first, or waits out the collector's patience. True if `other` is
+ * readable. */
+bool wg_listener_serve(struct wg_listener *listener, int other);
+
+/* Once the program has ended: hangs up on every process, and returns the run's count of launches.
+ */
+uint64_t wg_listener_finish(struct wg_listener *listener);

@@ -1,0 +1,106 @@
+#include "launch/stacks.h"
+
+#include "launch/origin.h"
+#include "program/names.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+typedef WG_ARRAY(struct wg_frame) frame_array;
+
+struct source {
+    const char *path;
+    bool is_library;
+};
+
+void wg_stacks_clear(struct wg_stacks *stacks)
+{
+    wg_host_lines_clear(&stacks->host_lines);
+    wg_map_clear(&stacks->sources_by_path);
+    wg_map_clear(&stacks->names_by_symbol);
+}
+
+const char *wg_stacks_name(struct wg_stacks *stacks, const char *symbol)
+{
+    void **slot = wg_map_slot(&stacks->names_by_symbol, symbol, strlen(symbol) + 1);
+    if (!*slot)
+        *slot = wg_arena_strdup(stacks->arena, wg_name_brief(stacks->arena, symbol));
+    return *slot;
+}
+
+static const struct source *find_source(struct wg_stacks *stacks, const char *path)
+{
+    void **slot = wg_map_slot(&stacks->sources_by_path, path, strlen(path) + 1);
+    if (!*slot) {
+        /* Host and device compilers spell "./a.cu" and "../src/a.cu" differently. */
+        char resolved[PATH_MAX];
+        if (strstr(path, "./") && realpath(path, resolved))
+            path = resolved;
+        struct source source = {wg_arena_strdup(stacks->arena, path), wg_source_is_library(path)};
+        *slot = wg_arena_copy(stacks->arena, &source, 1, sizeof source);
+    }
+    return *slot;
+}
+
+static void add_place(struct wg_place place, struct wg_source_stack source, frame_array *out)
+{
+    for (size_t i = 0; i < source.count; i++) {
+        const struct wg_source_frame *found = &source.frames[i];
+        struct wg_frame frame = {
+            .file = found->file,
+            .line = found->line,
+            .column = found->column,
+            .function = found->function ? found->function : "",
+            .object = place.object,
+            .address = place.object ? place.position : 0,
+            .is_inlined = i + 1 < source.count,
+        };
+        WG_PUSH(out, frame);
+    }
+}
+
+static bool has_lines(struct wg_stack stack)
+{
+    for (size_t i = 0; i < stack.count; i++)
+        if (stack.frames[i].file)
+            return true;
+    return false;
+}
+
+static struct wg_stack polish(struct wg_stacks *stacks, struct wg_stack raw)
+{
+    struct wg_frame *frames = wg_arena_copy(stacks->arena, raw.frames, raw.count, sizeof *frames);
+    for (struct wg_frame *frame = frames; frame < frames + raw.count; frame++) {
+        if (frame->file) {
+            const struct source *source = find_source(stacks, frame->file);
+            frame->file = source->path;
+            frame->is_library = source->is_library;
+        } else {
+            /* In a module with lines, the functions without them are the compiler's own. */
+            frame->is_library = wg_frame_is_library(frame) || (!frame->object && has_lines(raw));
+        }
+        frame->function = wg_stacks_name(stacks, frame->function);
+        if (frame->object)
+            frame->object = wg_arena_strdup(stacks->arena, frame->object);
+    }
+    return (struct wg_stack){frames, raw.count};
+}
+
+struct wg_stack wg_stacks_resolve(struct wg_stacks *stacks, const struct wg_trace *trace,
+                                  struct wg_catalog_module *module, const char *kernel)
+{
+    frame_array frames = {0};
+    for (size_t i = 0; i < trace->count; i++) {
+        struct wg_place place = trace->places[i];
+        add_place(place,
+                  place.object ? wg_host_lines_find(&stacks->host_lines, place)
+                               : wg_catalog_source(module, place.position),
+                  &frames);
+    }
+    if (!frames.count)
+        return (struct wg_stack){0};
+    struct wg_stack stack = {frames.items, frames.count};
+    stack = polish(stacks, trace->module ? stack : wg_host_stack_trim(stack, kernel));
+    free(frames.items);
+    return stack;
+}

@@ -1,0 +1,22 @@
+/* From the raw traces that a process sends to the stacks that people read. */
+#pragma once
+
+#include "launch/catalog.h"
+#include "launch/host_lines.h"
+#include "report/finding.h"
+
+/* Zero but for `arena`, which holds the stacks and all that they point to. */
+struct wg_stacks {
+    struct wg_arena *arena;
+    struct wg_host_lines host_lines;
+    struct wg_map sources_by_path, names_by_symbol;
+};
+
+void wg_stacks_clear(struct wg_stacks *stacks);
+
+/* `module` is the trace's, or NULL. `kernel` is the symbol of the one that it launches, or "". */
+struct wg_stack wg_stacks_resolve(struct wg_stacks *stacks, const struct wg_trace *trace,
+                                  struct wg_catalog_module *module, const char *kernel);
+
+/* The brief name of a function or variable. */
+const char *wg_stacks_name(struct wg_stacks *stacks, const char *symbol);

@@ -1,0 +1,1 @@
+wg_component(report wg_events PkgConfig::JANSSON)

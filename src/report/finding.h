@@ -1,0 +1,59 @@
+/* A finding as people read it: files, lines and names. No string in it is NULL unless it says so.
+ */
+#pragma once
+
+#include "events/event.h"
+
+struct wg_frame {
+    const char *file; /* NULL without line information */
+    uint32_t line, column;
+    const char *function; /* "" if unknown */
+    const char *object;   /* the executable or library; NULL on the device */
+    uint64_t address;     /* in `object` */
+    bool is_inlined;      /* into the next frame */
+    bool is_library;      /* not the user's own code */
+};
+
+/* Innermost first. */
+struct wg_stack {
+    const struct wg_frame *frames;
+    size_t count;
+};
+
+enum wg_role {
+    WG_ROLE_ALLOCATED,
+    WG_ROLE_FREED,
+    WG_ROLE_LAUNCHED,
+    WG_ROLE_COUNT
+};
+
+struct wg_finding {
+    enum wg_kind kind;
+    const char *message;
+    const char *detail; /* or "" */
+    const char *kernel; /* the short name, or "" */
+    uint64_t count;     /* of threads; on the host, of occurrences */
+
+    /* Where it was first seen. On the host, `launch` is 0 and there is no thread. */
+    uint32_t process;
+    uint64_t launch;
+    uint32_t thread[3], block[3];
+
+    struct wg_stack stack;
+    struct wg_stack related[WG_ROLE_COUNT]; /* each may be empty */
+};
+
+const char *wg_role_name(enum wg_role role);
+
+/* The innermost frame of the user's own code, or NULL. */
+const struct wg_frame *wg_stack_user_frame(struct wg_stack stack);
+
+/* The user's frame, else the innermost; NULL if the stack is empty. */
+const struct wg_frame *wg_stack_site(struct wg_stack stack);
+
+/* Whether the kernel is wholly a library's, so that the user's own line is the one that launched
+ * it. */
+bool wg_finding_blames_launch(const struct wg_finding *finding);
+
+/* The stack that holds the line to look at. */
+struct wg_stack wg_finding_lead(const struct wg_finding *finding);

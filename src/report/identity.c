@@ -1,0 +1,76 @@
+#include "report/identity.h"
+
+#include "base/map.h"
+#include "report/source.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+typedef void describe_frame(const struct wg_frame *frame, struct wg_text *out);
+
+static void add_without(struct wg_text *out, const char *text, int (*is_left_out)(int))
+{
+    for (; *text; text++)
+        if (!is_left_out((unsigned char)*text))
+            wg_text_append(out, text, 1);
+}
+
+static void add_without_arguments(struct wg_text *out, const char *function)
+{
+    wg_text_append(out, function, strcspn(function, "<(["));
+}
+
+static void describe_exactly(const struct wg_frame *frame, struct wg_text *out)
+{
+    if (frame->file)
+        wg_text_printf(out, "\n%s:%" PRIu32, frame->file, frame->line);
+    else if (frame->object)
+        wg_text_printf(out, "\n%s+%" PRIx64, frame->object, frame->address);
+    else
+        wg_text_printf(out, "\n%s", frame->function);
+}
+
+static void describe_lastingly(const struct wg_frame *frame, struct wg_text *out)
+{
+    wg_text_printf(out, "\n%s:", frame->file ? basename(frame->file) : "");
+    struct wg_text source = {0};
+    if (wg_frame_source(frame, &source))
+        add_without(out, wg_text_string(&source), isspace);
+    else
+        add_without_arguments(out, frame->function);
+    wg_text_clear(&source);
+}
+
+static void describe(const struct wg_finding *finding, describe_frame *add, struct wg_text *out)
+{
+    wg_text_add(out, wg_kind_name(finding->kind));
+    struct wg_stack lead = wg_finding_lead(finding);
+    const struct wg_frame *site = wg_stack_site(lead);
+    for (size_t i = 0; i < lead.count; i++)
+        if (!lead.frames[i].is_library || site->is_library)
+            add(&lead.frames[i], out);
+
+    /* With no line to go by, the words tell a function's bad read from its bad write. */
+    if (!site || !site->file)
+        add_without(out, finding->message, isdigit);
+
+    const struct wg_frame *allocation = wg_stack_site(finding->related[WG_ROLE_ALLOCATED]);
+    if (allocation)
+        add(allocation, out);
+}
+
+void wg_finding_key(const struct wg_finding *finding, struct wg_text *out)
+{
+    describe(finding, describe_exactly, out);
+}
+
+uint64_t wg_finding_hash(const struct wg_finding *finding)
+{
+    struct wg_text text = {0};
+    describe(finding, describe_lastingly, &text);
+    /* Kernels often share a line such as `out[i] = sum;`. */
+    add_without_arguments(&text, finding->kernel);
+    uint64_t hash = wg_hash(0, text.data, text.length);
+    wg_text_clear(&text);
+    return hash;
+}

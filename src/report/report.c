@@ -1,0 +1,125 @@
+#include "report/report.h"
+
+#include "report/identity.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void wg_report_clear(struct wg_report *report)
+{
+    for (size_t i = 0; i < report->causes.count; i++)
+        free(report->causes.items[i]->findings.items);
+    free(report->causes.items);
+    free(report->stops.items);
+    free(report->unchecked.items);
+    wg_map_clear(&report->causes_by_key);
+    wg_map_clear(&report->causes_by_fingerprint);
+    wg_arena_clear(&report->arena);
+    *report = (struct wg_report){0};
+}
+
+/* Causes whose lines read the same are told apart by the order in which they came. */
+static void give_fingerprint(struct wg_report *report, struct wg_cause *cause, uint64_t hash)
+{
+    void **owner;
+    do {
+        snprintf(cause->fingerprint, sizeof cause->fingerprint, "%012" PRIx64, hash >> 16);
+        owner = wg_map_slot(&report->causes_by_fingerprint, cause->fingerprint,
+                            sizeof cause->fingerprint);
+        hash = wg_hash(hash, cause->fingerprint, sizeof cause->fingerprint);
+    } while (*owner);
+    *owner = cause;
+}
+
+void wg_report_add(struct wg_report *report, const struct wg_finding *finding)
+{
+    struct wg_text key = {0};
+    wg_finding_key(finding, &key);
+    void **slot = wg_map_slot(&report->causes_by_key, key.data, key.length);
+    wg_text_clear(&key);
+
+    struct wg_cause *cause = *slot;
+    if (!cause) {
+        cause = *slot = wg_arena_alloc(&report->arena, 1, sizeof *cause);
+        give_fingerprint(report, cause, wg_finding_hash(finding));
+        WG_PUSH(&report->causes, cause);
+    }
+    WG_PUSH(&cause->findings, finding);
+}
+
+bool wg_report_add_stop(struct wg_report *report, struct wg_stop stop)
+{
+    for (size_t i = 0; i < report->stops.count; i++)
+        if (strcmp(report->stops.items[i].message, stop.message) == 0)
+            return false;
+    WG_PUSH(&report->stops, stop);
+    return true;
+}
+
+void wg_report_add_unchecked(struct wg_report *report, const char *name, const char *reason)
+{
+    for (size_t i = 0; i < report->unchecked.count; i++)
+        if (report->unchecked.items[i].reason == reason &&
+            !strcmp(report->unchecked.items[i].name, name))
+            return;
+    WG_PUSH(&report->unchecked,
+            (struct wg_unchecked){wg_arena_strdup(&report->arena, name), reason});
+}
+
+size_t wg_report_error_count(const struct wg_report *report)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->causes.count; i++)
+        count += wg_kind_is_error(report->causes.items[i]->findings.items[0]->kind);
+    return count;
+}
+
+bool wg_report_is_complete(const struct wg_report *report)
+{
+    return !report->cut_short && !report->stops.count;
+}
+
+static bool share_launch(const struct wg_finding *a, const struct wg_finding *b)
+{
+    return a->launch && a->launch == b->launch && a->process == b->process;
+}
+
+static bool has_lower_thread(const struct wg_finding *a, const struct wg_finding *b)
+{
+    for (size_t i = 3; i-- > 0;)
+        if (a->block[i] != b->block[i])
+            return a->block[i] < b->block[i];
+    for (size_t i = 3; i-- > 0;)
+        if (a->thread[i] != b->thread[i])
+            return a->thread[i] < b->thread[i];
+    return false;
+}
+
+/*
+ * The copies of a line in one launch are mostly hit by the same threads, so there a finding adds
+ * only what it has beyond those before it.
+ */
+static uint64_t added_count(const struct wg_cause *cause, size_t index)
+{
+    const struct wg_finding *finding = cause->findings.items[index];
+    uint64_t counted = 0;
+    for (size_t i = 0; i < index; i++)
+        if (share_launch(cause->findings.items[i], finding))
+            counted = WG_MAX(counted, cause->findings.items[i]->count);
+    return finding->count - WG_MIN(counted, finding->count);
+}
+
+struct wg_finding wg_cause_fold(const struct wg_cause *cause)
+{
+    struct wg_finding folded = *cause->findings.items[0];
+    uint64_t count = 0;
+    for (size_t i = 0; i < cause->findings.count; i++) {
+        const struct wg_finding *finding = cause->findings.items[i];
+        if (share_launch(finding, &folded) && has_lower_thread(finding, &folded))
+            folded = *finding;
+        count += added_count(cause, i);
+    }
+    folded.count = count;
+    return folded;
+}

@@ -1,0 +1,52 @@
+/* What a run came to. Zero is the empty report; whatever it points to lives in its arena. */
+#pragma once
+
+#include "base/array.h"
+#include "base/map.h"
+#include "report/finding.h"
+
+/* The findings of one cause. */
+struct wg_cause {
+    WG_ARRAY(const struct wg_finding *) findings;
+    char fingerprint[13];
+};
+
+/* Something that Warpglass could not go on with. */
+struct wg_stop {
+    const char *message;
+    const char *kernel; /* or "" */
+    struct wg_stack stack;
+};
+
+struct wg_unchecked {
+    const char *name;   /* of a kernel or a process */
+    const char *reason; /* a constant, which is compared by address */
+};
+
+struct wg_report {
+    unsigned checks; /* a set of enum wg_check */
+    uint64_t launches;
+    int status;            /* the program's own, as a shell gives it */
+    const char *cut_short; /* by what, other than a stop; or NULL */
+    WG_ARRAY(struct wg_cause *) causes;
+    WG_ARRAY(struct wg_stop) stops;
+    WG_ARRAY(struct wg_unchecked) unchecked;
+
+    struct wg_arena arena;
+    struct wg_map causes_by_key, causes_by_fingerprint;
+};
+
+void wg_report_clear(struct wg_report *report);
+
+/* Borrows the finding, which its owner may bring up to date. */
+void wg_report_add(struct wg_report *report, const struct wg_finding *finding);
+
+/* These two leave out a repeat. The first says whether the stop was new. */
+bool wg_report_add_stop(struct wg_report *report, struct wg_stop stop);
+void wg_report_add_unchecked(struct wg_report *report, const char *name, const char *reason);
+
+size_t wg_report_error_count(const struct wg_report *report);
+bool wg_report_is_complete(const struct wg_report *report);
+
+/* The earliest of the cause's findings, with the count of them all. */
+struct wg_finding wg_cause_fold(const struct wg_cause *cause);

@@ -1,0 +1,358 @@
+#include "report/text.h"
+
+#include "events/settings.h"
+#include "report/source.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <unistd.h>
+
+#define BOLD "1"
+#define FAINT "2"
+#define RED "1;31"
+#define YELLOW "1;33"
+#define BLUE "1;34"
+
+enum {
+    MOST_SOURCE_BYTES = 200,
+    MOST_CALLER_LINES = 6, /* under the source line */
+    MOST_RELATED_CALLERS = 2,
+    MOST_UNCHECKED_NAMES = 4,
+};
+
+/* Words */
+
+static void say(struct wg_printer *printer, const char *ours)
+{
+    wg_text_add(&printer->text, ours);
+}
+
+static void quote(struct wg_printer *printer, const char *theirs)
+{
+    wg_text_add_printable(&printer->text, wg_view_of(theirs));
+}
+
+/* "" ends the style. */
+static void set_style(struct wg_printer *printer, const char *style)
+{
+    if (printer->has_colour)
+        wg_text_printf(&printer->text, "\033[%sm", style);
+}
+
+static void paint(struct wg_printer *printer, const char *style, const char *words)
+{
+    set_style(printer, style);
+    quote(printer, words);
+    set_style(printer, "");
+}
+
+static void say_count(struct wg_printer *printer, uint64_t count, const char *noun)
+{
+    wg_text_printf(&printer->text, "%" PRIu64 " %s%s", count, noun, wg_plural(count));
+}
+
+/* Places */
+
+/* The file of `lead` was named already, so its last name is enough. */
+static const char *short_path(const char *path, const struct wg_frame *lead)
+{
+    if (lead && lead->file && strcmp(path, lead->file) == 0)
+        return basename(path);
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder) || !wg_starts_with(path, folder))
+        return path;
+    const char *rest = path + strlen(folder);
+    return *rest == '/' ? rest + 1 : path;
+}
+
+/* "a.cu:9"; without lines, "main (app+0x8cbb)". */
+static void say_place(struct wg_printer *printer, const struct wg_frame *frame,
+                      const struct wg_frame *lead)
+{
+    if (frame->file) {
+        quote(printer, short_path(frame->file, lead));
+        if (frame->line)
+            wg_text_printf(&printer->text, ":%" PRIu32, frame->line);
+        return;
+    }
+    quote(printer, *frame->function ? frame->function : "an unnamed function");
+    if (frame->object) {
+        say(printer, " (");
+        quote(printer, basename(frame->object));
+        wg_text_printf(&printer->text, "+0x%" PRIx64 ")", frame->address);
+    }
+    if (!frame->is_library)
+        *(frame->object ? &printer->lacked_host_lines : &printer->lacked_device_lines) = true;
+}
+
+static void print_source(struct wg_printer *printer, const struct wg_frame *frame)
+{
+    struct wg_text source = {0};
+    if (wg_frame_source(frame, &source)) {
+        set_style(printer, BLUE);
+        wg_text_printf(&printer->text, "%5" PRIu32 " |", frame->line);
+        set_style(printer, "");
+        size_t shown = WG_MIN(source.length, MOST_SOURCE_BYTES);
+        while (shown && (source.data[shown] & 0xc0) == 0x80)
+            shown--;
+        say(printer, " ");
+        wg_text_add_printable(&printer->text, (struct wg_view){source.data, shown});
+        say(printer, shown < source.length ? "...\n" : "\n");
+    }
+    wg_text_clear(&source);
+}
+
+/* Of the library's frames, only the outermost means anything to the user who called it. */
+static void print_folded(struct wg_printer *printer, const struct wg_frame *frames, size_t count)
+{
+    if (!count || !*frames[count - 1].function)
+        return;
+    say(printer, "  ");
+    set_style(printer, FAINT);
+    say(printer, "inside ");
+    quote(printer, frames[count - 1].function);
+    if (count > 1)
+        wg_text_printf(&printer->text, " (%zu library frames)", count);
+    set_style(printer, "");
+    say(printer, "\n");
+}
+
+/* The user's next frame outside `frame`, at another line; or NULL. */
+static const struct wg_frame *user_caller(struct wg_stack stack, const struct wg_frame *frame)
+{
+    for (const struct wg_frame *next = frame + 1; next < stack.frames + stack.count; next++) {
+        bool is_same_line = frame->file && next->file && frame->line == next->line &&
+                            strcmp(frame->file, next->file) == 0;
+        if (!next->is_library && !is_same_line)
+            return next;
+    }
+    return NULL;
+}
+
+static void print_callers(struct wg_printer *printer, struct wg_stack stack,
+                          const struct wg_frame *lead)
+{
+    size_t count = 0;
+    for (const struct wg_frame *frame = lead; (frame = user_caller(stack, frame));) {
+        if (++count > MOST_CALLER_LINES)
+            continue;
+        say(printer, "  called from ");
+        if (frame->file && *frame->function) {
+            quote(printer, frame->function);
+            say(printer, " at ");
+        }
+        say_place(printer, frame, lead);
+        say(printer, "\n");
+    }
+    if (count > MOST_CALLER_LINES) {
+        say(printer, "  and from ");
+        say_count(printer, count - MOST_CALLER_LINES, "more caller");
+        say(printer, "\n");
+    }
+}
+
+/* Returns the frame that it led with, or NULL. */
+static const struct wg_frame *print_stack(struct wg_printer *printer, struct wg_stack stack)
+{
+    const struct wg_frame *lead = wg_stack_site(stack);
+    if (!lead)
+        return NULL;
+    say(printer, "  ");
+    paint(printer, BLUE, "-->");
+    say(printer, lead->file ? " " : " in ");
+    say_place(printer, lead, NULL);
+    say(printer, "\n");
+    print_source(printer, lead);
+    print_folded(printer, stack.frames, (size_t)(lead - stack.frames));
+    print_callers(printer, stack, lead);
+    return lead;
+}
+
+/* "allocated at a.cu:9, from a.cu:31". */
+static void say_related(struct wg_printer *printer, enum wg_role role, struct wg_stack stack,
+                        const struct wg_frame *lead)
+{
+    const struct wg_frame *frame = wg_stack_site(stack);
+    say(printer, wg_role_name(role));
+    say(printer, frame->file ? " at " : " in ");
+    say_place(printer, frame, lead);
+    for (size_t i = 0; i < MOST_RELATED_CALLERS && (frame = user_caller(stack, frame)); i++) {
+        say(printer, ", from ");
+        say_place(printer, frame, lead);
+    }
+}
+
+/* Findings */
+
+static void print_heading(struct wg_printer *printer, const char *style, const char *label,
+                          const char *message)
+{
+    paint(printer, style, label);
+    say(printer, ": ");
+    paint(printer, BOLD, message);
+    say(printer, "\n");
+}
+
+static void print_kernel(struct wg_printer *printer, const char *before, const char *kernel)
+{
+    if (!*kernel)
+        return;
+    say(printer, before);
+    quote(printer, kernel);
+    say(printer, "\n");
+}
+
+static void print_threads(struct wg_printer *printer, const struct wg_finding *finding)
+{
+    const uint32_t *thread = finding->thread, *block = finding->block;
+    wg_text_printf(&printer->text, "  thread (%u,%u,%u) of block (%u,%u,%u)", thread[0], thread[1],
+                   thread[2], block[0], block[1], block[2]);
+    if (finding->count > 1)
+        wg_text_printf(&printer->text, ", and %" PRIu64 " more", finding->count - 1);
+    say(printer, *finding->kernel ? ", in " : "");
+    quote(printer, finding->kernel);
+    say(printer, "\n");
+}
+
+static void print_history(struct wg_printer *printer, const struct wg_finding *finding,
+                          const struct wg_frame *lead)
+{
+    bool is_continued = *finding->detail && finding->related[WG_ROLE_ALLOCATED].count;
+    if (*finding->detail) {
+        say(printer, "  ");
+        quote(printer, finding->detail);
+        say(printer, is_continued ? "" : "\n");
+    }
+    for (enum wg_role role = 0; role < WG_ROLE_COUNT; role++) {
+        bool was_lead = role == WG_ROLE_LAUNCHED && wg_finding_blames_launch(finding);
+        if (was_lead || !finding->related[role].count)
+            continue;
+        say(printer, role == WG_ROLE_ALLOCATED && is_continued ? " " : "  ");
+        say_related(printer, role, finding->related[role], lead);
+        say(printer, "\n");
+    }
+}
+
+static void print_hint(struct wg_printer *printer, const char *hint)
+{
+    say(printer, "  ");
+    paint(printer, BOLD, "hint");
+    wg_text_printf(&printer->text, ": %s\n", hint);
+}
+
+static void end_entry(struct wg_printer *printer)
+{
+    if (printer->lacked_device_lines && !printer->hinted_device_lines)
+        print_hint(printer, "build with -lineinfo to see the lines of device code");
+    if (printer->lacked_host_lines && !printer->hinted_host_lines)
+        print_hint(printer, "build with -g to see the lines of host code");
+    printer->hinted_device_lines = printer->lacked_device_lines;
+    printer->hinted_host_lines = printer->lacked_host_lines;
+    say(printer, "\n");
+}
+
+void wg_print_cause(struct wg_printer *printer, const struct wg_cause *cause)
+{
+    struct wg_finding finding = wg_cause_fold(cause);
+    print_heading(printer, wg_kind_is_error(finding.kind) ? RED : YELLOW,
+                  wg_kind_severity(finding.kind), finding.message);
+    const struct wg_frame *lead = print_stack(printer, wg_finding_lead(&finding));
+    if (finding.launch) {
+        printer->lacked_device_lines |= finding.stack.count && !wg_stack_site(finding.stack)->file;
+        print_threads(printer, &finding);
+    } else {
+        print_kernel(printer, "  for the kernel ", finding.kernel);
+        if (finding.count > 1)
+            wg_text_printf(&printer->text, "  %" PRIu64 " times\n", finding.count);
+    }
+    print_history(printer, &finding, lead);
+    end_entry(printer);
+}
+
+void wg_print_stop(struct wg_printer *printer, const struct wg_stop *stop)
+{
+    print_heading(printer, RED, "warpglass", stop->message);
+    print_stack(printer, stop->stack);
+    print_kernel(printer, "  in the kernel ", stop->kernel);
+    end_entry(printer);
+}
+
+/* The summary */
+
+static void say_findings(struct wg_printer *printer, const struct wg_report *report)
+{
+    size_t errors = wg_report_error_count(report), warnings = report->causes.count - errors;
+    if (!errors && !warnings)
+        say(printer, "no findings");
+    if (errors) {
+        set_style(printer, RED);
+        say_count(printer, errors, "error");
+        set_style(printer, "");
+        say(printer, warnings ? " and " : "");
+    }
+    if (warnings) {
+        set_style(printer, YELLOW);
+        say_count(printer, warnings, "warning");
+        set_style(printer, "");
+    }
+}
+
+static void say_checks(struct wg_printer *printer, unsigned checks)
+{
+    const char *before = "; checked ";
+    for (unsigned bit = 0; bit < WG_CHECK_COUNT; bit++) {
+        if (checks >> bit & 1) {
+            wg_text_printf(&printer->text, "%s%s", before, wg_check_name(bit));
+            before = ", ";
+        }
+    }
+    say(printer, checks ? "" : "; the checks were off");
+}
+
+/* A line for each run of entries with one reason. */
+static void print_unchecked(struct wg_printer *printer, const struct wg_report *report)
+{
+    const struct wg_unchecked *entries = report->unchecked.items;
+    for (size_t first = 0, end = 0; first < report->unchecked.count; first = end) {
+        say(printer, "warpglass: not checked: ");
+        for (; end < report->unchecked.count && entries[end].reason == entries[first].reason;
+             end++) {
+            if (end - first < MOST_UNCHECKED_NAMES) {
+                say(printer, end > first ? ", " : "");
+                quote(printer, entries[end].name);
+            }
+        }
+        if (end - first > MOST_UNCHECKED_NAMES)
+            wg_text_printf(&printer->text, " and %zu more", end - first - MOST_UNCHECKED_NAMES);
+        wg_text_printf(&printer->text, " (%s)\n", entries[first].reason);
+    }
+}
+
+void wg_print_summary(struct wg_printer *printer, const struct wg_report *report)
+{
+    say(printer, "warpglass: ");
+    say_findings(printer, report);
+    if (report->launches)
+        wg_text_printf(&printer->text, " in %" PRIu64 " launch%s", report->launches,
+                       report->launches == 1 ? "" : "es");
+    else
+        say(printer, report->causes.count ? ", and no kernel ran" : ", but no kernel ran");
+    say_checks(printer, report->checks);
+    say(printer, "\n");
+
+    print_unchecked(printer, report);
+    if (!wg_report_is_complete(report))
+        wg_text_printf(&printer->text, "warpglass: the run was cut short by %s\n",
+                       report->stops.count ? "what Warpglass lacks" : report->cut_short);
+}
+
+void wg_report_text(const struct wg_report *report, struct wg_text *out)
+{
+    struct wg_printer printer = {.text = *out};
+    for (size_t i = 0; i < report->causes.count; i++)
+        wg_print_cause(&printer, report->causes.items[i]);
+    for (size_t i = 0; i < report->stops.count; i++)
+        wg_print_stop(&printer, &report->stops.items[i]);
+    wg_print_summary(&printer, report);
+    *out = printer.text;
+}

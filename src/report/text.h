@@ -1,0 +1,20 @@
+/* Findings and reports as text for people. */
+#pragma once
+
+#include "base/text.h"
+#include "report/report.h"
+
+/* Gathers text, and remembers which hints it gave. Zero is a printer without colour. */
+struct wg_printer {
+    struct wg_text text;
+    bool has_colour;
+    bool lacked_host_lines, lacked_device_lines;
+    bool hinted_host_lines, hinted_device_lines;
+};
+
+void wg_print_cause(struct wg_printer *printer, const struct wg_cause *cause);
+void wg_print_stop(struct wg_printer *printer, const struct wg_stop *stop);
+void wg_print_summary(struct wg_printer *printer, const struct wg_report *report);
+
+/* All of the above, without colour. */
+void wg_report_text(const struct wg_report *report, struct wg_text *out);
