@@ -32,7 +32,7 @@ struct wg_allocation {
     const struct wg_trace *allocated, *freed;
 };
 
-/* Parts of the reserved range where generic addresses name what is not global memory. */
+/* Ranges of generic addresses that name what is not global memory. */
 enum wg_window {
     WG_WINDOW_SHARED,
     WG_WINDOW_LOCAL,
@@ -40,6 +40,16 @@ enum wg_window {
     WG_WINDOW_CODE,
     WG_WINDOW_COUNT
 };
+
+enum {
+    WG_WINDOW_SHIFT = 36
+};
+
+/* They lie above all that Linux gives a process, and still fit 48 bits. */
+static inline uint64_t wg_window_base(enum wg_window window)
+{
+    return (1ull << 47) + ((uint64_t)(window + 1) << WG_WINDOW_SHIFT);
+}
 
 struct wg_memory;
 
@@ -63,9 +73,6 @@ const struct wg_allocation *wg_memory_find(struct wg_memory *memory, uint64_t ad
 
 /* Whether the address is in the reserved range, and so cannot be the program's own memory. */
 bool wg_memory_is_name(const struct wg_memory *memory, uint64_t address);
-
-/* The first generic address of a window, which is 2^32 bytes long. */
-uint64_t wg_memory_window(const struct wg_memory *memory, enum wg_window window);
 
 /* The live allocations, oldest first, in an array that the caller frees. */
 const struct wg_allocation **wg_memory_list(struct wg_memory *memory, size_t *count);

@@ -17,7 +17,7 @@ struct wg_module {
     /* By the variable's index; NULL for one that is shared or is defined in another module. */
     const struct wg_allocation **variables;
     uint64_t code; /* the address of its first function */
-    _Atomic bool is_announced;
+    bool is_announced;
 };
 
 /* Fails as wg_loadable_open does, or with WG_MALFORMED or WG_NO_MEMORY. */

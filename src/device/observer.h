@@ -59,10 +59,12 @@ struct wg_bad_free {
 /* An argument that the compiler stored for printf, after C's default promotions. */
 struct wg_print_argument {
     uint32_t offset, size;
+    uint64_t value; /* in the lowest lane */
+    /* Compilers store a constant or a cast by its bits, so only a widened float is sure. */
     enum wg_print_class {
-        WG_PRINT_INTEGER, /* or a pointer */
-        WG_PRINT_FLOAT,
-        WG_PRINT_EITHER, /* the PTX does not tell */
+        WG_PRINT_INTEGER,
+        WG_PRINT_DOUBLE,
+        WG_PRINT_WIDENED_FLOAT,
     } class;
 };
 

@@ -1,0 +1,1 @@
+wg_component(check wg_device)

@@ -1,0 +1,48 @@
+#include "check/checks.h"
+
+#include "check/checkers.h"
+#include "events/settings.h"
+
+struct wg_checks {
+    struct wg_observers all, least;
+};
+
+static const struct {
+    struct wg_observer (*create)(struct wg_findings *findings);
+    unsigned check; /* 0: always on */
+} checkers[] = {
+    {wg_memory_checker, WG_CHECK_MEMORY},
+    {wg_leak_checker, WG_CHECK_LEAK},
+    {wg_api_checker, WG_CHECK_API},
+    {wg_printf_checker, WG_CHECK_PRINTF},
+    {wg_halt_checker, 0},
+    {wg_host_access_checker, 0},
+    {wg_findings_observer, 0}, /* last, after all that may still add a finding */
+};
+
+_Static_assert(WG_COUNT(checkers) <= WG_COUNT((struct wg_observers){0}.items), "too many checkers");
+
+struct wg_checks *wg_checks_create(unsigned enabled)
+{
+    struct wg_checks *checks = wg_alloc(1, sizeof *checks);
+    struct wg_findings *findings = wg_findings_create();
+    for (size_t i = 0; i < WG_COUNT(checkers); i++) {
+        if (checkers[i].check && !(checkers[i].check & enabled))
+            continue;
+        struct wg_observer observer = checkers[i].create(findings);
+        checks->all.items[checks->all.count++] = observer;
+        if (!checkers[i].check)
+            checks->least.items[checks->least.count++] = observer;
+    }
+    return checks;
+}
+
+const struct wg_observers *wg_checks_observers(const struct wg_checks *checks)
+{
+    return &checks->all;
+}
+
+const struct wg_observers *wg_checks_least_observers(const struct wg_checks *checks)
+{
+    return &checks->least;
+}

@@ -1,0 +1,208 @@
+#include "check/findings.h"
+
+#include "base/array.h"
+#include "events/channel.h"
+#include "ptx/body.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    /* Blocks run in order, so by the time that this many are known the early ones are over. */
+    MOST_COUNTED_WARPS = 1 << 20,
+    MOST_TEXT = 512,
+};
+
+struct record {
+    struct wg_finding_event event;
+    char message[MOST_TEXT], detail[MOST_TEXT];
+    /* Of the thread that it shows, and when its block first met it. */
+    uint64_t block, order;
+    uint32_t thread;
+    uint64_t unsettled_in; /* a launch's number, or 0 */
+};
+
+struct wg_findings {
+    pthread_mutex_t lock;
+    struct wg_map records_by_cause;
+    struct wg_map counted_lanes; /* by record, launch, block and warp */
+    WG_ARRAY(struct record *) unsettled;
+    uint64_t report_count;
+    struct wg_arena arena;
+};
+
+struct wg_findings *wg_findings_create(void)
+{
+    struct wg_findings *findings = wg_alloc(1, sizeof *findings);
+    pthread_mutex_init(&findings->lock, NULL);
+    return findings;
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+    return wg_hash(hash, &number, sizeof number);
+}
+
+/* The copies of an unrolled loop, and the read and the write of `a[i] += 1`, are one place. */
+static uint64_t place_of(const struct wg_origin *origin)
+{
+    if (!origin->position || !origin->position->line)
+        return (uintptr_t)origin->trace;
+    uint64_t hash = (uintptr_t)origin->launch->kernel;
+    for (const struct wg_ptx_position *at = origin->position; at; at = at->inlined_at)
+        hash = hash_number(hash_number(hash, (uintptr_t)at->file), at->line);
+    for (size_t i = 1; i < origin->trace->count; i++)
+        hash = hash_number(hash, origin->trace->places[i].position);
+    return hash;
+}
+
+static struct record *find_record(struct wg_findings *findings, const struct wg_finding *finding)
+{
+    const struct wg_origin *origin = finding->origin;
+    uint64_t cause[] = {
+        finding->kind,
+        place_of(origin),
+        (uintptr_t)finding->allocated,
+        (uintptr_t)finding->variable,
+        origin->launch ? (uintptr_t)origin->launch->kernel
+                       : wg_hash(0, finding->message, strlen(finding->message)),
+    };
+    void **slot = wg_map_slot(&findings->records_by_cause, cause, sizeof cause);
+    if (!*slot) {
+        struct record *record = *slot = wg_arena_alloc(&findings->arena, 1, sizeof *record);
+        record->event = (struct wg_finding_event){
+            .id = (uint32_t)findings->records_by_cause.count,
+            .kind = finding->kind,
+            .message = record->message,
+            .detail = record->detail,
+            .variable = wg_arena_strdup(&findings->arena, or_empty(finding->variable)),
+            .kernel = origin->launch ? origin->launch->kernel->name
+                                     : wg_arena_strdup(&findings->arena, or_empty(finding->kernel)),
+            .module = origin->launch ? origin->launch->module->id : finding->module,
+            .launch = origin->launch ? origin->launch->number : 0,
+            .launched = origin->launch ? origin->launch->trace : NULL,
+        };
+    }
+    return *slot;
+}
+
+/* Makes this report the one that the record shows. */
+static void describe(struct record *record, const struct wg_finding *finding)
+{
+    *(char *)mempcpy(record->message, finding->message, strnlen(finding->message, MOST_TEXT - 1)) =
+        '\0';
+    const char *detail = or_empty(finding->detail);
+    *(char *)mempcpy(record->detail, detail, strnlen(detail, MOST_TEXT - 1)) = '\0';
+    record->event.trace = finding->origin->trace;
+    record->event.allocated = finding->allocated;
+    record->event.freed = finding->freed;
+}
+
+static void send_record(struct record *record, bool is_settled)
+{
+    struct wg_finding_event *event = &record->event;
+    const struct wg_trace *traces[] = {event->trace, event->allocated, event->freed};
+    for (size_t i = 0; i < WG_COUNT(traces); i++)
+        wg_module_announce(traces[i] ? traces[i]->module : 0);
+    wg_module_announce(event->module);
+    event->is_settled = is_settled;
+    wg_channel_send_finding(event);
+}
+
+/* A thread counts once a launch, however often it comes by. */
+static void count_threads(struct wg_findings *findings, struct record *record,
+                          const struct wg_origin *origin)
+{
+    if (findings->counted_lanes.count == MOST_COUNTED_WARPS)
+        wg_map_clear(&findings->counted_lanes);
+    uint64_t key[] = {record->event.id, origin->launch->number, origin->block, origin->warp};
+    void **slot = wg_map_slot(&findings->counted_lanes, key, sizeof key);
+    uint32_t counted = (uint32_t)(uintptr_t)*slot;
+    record->event.count += (unsigned)__builtin_popcount(origin->lanes & ~counted);
+    *slot = (void *)(uintptr_t)(counted | origin->lanes);
+}
+
+/* Showing the lowest thread of the first launch makes a finding the same on any number of cores. */
+static void add_from_device(struct wg_findings *findings, struct record *record,
+                            const struct wg_finding *finding)
+{
+    const struct wg_origin *origin = finding->origin;
+    const struct wg_launch *launch = origin->launch;
+    uint32_t thread = 32 * origin->warp + (uint32_t)__builtin_ctz(origin->lanes);
+    bool is_new = record->event.count == 0;
+    bool in_first_launch = launch->number == record->event.launch;
+    bool in_lower_block = is_new || (in_first_launch && origin->block < record->block);
+
+    if (in_lower_block)
+        record->order = ++findings->report_count;
+    if (in_lower_block ||
+        (in_first_launch && origin->block == record->block && thread < record->thread)) {
+        describe(record, finding);
+        record->block = origin->block;
+        record->thread = thread;
+        wg_coordinates(launch->grid, origin->block, record->event.block);
+        wg_coordinates(launch->block, thread, record->event.thread);
+    }
+    count_threads(findings, record, origin);
+    if (!record->unsettled_in)
+        WG_PUSH(&findings->unsettled, record);
+    record->unsettled_in = launch->number;
+    if (is_new)
+        send_record(record, false);
+}
+
+void wg_findings_add(struct wg_findings *findings, const struct wg_finding *finding)
+{
+    pthread_mutex_lock(&findings->lock);
+    struct record *record = find_record(findings, finding);
+    if (finding->origin->launch) {
+        add_from_device(findings, record, finding);
+    } else {
+        if (record->event.count == 0)
+            describe(record, finding);
+        record->event.count += WG_MAX(finding->count, 1);
+        send_record(record, true);
+    }
+    pthread_mutex_unlock(&findings->lock);
+}
+
+/* The order in which one thread would have met them. */
+static int compare_records(const void *left, const void *right)
+{
+    const struct record *a = *(struct record *const *)left, *b = *(struct record *const *)right;
+    if (a->block != b->block)
+        return a->block < b->block ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static void settle(void *context, const struct wg_launch *launch)
+{
+    struct wg_findings *findings = context;
+    pthread_mutex_lock(&findings->lock);
+    struct record **records = findings->unsettled.items;
+    size_t count = findings->unsettled.count, kept = 0;
+    if (count)
+        qsort(records, count, sizeof *records, compare_records);
+    for (size_t i = 0; i < count; i++) {
+        if (records[i]->unsettled_in == launch->number) {
+            records[i]->unsettled_in = 0;
+            send_record(records[i], true);
+        } else {
+            records[kept++] = records[i];
+        }
+    }
+    findings->unsettled.count = kept;
+    if (kept == 0)
+        wg_map_clear(&findings->counted_lanes);
+    pthread_mutex_unlock(&findings->lock);
+}
+
+struct wg_observer wg_findings_observer(struct wg_findings *findings)
+{
+    return (struct wg_observer){.context = findings, .launch_end = settle};
+}

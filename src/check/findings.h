@@ -1,0 +1,27 @@
+/*
+ * The findings of a process. One cause makes one finding, however many threads hit it: reports of
+ * one kind, from one source line and call stack, about memory from one place, are folded and
+ * counted here, before they go to the launcher. Thread-safe.
+ */
+#pragma once
+
+#include "device/observer.h"
+
+/* See struct wg_finding_event. The text is copied, and NULL stands for "". */
+struct wg_finding {
+    enum wg_kind kind;
+    const struct wg_origin *origin;
+    const char *message, *detail, *variable;
+    const struct wg_trace *allocated, *freed;
+
+    /* Only with an origin on the host: */
+    uint64_t count; /* 0 means 1 */
+    const char *kernel;
+    uint32_t module;
+};
+
+struct wg_findings *wg_findings_create(void);
+void wg_findings_add(struct wg_findings *findings, const struct wg_finding *finding);
+
+/* Settles a launch's findings when it ends. */
+struct wg_observer wg_findings_observer(struct wg_findings *findings);

@@ -1,0 +1,33 @@
+/* Kernels that end early: failed asserts, traps, deadlocks. This checker is always on. */
+#include "check/checkers.h"
+
+static void on_halt(void *findings, const struct wg_halt *halt)
+{
+    static const struct wg_finding of_cause[] = {
+        [WG_HALT_ASSERT] = {.kind = WG_KIND_ASSERT, .message = "assertion failed"},
+        [WG_HALT_TRAP] = {.kind = WG_KIND_ASSERT, .message = "the kernel trapped"},
+        [WG_HALT_DEADLOCK] = {.kind = WG_KIND_HANG,
+                              .message = "threads wait here for others that never come",
+                              .detail = "every thread that is left in the block is waiting"},
+        [WG_HALT_STACK_OVERFLOW] = {.kind = WG_KIND_OUT_OF_BOUNDS,
+                                    .message = "stack overflow",
+                                    .detail = "calls nest more deeply than any GPU's stack allows"},
+        [WG_HALT_BAD_CALL] = {.kind = WG_KIND_OUT_OF_BOUNDS,
+                              .message = "call through a bad function pointer",
+                              .detail = "it points to no device function with these parameters"},
+    };
+    struct wg_finding finding = of_cause[halt->cause];
+    struct wg_text message = {0};
+    wg_text_add(&message, finding.message);
+    if (halt->condition)
+        wg_text_printf(&message, ": %s", halt->condition);
+    finding.message = message.data;
+    finding.origin = &halt->origin;
+    wg_findings_add(findings, &finding);
+    wg_text_clear(&message);
+}
+
+struct wg_observer wg_halt_checker(struct wg_findings *findings)
+{
+    return (struct wg_observer){.context = findings, .halt = on_halt};
+}

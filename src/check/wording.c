@@ -1,0 +1,64 @@
+#include "check/wording.h"
+
+#include <inttypes.h>
+
+static void add_bytes(uint64_t count, struct wg_text *out)
+{
+    wg_text_printf(out, "%" PRIu64 " byte%s", count, wg_plural(count));
+}
+
+void wg_describe_access(enum wg_access_mode mode, uint64_t size, struct wg_text *out)
+{
+    static const char *const modes[] = {
+        [WG_READ] = "read", [WG_WRITE] = "write", [WG_ATOMIC] = "atomic update"};
+    wg_text_printf(out, "%s of ", modes[mode]);
+    add_bytes(size, out);
+}
+
+static const char *whereabouts(const struct wg_object *object)
+{
+    static const char *const of_kind[] = {
+        [WG_MEMORY_DEVICE] = "",
+        [WG_MEMORY_MANAGED] = " of managed memory",
+        [WG_MEMORY_PINNED] = " of pinned memory",
+        [WG_MEMORY_REGISTERED] = " of registered memory",
+        [WG_MEMORY_HEAP] = " of the device heap",
+        [WG_MEMORY_VARIABLE] = " in the __device__ variable",
+        [WG_MEMORY_CONSTANT] = " in the __constant__ variable",
+        [WG_MEMORY_MANAGED_VARIABLE] = " in the __managed__ variable",
+    };
+    if (object->allocation)
+        return of_kind[object->allocation->kind];
+    if (object->space == WG_PTX_SHARED)
+        return object->variable ? " in the __shared__ variable"
+                                : " of dynamic shared memory that the launch asked for";
+    return object->space == WG_PTX_LOCAL ? " of local variables in" : " of kernel parameters";
+}
+
+void wg_describe_object(const struct wg_object *object, struct wg_text *out)
+{
+    add_bytes(object->size, out);
+    wg_text_add(out, whereabouts(object));
+}
+
+void wg_describe_place(const struct wg_object *object, uint64_t address, uint64_t size,
+                       struct wg_text *out)
+{
+    uint64_t end = object->address + object->size;
+    if (address < object->address) {
+        add_bytes(object->address - address, out);
+        wg_text_add(out, " before the start of ");
+    } else if (address > end) {
+        add_bytes(address - end, out);
+        wg_text_add(out, " past the end of ");
+    } else if (address == end) {
+        wg_text_add(out, "just past the end of ");
+    } else if (size > end - address) {
+        wg_text_add(out, "it runs ");
+        add_bytes(size - (end - address), out);
+        wg_text_add(out, " over the end of ");
+    } else {
+        wg_text_printf(out, "at offset %" PRIu64 " of ", address - object->address);
+    }
+    wg_describe_object(object, out);
+}

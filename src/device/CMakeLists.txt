@@ -1,0 +1,1 @@
+wg_component(device wg_program wg_events wg_ptx Threads::Threads)

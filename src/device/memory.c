@@ -1,0 +1,250 @@
+#include "device/memory.h"
+
+#include "base/arena.h"
+#include "device/names.h"
+#include "device/storage.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_HEAP_LIMIT = 8 << 20,
+    /* Each costs two of the 65,530 mappings that Linux allows a process. */
+    MOST_MAPPED_NAMES = 16384,
+};
+
+struct wg_memory {
+    struct wg_names names;
+    pthread_rwlock_t lock;
+    uint64_t capacity, used, heap_limit, heap_used, allocation_count;
+    size_t mapped_names;
+    struct wg_heap heap;
+    /* What the device may use at the host's own addresses: a search tree, and every record. */
+    void *host_ranges;
+    WG_ARRAY(struct wg_record *) host_records;
+    struct wg_arena arena;
+};
+
+static bool is_shared_with_host(enum wg_memory_kind kind)
+{
+    return kind == WG_MEMORY_MANAGED || kind == WG_MEMORY_PINNED ||
+           kind == WG_MEMORY_MANAGED_VARIABLE;
+}
+
+/* The budget that the allocation counts against, or NULL. */
+static uint64_t *account_of(struct wg_memory *memory, enum wg_memory_kind kind)
+{
+    if (kind == WG_MEMORY_HEAP)
+        return &memory->heap_used;
+    return kind == WG_MEMORY_PINNED || kind == WG_MEMORY_REGISTERED ? NULL : &memory->used;
+}
+
+/* Ranges that overlap are equal. */
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct wg_allocation *a = left, *b = right;
+    if (a->address < b->address)
+        return b->address - a->address >= a->size ? -1 : 0;
+    return a->address - b->address >= WG_MAX(b->size, 1);
+}
+
+enum wg_status wg_memory_create(uint64_t capacity, struct wg_error *err, struct wg_memory **out)
+{
+    struct wg_names names;
+    WG_TRY(wg_names_reserve(&names, err));
+    *out = wg_alloc(1, sizeof **out);
+    **out = (struct wg_memory){.names = names,
+                               .lock = PTHREAD_RWLOCK_INITIALIZER,
+                               .capacity = capacity,
+                               .heap_limit = DEFAULT_HEAP_LIMIT};
+    return WG_OK;
+}
+
+void wg_memory_destroy(struct wg_memory *memory)
+{
+    size_t count;
+    const struct wg_allocation **live = wg_memory_list(memory, &count);
+    for (size_t i = 0; i < count; i++)
+        wg_memory_free(memory, live[i], NULL);
+    free(live);
+    free(memory->host_records.items);
+    wg_arena_clear(&memory->arena);
+    wg_heap_clear(&memory->heap);
+    wg_names_release(&memory->names);
+    free(memory);
+}
+
+static struct wg_record *add_host_range(struct wg_memory *memory, uint8_t *storage, uint64_t size)
+{
+    struct wg_allocation range = {.address = (uintptr_t)storage, .size = size, .storage = storage};
+    if (!storage || tfind(&range, &memory->host_ranges, compare_ranges))
+        return NULL;
+    struct wg_record *record = wg_arena_alloc(&memory->arena, 1, sizeof *record);
+    record->allocation = range;
+    WG_PUSH(&memory->host_records, record);
+    return tsearch(record, &memory->host_ranges, compare_ranges) ? record : NULL;
+}
+
+static struct wg_record *add_name(struct wg_memory *memory, const struct wg_allocation *request)
+{
+    bool numerous = request->kind == WG_MEMORY_HEAP || request->variable;
+    struct wg_record *record = wg_names_take(&memory->names, request->size, numerous);
+    if (!record)
+        return NULL;
+    struct wg_allocation *allocation = &record->allocation;
+    if (request->kind == WG_MEMORY_HEAP)
+        allocation->storage = wg_heap_take(&memory->heap, request->size);
+    else if (is_shared_with_host(request->kind))
+        allocation->storage = wg_storage_map(allocation->address, request->size);
+    else
+        allocation->storage = wg_storage_create(request->size);
+
+    if (!allocation->storage) {
+        wg_names_give_back(&memory->names, record);
+        return NULL;
+    }
+    memory->mapped_names += is_shared_with_host(request->kind);
+    return record;
+}
+
+static struct wg_record *add_record(struct wg_memory *memory, const struct wg_allocation *request)
+{
+    if (request->kind == WG_MEMORY_REGISTERED)
+        return add_host_range(memory, (uint8_t *)request->address, request->size);
+    if (is_shared_with_host(request->kind) && memory->mapped_names >= MOST_MAPPED_NAMES)
+        return add_host_range(memory, wg_storage_create(request->size), request->size);
+    return add_name(memory, request);
+}
+
+const struct wg_allocation *wg_memory_allocate(struct wg_memory *memory,
+                                               const struct wg_allocation *request)
+{
+    pthread_rwlock_wrlock(&memory->lock);
+    uint64_t *account = account_of(memory, request->kind);
+    uint64_t limit = request->kind == WG_MEMORY_HEAP ? memory->heap_limit : memory->capacity;
+    bool has_room = !account || (request->size <= limit && *account <= limit - request->size);
+    struct wg_record *record = has_room ? add_record(memory, request) : NULL;
+    if (record) {
+        struct wg_allocation placed = *request;
+        placed.address = record->allocation.address;
+        placed.storage = record->allocation.storage;
+        placed.freed = NULL;
+        *record = (struct wg_record){.allocation = placed, .serial = ++memory->allocation_count};
+        if (account)
+            *account += request->size;
+    }
+    pthread_rwlock_unlock(&memory->lock);
+    return record ? &record->allocation : NULL;
+}
+
+static void remove_record(struct wg_memory *memory, struct wg_record *record)
+{
+    struct wg_allocation *allocation = &record->allocation;
+    bool is_name = wg_names_hold(&memory->names, allocation->address);
+    if (allocation->kind == WG_MEMORY_HEAP) {
+        wg_heap_give_back(&memory->heap, allocation->storage, allocation->size);
+    } else if (is_name && is_shared_with_host(allocation->kind)) {
+        wg_storage_unmap(allocation->address, allocation->size);
+        memory->mapped_names--;
+    } else if (allocation->kind != WG_MEMORY_REGISTERED) {
+        wg_storage_destroy(allocation->storage, allocation->size);
+    }
+    allocation->storage = NULL;
+    if (is_name)
+        wg_names_give_back(&memory->names, record);
+    else
+        tdelete(record, &memory->host_ranges, compare_ranges);
+}
+
+bool wg_memory_free(struct wg_memory *memory, const struct wg_allocation *allocation,
+                    const struct wg_trace *trace)
+{
+    struct wg_record *record = (struct wg_record *)allocation;
+    pthread_rwlock_wrlock(&memory->lock);
+    bool was_live = allocation->storage != NULL;
+    if (was_live) {
+        uint64_t *account = account_of(memory, allocation->kind);
+        if (account)
+            *account -= allocation->size;
+        record->allocation.freed = trace;
+        remove_record(memory, record);
+    }
+    pthread_rwlock_unlock(&memory->lock);
+    return was_live;
+}
+
+static const struct wg_allocation *find_host_range(struct wg_memory *memory, uint64_t address)
+{
+    pthread_rwlock_rdlock(&memory->lock);
+    const struct wg_allocation **node =
+        tfind(&(struct wg_allocation){.address = address, .size = 1}, &memory->host_ranges,
+              compare_ranges);
+    const struct wg_allocation *found = node ? *node : NULL;
+    pthread_rwlock_unlock(&memory->lock);
+    return found;
+}
+
+const struct wg_allocation *wg_memory_find(struct wg_memory *memory, uint64_t address)
+{
+    if (!wg_names_hold(&memory->names, address))
+        return find_host_range(memory, address);
+    const struct wg_record *record = wg_names_find(&memory->names, address);
+    return record ? &record->allocation : NULL;
+}
+
+bool wg_memory_is_name(const struct wg_memory *memory, uint64_t address)
+{
+    return wg_names_hold(&memory->names, address);
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    const struct wg_record *const *a = left, *const *b = right;
+    return ((*a)->serial > (*b)->serial) - ((*a)->serial < (*b)->serial);
+}
+
+const struct wg_allocation **wg_memory_list(struct wg_memory *memory, size_t *count)
+{
+    WG_ARRAY(const struct wg_allocation *) live = {0};
+    pthread_rwlock_rdlock(&memory->lock);
+    for (size_t z = 0; z < WG_ZONE_COUNT; z++) {
+        const struct wg_zone *zone = &memory->names.zones[z];
+        for (size_t i = 0; i < zone->used; i++)
+            if (zone->records[i].allocation.storage)
+                WG_PUSH(&live, &zone->records[i].allocation);
+    }
+    for (size_t i = 0; i < memory->host_records.count; i++)
+        if (memory->host_records.items[i]->allocation.storage)
+            WG_PUSH(&live, &memory->host_records.items[i]->allocation);
+    if (live.count)
+        qsort(live.items, live.count, sizeof *live.items, compare_ages);
+    pthread_rwlock_unlock(&memory->lock);
+    *count = live.count;
+    return live.items;
+}
+
+static uint64_t read_locked(struct wg_memory *memory, const uint64_t *member)
+{
+    pthread_rwlock_rdlock(&memory->lock);
+    uint64_t value = *member;
+    pthread_rwlock_unlock(&memory->lock);
+    return value;
+}
+
+uint64_t wg_memory_used(struct wg_memory *memory)
+{
+    return read_locked(memory, &memory->used);
+}
+
+uint64_t wg_memory_heap_limit(struct wg_memory *memory)
+{
+    return read_locked(memory, &memory->heap_limit);
+}
+
+void wg_memory_set_heap_limit(struct wg_memory *memory, uint64_t limit)
+{
+    pthread_rwlock_wrlock(&memory->lock);
+    memory->heap_limit = limit;
+    pthread_rwlock_unlock(&memory->lock);
+}
