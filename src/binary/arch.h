@@ -12,6 +12,11 @@ struct wg_arch_name {
     char text[24];
 };
 
+static inline bool wg_arch_equals(struct wg_arch a, struct wg_arch b)
+{
+    return a.sm == b.sm && a.suffix == b.suffix;
+}
+
 /* Such as "sm_90a". */
 struct wg_arch_name wg_arch_name(struct wg_arch arch);
 

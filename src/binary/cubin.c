@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define PTX_SECTION ".nv_debug_ptx_txt"
+
 /* NVIDIA does not publish these numbers. They are what CUDA 12.9 and 13.0 write. */
 enum {
     SYMBOL_IS_KERNEL = 0x10, /* in st_other */
@@ -167,6 +169,22 @@ static void read_sizes(struct wg_cubin *cubin)
     free(shared_by_code);
 }
 
+static const struct wg_section *find_ptx_section(const struct wg_cubin *cubin)
+{
+    for (size_t i = 0; i < cubin->elf.section_count; i++)
+        if (wg_starts_with(cubin->elf.sections[i].name, PTX_SECTION))
+            return &cubin->elf.sections[i];
+    return NULL;
+}
+
+/* ABI 7 has no note of the tool, so there we can only tell by a unit's number on its PTX. */
+static bool is_linked(const struct wg_cubin *cubin)
+{
+    const struct wg_section *ptx = find_ptx_section(cubin);
+    bool has_units = ptx && strcmp(ptx->name, PTX_SECTION) != 0;
+    return cubin->elf.type == ET_EXEC && (has_units || find_in_tool_note(cubin, "nvlink").length);
+}
+
 static enum wg_status read_cubin(struct wg_bytes bytes, struct wg_error *err,
                                  struct wg_cubin *cubin)
 {
@@ -179,7 +197,7 @@ static enum wg_status read_cubin(struct wg_bytes bytes, struct wg_error *err,
     WG_TRY(read_symbols(cubin, err));
     WG_TRY(read_info(cubin, err));
     read_sizes(cubin);
-    cubin->is_linked = find_in_tool_note(cubin, "nvlink").length;
+    cubin->is_linked = is_linked(cubin);
     return WG_OK;
 }
 
@@ -213,16 +231,13 @@ const struct wg_cubin_symbol *wg_cubin_find_kernel(const struct wg_cubin *cubin,
 
 bool wg_cubin_ptx(const struct wg_cubin *cubin, struct wg_text *out)
 {
-    for (size_t i = 0; i < cubin->elf.section_count && !cubin->is_linked; i++) {
-        const struct wg_section *section = &cubin->elf.sections[i];
-        if (!wg_starts_with(section->name, ".nv_debug_ptx_txt") || !section->bytes.size)
-            continue;
-        size_t at = out->length;
-        wg_text_append(out, section->bytes.data, section->bytes.size);
-        for (; at < out->length; at++)
-            if (out->data[at] == '\0')
-                out->data[at] = '\n';
-        return true;
-    }
-    return false;
+    const struct wg_section *section = find_ptx_section(cubin);
+    if (!section || !section->bytes.size || cubin->is_linked)
+        return false;
+    size_t at = out->length;
+    wg_text_append(out, section->bytes.data, section->bytes.size);
+    for (; at < out->length; at++)
+        if (out->data[at] == '\0')
+            out->data[at] = '\n';
+    return true;
 }

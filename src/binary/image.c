@@ -52,3 +52,12 @@ struct wg_arch_name wg_image_name(enum wg_image_kind kind, struct wg_arch arch)
     snprintf(name.text, sizeof name.text, "%s_%u%.1s", prefixes[kind], arch.sm, &arch.suffix);
     return name;
 }
+
+enum wg_status wg_image_blame(const struct wg_image *image, enum wg_status status,
+                              struct wg_error *err)
+{
+    if (status != WG_OK)
+        wg_error_prefix(err, "the %s %s", wg_arch_name(image->arch).text,
+                        image->kind == WG_IMAGE_PTX ? "PTX" : "cubin");
+    return status;
+}

@@ -42,3 +42,7 @@ struct wg_view wg_unpacked_text(const struct wg_unpacked *unpacked);
 
 /* What nvcc's -gencode calls it: "sm_90", "compute_90" or "lto_90". */
 struct wg_arch_name wg_image_name(enum wg_image_kind kind, struct wg_arch arch);
+
+/* Passes `status` on. If it is a failure, the message comes to name the image. */
+enum wg_status wg_image_blame(const struct wg_image *image, enum wg_status status,
+                              struct wg_error *err);

@@ -39,18 +39,10 @@ static const struct wg_image *find_image(const wg_images *images, enum wg_image_
 {
     for (size_t i = 0; i < images->count; i++) {
         const struct wg_image *image = &images->items[i];
-        if (image->kind == kind && image->arch.sm == arch.sm && image->arch.suffix == arch.suffix)
+        if (image->kind == kind && wg_arch_equals(image->arch, arch))
             return image;
     }
     return NULL;
-}
-
-static enum wg_status about_image(enum wg_status status, const struct wg_image *image,
-                                  struct wg_error *err)
-{
-    if (status != WG_OK)
-        wg_error_prefix(err, "the %s image", wg_image_name(image->kind, image->arch).text);
-    return status;
 }
 
 static enum wg_status load_cubin(struct wg_loadable *loadable, const struct wg_image *image,
@@ -64,7 +56,7 @@ static enum wg_status load_cubin(struct wg_loadable *loadable, const struct wg_i
 static enum wg_status load_ptx(struct wg_loadable *loadable, const struct wg_image *image,
                                struct wg_error *err)
 {
-    WG_TRY(about_image(wg_image_unpack(image, err, &loadable->ptx_bytes), image, err));
+    WG_TRY(wg_image_blame(image, wg_image_unpack(image, err, &loadable->ptx_bytes), err));
     loadable->ptx = wg_unpacked_text(&loadable->ptx_bytes);
     loadable->ptx_arch = image->arch;
     return WG_OK;
@@ -99,7 +91,7 @@ static enum wg_status fail_without_ptx(const struct wg_loadable *loadable, const
         struct wg_arch_name ptx = wg_image_name(WG_IMAGE_PTX, loadable->ptx_arch);
         return wg_fail(err, WG_UNSUPPORTED,
                        "the code is %s machine code with no PTX; build with -lineinfo, or add "
-                       "-gencode arch=%s,code=%s",
+                       "-gencode arch=%s,code=%s, and without -rdc=true",
                        wg_arch_name(loadable->cubin_arch).text, ptx.text, ptx.text);
     }
     if (best_image(&loadable->images, gpu, WG_IMAGE_LTO))
@@ -114,7 +106,7 @@ static enum wg_status load(struct wg_loadable *loadable, struct wg_bytes contain
     WG_TRY(wg_container_images(container, err, &loadable->images));
     const struct wg_image *cubin = best_image(images, gpu, WG_IMAGE_CUBIN), *ptx;
     if (cubin) {
-        WG_TRY(about_image(load_cubin(loadable, cubin, err), cubin, err));
+        WG_TRY(wg_image_blame(cubin, load_cubin(loadable, cubin, err), err));
         /* PTX for another architecture saw another __CUDA_ARCH__, so it comes last. */
         loadable->ptx_arch.sm = loadable->cubin->virtual_sm;
         if (loadable->ptx_arch.sm == cubin->arch.sm)

@@ -13,6 +13,14 @@ const char *wg_name_full(struct wg_arena *arena, const char *symbol);
  */
 const char *wg_name_brief(struct wg_arena *arena, const char *symbol);
 
-/* Gives each symbol its brief name, plus the least that tells it from different symbols. */
-void wg_names_shorten(struct wg_arena *arena, const char *const *symbols, size_t count,
-                      const char **out);
+/* Whether the function lies in the namespace of a library such as Thrust, CUB or the standard's. */
+bool wg_name_is_library(const char *symbol);
+
+struct wg_naming {
+    const char *symbol;
+    const char *file; /* where it is defined, or NULL: tells apart static namesakes */
+    const char *short_name;
+};
+
+/* Sets each short name: the brief name, plus the least that makes it unique. At most 80 bytes. */
+void wg_names_shorten(struct wg_arena *arena, struct wg_naming *namings, size_t count);

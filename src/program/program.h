@@ -1,15 +1,7 @@
-/* The kernels of a file, and the images that hold them. */
+/* The kernels of a file. */
 #pragma once
 
-#include "base/error.h"
-#include "binary/arch.h"
-#include "binary/resources.h"
-
-struct wg_kernel {
-    const char *symbol;     /* mangled */
-    const char *name;       /* demangled */
-    const char *short_name; /* unique in the file */
-};
+#include "program/kernel.h"
 
 struct wg_program;
 
@@ -21,10 +13,20 @@ enum wg_status wg_program_read(struct wg_bytes bytes, struct wg_error *err,
                                struct wg_program **out);
 void wg_program_close(struct wg_program *program);
 
+/* At least one, in the order of their short names. */
+const wg_kernels *wg_program_kernels(const struct wg_program *program);
+
 /* By mangled name; NULL if there is none. */
 const struct wg_kernel *wg_program_find_kernel(const struct wg_program *program,
                                                const char *symbol);
 
-/* Whether `-k text` selects the kernel: its short, full or mangled name contains the text. */
+/* Of a kernel that was found and its namesakes, the one in a container with these bytes. */
+const struct wg_kernel *wg_kernel_in_container(const struct wg_kernel *kernel,
+                                               struct wg_bytes container);
+
+/*
+ * Whether `-k text` selects the kernel: its short, full or mangled name contains the text. But a
+ * whole short name selects its kernel alone, or `foo` could never be had without `foo2`.
+ */
 bool wg_kernel_matches(const struct wg_program *program, const struct wg_kernel *kernel,
                        const char *text);

@@ -15,12 +15,16 @@ struct wg_source_stack {
     size_t count;
 };
 
+struct wg_ptx_module;
 struct wg_source_map;
 
 /* Borrows `loadable`. Not thread-safe. */
 enum wg_status wg_source_map_create(const struct wg_loadable *loadable, struct wg_error *err,
                                     struct wg_source_map **out);
 void wg_source_map_destroy(struct wg_source_map *map);
+
+/* The loadable's PTX, parsed. */
+struct wg_ptx_module *wg_source_map_module(const struct wg_source_map *map);
 
 /* `ptx_line` counts from 1. Empty outside a function. The frames live as long as the map. */
 struct wg_source_stack wg_source_map_find(struct wg_source_map *map, uint32_t ptx_line);

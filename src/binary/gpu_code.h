@@ -1,0 +1,29 @@
+/* Finding the containers in a file: an executable, library, object, archive, or a container itself.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/error.h"
+
+struct wg_container {
+    struct wg_bytes bytes;
+    const char *member; /* of the archive that it is in; else NULL */
+};
+
+struct wg_gpu_code {
+    WG_ARRAY(struct wg_container) containers;
+
+    /* Private. */
+    WG_ARRAY(struct wg_bytes) mappings;
+    struct wg_arena arena;
+};
+
+/*
+ * Both fail with WG_NOT_FOUND if there is no GPU code, and leave naming the file to the caller.
+ * `out` starts as zero, and wg_gpu_code_clear releases it even after a failure.
+ */
+enum wg_status wg_gpu_code_open(const char *path, struct wg_error *err, struct wg_gpu_code *out);
+enum wg_status wg_gpu_code_read(struct wg_bytes bytes, struct wg_error *err,
+                                struct wg_gpu_code *out);
+void wg_gpu_code_clear(struct wg_gpu_code *code);

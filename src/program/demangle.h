@@ -1,0 +1,32 @@
+/* A mangled symbol as text, or as a tree of terms from which a short name can be picked. */
+#pragma once
+
+#include "base/arena.h"
+
+/* What a term is to its parent. */
+enum wg_role {
+    WG_ROLE_SCOPE,     /* the namespace, class or function that it lies in */
+    WG_ROLE_NUMBER,    /* of a lambda, among those of its scope */
+    WG_ROLE_ARGUMENT,  /* of a template */
+    WG_ROLE_PARAMETER, /* of a function or lambda */
+    WG_ROLE_COUNT
+};
+
+struct wg_term {
+    const char *text;   /* "device_ptr", "lambda", "int", "4" */
+    const char *suffix; /* " const*", or "" */
+    bool is_plain;      /* a built-in type or a value: nobody's own name */
+    bool is_lambda;
+    bool is_method; /* as far as a symbol tells: const, an operator, a constructor or destructor */
+    enum wg_role role;
+    struct wg_term *parent;
+    struct wg_term *children[WG_ROLE_COUNT]; /* the first in each role */
+    struct wg_term *next;                    /* in the same role */
+
+    /* For whoever picks the name; they start as false. */
+    bool is_shown, is_tiebreak;
+};
+
+/* A symbol that is not mangled, or is beyond the demangler, comes back as it is or as one term. */
+const char *wg_demangle(struct wg_arena *arena, const char *symbol);
+struct wg_term *wg_demangle_terms(struct wg_arena *arena, const char *symbol);

@@ -1,0 +1,165 @@
+#include "program/kernel.h"
+
+#include "base/map.h"
+#include "binary/container.h"
+#include "binary/line_table.h"
+#include "ptx/body.h"
+
+#include <stdlib.h>
+
+struct collector {
+    const struct wg_container *container;
+    struct wg_arena *arena;
+    struct wg_map by_symbol;
+    wg_kernels *kernels;
+};
+
+const struct wg_kernel_image *wg_kernel_find_image(const struct wg_kernel *kernel,
+                                                   const struct wg_kernel_image *like)
+{
+    for (size_t i = 0; i < kernel->images.count; i++) {
+        const struct wg_kernel_image *image = &kernel->images.items[i];
+        if (image->kind == like->kind && wg_arch_equals(image->arch, like->arch))
+            return image;
+    }
+    return NULL;
+}
+
+void wg_kernel_clear(struct wg_kernel *kernel)
+{
+    free(kernel->images.items);
+    free(kernel->containers.items);
+}
+
+static struct wg_kernel *add_sighting(struct collector *collector, const char *symbol,
+                                      struct wg_kernel_image image)
+{
+    void **slot = wg_map_slot(&collector->by_symbol, symbol, strlen(symbol));
+    struct wg_kernel *kernel = *slot;
+    if (!kernel) {
+        *slot = kernel = wg_arena_alloc(collector->arena, 1, sizeof *kernel);
+        kernel->symbol = wg_arena_strdup(collector->arena, symbol);
+        WG_PUSH(&kernel->containers, collector->container);
+        WG_PUSH(collector->kernels, kernel);
+    }
+    if (!wg_kernel_find_image(kernel, &image))
+        WG_PUSH(&kernel->images, image);
+    return kernel;
+}
+
+static void set_source(struct collector *collector, struct wg_kernel *kernel, const char *file,
+                       uint32_t line)
+{
+    if (!file || !line)
+        return;
+    kernel->file = wg_arena_strdup(collector->arena, file);
+    kernel->line = line;
+}
+
+/* The first row of a function is its own line, even if inlined code shares the address. */
+static const struct wg_line_row *first_row(const struct wg_line_table *lines, uint32_t section)
+{
+    const struct wg_line_sequence *sequence =
+        section < lines->section_count ? lines->by_section[section] : NULL;
+    while (sequence && sequence->rows[0].address != 0)
+        sequence = sequence->next;
+    return sequence ? sequence->rows : NULL;
+}
+
+static enum wg_status add_cubin_kernels(struct collector *collector, const struct wg_cubin *cubin,
+                                        struct wg_arch arch, struct wg_error *err)
+{
+    struct wg_arena scratch = {0};
+    struct wg_line_table lines;
+    enum wg_status status = wg_line_table_read(cubin, WG_SOURCE_LINES, &scratch, err, &lines);
+    for (size_t i = 0; i < cubin->symbol_count && status == WG_OK; i++) {
+        const struct wg_cubin_symbol *symbol = &cubin->symbols[i];
+        if (!symbol->is_kernel)
+            continue;
+        struct wg_bytes code = cubin->elf.sections[symbol->section].bytes;
+        struct wg_kernel_image image = {WG_IMAGE_CUBIN, arch, symbol->resources,
+                                        symbol->is_local ? wg_hash(0, code.data, code.size) : 0};
+        struct wg_kernel *kernel = add_sighting(collector, symbol->name, image);
+        const struct wg_line_row *row = first_row(&lines, symbol->section);
+        if (row && !kernel->file)
+            set_source(collector, kernel, row->file, row->line);
+    }
+    wg_arena_clear(&scratch);
+    return status;
+}
+
+static enum wg_status add_ptx_kernels(struct collector *collector, struct wg_ptx_module *module,
+                                      struct wg_arch arch, struct wg_error *err)
+{
+    /* Bodies are slow to parse, and we want only their first .loc. */
+    bool has_lines = memmem(module->text.data, module->text.length, ".file", strlen(".file"));
+    for (size_t i = 0; i < module->function_count; i++) {
+        struct wg_ptx_function *function = module->functions[i];
+        if (!function->is_kernel || !function->is_defined)
+            continue;
+        struct wg_view code = function->body_text;
+        bool is_static = wg_starts_with(function->text.data, ".entry");
+        struct wg_kernel_image image = {.kind = WG_IMAGE_PTX, .arch = arch};
+        image.code_hash = is_static ? wg_hash(0, code.data, code.length) : 0;
+        struct wg_kernel *kernel = add_sighting(collector, function->name, image);
+        if (kernel->file || !has_lines)
+            continue;
+        WG_TRY(wg_ptx_parse_body(module, function, err));
+        const struct wg_ptx_position *position = function->body->position;
+        if (position)
+            set_source(collector, kernel, position->file, position->line);
+    }
+    return WG_OK;
+}
+
+static enum wg_status add_image(struct collector *collector, const struct wg_image *image,
+                                struct wg_error *err)
+{
+    struct wg_unpacked unpacked;
+    WG_TRY(wg_image_unpack(image, err, &unpacked));
+    enum wg_status status;
+    if (image->kind == WG_IMAGE_CUBIN) {
+        struct wg_cubin *cubin;
+        status = wg_cubin_open(unpacked.bytes, err, &cubin);
+        if (status == WG_OK) {
+            status = add_cubin_kernels(collector, cubin, image->arch, err);
+            wg_cubin_close(cubin);
+        }
+    } else {
+        struct wg_ptx_module *module;
+        status = wg_ptx_parse(wg_unpacked_text(&unpacked), err, &module);
+        if (status == WG_OK) {
+            status = add_ptx_kernels(collector, module, image->arch, err);
+            wg_ptx_module_destroy(module);
+        }
+    }
+    free(unpacked.owned);
+    return status;
+}
+
+static enum wg_status add_images(struct collector *collector, const wg_images *images,
+                                 struct wg_error *err)
+{
+    size_t unreadable = 0;
+    for (size_t i = 0; i < images->count; i++) {
+        const struct wg_image *image = &images->items[i];
+        if (image->kind == WG_IMAGE_LTO)
+            unreadable++;
+        else
+            WG_TRY(wg_image_blame(image, add_image(collector, image, err), err));
+    }
+    return unreadable && unreadable == images->count ? WG_NOT_FOUND : WG_OK;
+}
+
+enum wg_status wg_kernels_read(const struct wg_container *container, struct wg_arena *arena,
+                               struct wg_error *err, wg_kernels *out)
+{
+    struct collector collector = {.container = container, .arena = arena, .kernels = out};
+    wg_images images = {0};
+    enum wg_status status = wg_container_images(container->bytes, err, &images);
+    if (status == WG_OK)
+        status = add_images(&collector, &images, err);
+    free(images.items);
+    wg_map_clear(&collector.by_symbol);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* A kernel, and the images that hold it. */
+#pragma once
+
+#include "base/arena.h"
+#include "binary/gpu_code.h"
+#include "binary/image.h"
+#include "binary/resources.h"
+
+struct wg_kernel_image {
+    enum wg_image_kind kind;
+    struct wg_arch arch;
+    struct wg_resources resources; /* in a cubin */
+    uint64_t code_hash;            /* of a static kernel; else 0 */
+};
+
+struct wg_kernel {
+    const char *symbol;     /* mangled */
+    const char *name;       /* demangled */
+    const char *short_name; /* unique in its file */
+    const char *file;       /* of its source; NULL without line information */
+    uint32_t line;
+    WG_ARRAY(struct wg_kernel_image) images; /* one of each kind and architecture */
+    WG_ARRAY(const struct wg_container *) containers;
+    struct wg_kernel *namesake; /* another unit's static kernel with the same symbol */
+};
+
+typedef WG_ARRAY(struct wg_kernel *) wg_kernels;
+
+/*
+ * Adds the kernels of a container, as yet without their demangled names, even if it then fails.
+ * WG_NOT_FOUND: it has only LTO-IR, whose kernels we cannot see.
+ */
+enum wg_status wg_kernels_read(const struct wg_container *container, struct wg_arena *arena,
+                               struct wg_error *err, wg_kernels *out);
+
+/* NULL if the kernel has no image of that kind and architecture. */
+const struct wg_kernel_image *wg_kernel_find_image(const struct wg_kernel *kernel,
+                                                   const struct wg_kernel_image *like);
+
+/* Releases what is not in the arena. */
+void wg_kernel_clear(struct wg_kernel *kernel);

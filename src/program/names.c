@@ -1,0 +1,243 @@
+#include "program/names.h"
+
+#include "base/map.h"
+#include "program/brief_name.h"
+
+#include <stdlib.h>
+
+const char *wg_name_full(struct wg_arena *arena, const char *symbol)
+{
+    return wg_demangle(arena, symbol);
+}
+
+const char *wg_name_brief(struct wg_arena *arena, const char *symbol)
+{
+    struct wg_naming naming = {.symbol = symbol};
+    wg_names_shorten(arena, &naming, 1);
+    return naming.short_name;
+}
+
+bool wg_name_is_library(const char *symbol)
+{
+    struct wg_arena scratch = {0};
+    bool is_library = wg_term_is_library(wg_demangle_terms(&scratch, symbol));
+    wg_arena_clear(&scratch);
+    return is_library;
+}
+
+struct entry {
+    struct wg_naming *naming;
+    struct wg_term *root;
+    const char *name;
+    bool is_stuck; /* none of its terms tells it from its namesakes */
+};
+
+/*
+ * Breaking a tie. The trees of the tied symbols are walked side by side; a column is the term that
+ * each has at one place, or NULL. Of the columns that differ, the best one is revealed.
+ */
+struct tie {
+    size_t count;
+    struct wg_term **best;
+    unsigned best_distance;
+    size_t best_variety; /* 0 until a column is found */
+};
+
+/* How far from the name a term is that must be revealed, by its role. */
+static const unsigned distances[WG_ROLE_COUNT] = {
+    [WG_ROLE_SCOPE] = 1, [WG_ROLE_NUMBER] = 4, [WG_ROLE_ARGUMENT] = 5, [WG_ROLE_PARAMETER] = 40};
+
+static uint64_t label_of(const struct wg_term *term)
+{
+    if (!term)
+        return 0;
+    return wg_hash(wg_hash(0, term->text, strlen(term->text)), term->suffix, strlen(term->suffix));
+}
+
+static int compare_labels(const void *a, const void *b)
+{
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static size_t count_variety(struct wg_term *const *column, size_t count)
+{
+    uint64_t *labels = wg_alloc(count, sizeof *labels);
+    for (size_t i = 0; i < count; i++)
+        labels[i] = label_of(column[i]);
+    qsort(labels, count, sizeof *labels, compare_labels);
+    size_t variety = 1;
+    for (size_t i = 1; i < count; i++)
+        variety += labels[i] != labels[i - 1];
+    free(labels);
+    return variety;
+}
+
+static void search_children(struct tie *tie, struct wg_term *const *column, unsigned distance);
+
+static void search_column(struct tie *tie, struct wg_term *const *column, unsigned distance)
+{
+    size_t variety = count_variety(column, tie->count);
+    bool is_shown = true;
+    for (size_t i = 0; i < tie->count; i++)
+        is_shown &= !column[i] || column[i]->is_shown;
+    if (variety == 1 || is_shown) {
+        search_children(tie, column, is_shown ? distance / 2 : distance);
+    } else if (!tie->best_variety || distance < tie->best_distance ||
+               (distance == tie->best_distance && variety > tie->best_variety)) {
+        memcpy(tie->best, column, tie->count * sizeof *column);
+        tie->best_distance = distance;
+        tie->best_variety = variety;
+    }
+}
+
+static void search_children(struct tie *tie, struct wg_term *const *column, unsigned distance)
+{
+    struct wg_term **children = wg_alloc(tie->count, sizeof *children);
+    for (enum wg_role role = 0; role < WG_ROLE_COUNT; role++) {
+        for (bool is_first = true;; is_first = false) {
+            bool has_any = false;
+            for (size_t i = 0; i < tie->count; i++) {
+                if (is_first)
+                    children[i] = column[i] ? column[i]->children[role] : NULL;
+                else if (children[i])
+                    children[i] = children[i]->next;
+                has_any |= children[i] != NULL;
+            }
+            if (!has_any)
+                break;
+            search_column(tie, children, distance + distances[role]);
+        }
+    }
+    free(children);
+}
+
+static void write_name(struct wg_arena *scratch, struct entry *entry)
+{
+    struct wg_text text = {0};
+    wg_brief_name_write(entry->root, &text);
+    entry->name = wg_arena_strdup(scratch, wg_text_string(&text));
+    wg_text_clear(&text);
+}
+
+static bool break_tie(struct wg_arena *scratch, struct entry *tied, size_t count)
+{
+    struct wg_term **roots = wg_alloc(count, sizeof *roots);
+    struct tie tie = {.count = count, .best = wg_alloc(count, sizeof *tie.best)};
+    bool is_stuck = true;
+    for (size_t i = 0; i < count; i++) {
+        roots[i] = tied[i].root;
+        is_stuck &= tied[i].is_stuck;
+    }
+    if (!is_stuck)
+        search_children(&tie, roots, 0);
+    for (size_t i = 0; i < count; i++) {
+        tied[i].is_stuck = !tie.best_variety;
+        if (tie.best[i]) {
+            wg_brief_name_reveal(tie.best[i]);
+            write_name(scratch, &tied[i]);
+        }
+    }
+    free(roots);
+    free(tie.best);
+    return tie.best_variety != 0;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    const struct entry *first = a, *second = b;
+    int order = strcmp(first->name, second->name);
+    return order ? order : (first->naming > second->naming) - (first->naming < second->naming);
+}
+
+/* How many entries, from the first on, have its name. */
+static size_t count_tied(const struct entry *entries, size_t count)
+{
+    size_t tied = 1;
+    while (tied < count && strcmp(entries[tied].name, entries[0].name) == 0)
+        tied++;
+    return tied;
+}
+
+/* Each round reveals a term, so this ends. */
+static void break_ties(struct wg_arena *scratch, struct entry *entries, size_t count)
+{
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        qsort(entries, count, sizeof *entries, compare_entries);
+        for (size_t first = 0, tied; first < count; first += tied) {
+            tied = count_tied(entries + first, count - first);
+            has_changed |= tied > 1 && break_tie(scratch, entries + first, tied);
+        }
+    }
+}
+
+static const char *file_name(const struct entry *entry)
+{
+    return entry->naming->file ? basename(entry->naming->file) : "";
+}
+
+static bool files_differ(const struct entry *tied, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!*file_name(&tied[i]) || strlen(file_name(&tied[i])) > WG_LONGEST_NAME / 2)
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(file_name(&tied[i]), file_name(&tied[j])) == 0)
+                return false;
+    }
+    return true;
+}
+
+/* The last resort: "name@file.cu", or "name#2". */
+static void mark_tied(struct wg_arena *arena, const struct entry *tied, size_t count,
+                      struct wg_map *taken)
+{
+    bool by_file = files_differ(tied, count);
+    for (size_t i = 0, number = 0; i < count; i++) {
+        const char *name = NULL;
+        for (bool is_first = true; !name || wg_map_get(taken, name, strlen(name));
+             is_first = false) {
+            const char *mark = by_file && is_first
+                                   ? wg_arena_printf(arena, "@%s", file_name(&tied[i]))
+                                   : wg_arena_printf(arena, "#%zu", ++number);
+            const char *stem =
+                wg_brief_name_fit(arena, tied[i].name, WG_LONGEST_NAME - strlen(mark));
+            name = wg_arena_printf(arena, "%s%s", stem, mark);
+        }
+        *wg_map_slot(taken, name, strlen(name)) = tied[i].naming;
+        tied[i].naming->short_name = name;
+    }
+}
+
+static void settle_names(struct wg_arena *arena, struct entry *entries, size_t count)
+{
+    struct wg_map taken = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *name = wg_brief_name_fit(arena, entries[i].name, WG_LONGEST_NAME);
+        entries[i].naming->short_name = entries[i].name = name;
+        *wg_map_slot(&taken, name, strlen(name)) = entries[i].naming;
+    }
+    qsort(entries, count, sizeof *entries, compare_entries);
+    for (size_t first = 0, tied; first < count; first += tied) {
+        tied = count_tied(entries + first, count - first);
+        if (tied > 1)
+            mark_tied(arena, entries + first, tied, &taken);
+    }
+    wg_map_clear(&taken);
+}
+
+void wg_names_shorten(struct wg_arena *arena, struct wg_naming *namings, size_t count)
+{
+    struct wg_arena scratch = {0};
+    struct entry *entries = wg_arena_alloc(&scratch, count, sizeof *entries);
+    for (size_t i = 0; i < count; i++) {
+        entries[i].naming = &namings[i];
+        entries[i].root = wg_demangle_terms(&scratch, namings[i].symbol);
+        wg_brief_name_pick(entries[i].root);
+        write_name(&scratch, &entries[i]);
+    }
+    break_ties(&scratch, entries, count);
+    settle_names(arena, entries, count);
+    wg_arena_clear(&scratch);
+}

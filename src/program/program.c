@@ -1,0 +1,194 @@
+#include "program/program.h"
+
+#include "base/map.h"
+#include "program/names.h"
+
+#include <stdlib.h>
+
+struct wg_program {
+    struct wg_gpu_code code;
+    struct wg_arena arena;
+    wg_kernels kernels;
+    struct wg_map by_symbol, by_short_name;
+};
+
+/* Static kernels of one name are one kernel only if their code is the same. */
+static bool is_same_kernel(const struct wg_kernel *known, const struct wg_kernel *sighted)
+{
+    for (size_t i = 0; i < sighted->images.count; i++) {
+        const struct wg_kernel_image *image = &sighted->images.items[i];
+        const struct wg_kernel_image *twin = wg_kernel_find_image(known, image);
+        if (twin)
+            return twin->code_hash == image->code_hash;
+    }
+    return true;
+}
+
+static void merge(struct wg_kernel *known, struct wg_kernel *sighted)
+{
+    for (size_t i = 0; i < sighted->images.count; i++)
+        if (!wg_kernel_find_image(known, &sighted->images.items[i]))
+            WG_PUSH(&known->images, sighted->images.items[i]);
+    WG_PUSH(&known->containers, sighted->containers.items[0]);
+    if (!known->file) {
+        known->file = sighted->file;
+        known->line = sighted->line;
+    }
+    wg_kernel_clear(sighted);
+}
+
+static void add_kernel(struct wg_program *program, struct wg_kernel *sighted)
+{
+    void **first = wg_map_slot(&program->by_symbol, sighted->symbol, strlen(sighted->symbol));
+    for (struct wg_kernel *known = *first; known; known = known->namesake) {
+        if (is_same_kernel(known, sighted)) {
+            merge(known, sighted);
+            return;
+        }
+    }
+    sighted->namesake = *first;
+    *first = sighted;
+    WG_PUSH(&program->kernels, sighted);
+}
+
+static enum wg_status add_container(struct wg_program *program,
+                                    const struct wg_container *container, struct wg_error *err)
+{
+    wg_kernels sighted = {0};
+    enum wg_status status = wg_kernels_read(container, &program->arena, err, &sighted);
+    for (size_t i = 0; i < sighted.count; i++)
+        add_kernel(program, sighted.items[i]);
+    free(sighted.items);
+    if (status != WG_OK && status != WG_NOT_FOUND && container->member)
+        wg_error_prefix(err, "%s", container->member);
+    return status;
+}
+
+static int compare_kernels(const void *a, const void *b)
+{
+    const struct wg_kernel *const *first = a, *const *second = b;
+    return strverscmp((*first)->short_name, (*second)->short_name);
+}
+
+static int compare_images(const void *a, const void *b)
+{
+    const struct wg_kernel_image *first = a, *second = b;
+    if (first->kind != second->kind)
+        return (int)first->kind - (int)second->kind;
+    return strverscmp(wg_arch_name(first->arch).text, wg_arch_name(second->arch).text);
+}
+
+static void name_and_sort(struct wg_program *program)
+{
+    struct wg_kernel **kernels = program->kernels.items;
+    size_t count = program->kernels.count;
+    struct wg_naming *namings = wg_alloc(count, sizeof *namings);
+    for (size_t i = 0; i < count; i++)
+        namings[i] = (struct wg_naming){.symbol = kernels[i]->symbol, .file = kernels[i]->file};
+    wg_names_shorten(&program->arena, namings, count);
+
+    for (size_t i = 0; i < count; i++) {
+        struct wg_kernel *kernel = kernels[i];
+        kernel->name = wg_name_full(&program->arena, kernel->symbol);
+        kernel->short_name = namings[i].short_name;
+        *wg_map_slot(&program->by_short_name, kernel->short_name, strlen(kernel->short_name)) =
+            kernel;
+        qsort(kernel->images.items, kernel->images.count, sizeof *kernel->images.items,
+              compare_images);
+    }
+    free(namings);
+    qsort(kernels, count, sizeof *kernels, compare_kernels);
+}
+
+static enum wg_status read_kernels(struct wg_program *program, struct wg_error *err)
+{
+    bool has_lto = false;
+    for (size_t i = 0; i < program->code.containers.count; i++) {
+        enum wg_status status = add_container(program, &program->code.containers.items[i], err);
+        if (status == WG_NOT_FOUND)
+            has_lto = true;
+        else if (status != WG_OK)
+            return status;
+    }
+    if (!program->kernels.count && has_lto)
+        return wg_fail(err, WG_UNSUPPORTED,
+                       "its GPU code is LTO-IR, which we cannot read; build without -dlto");
+    if (!program->kernels.count)
+        return wg_fail(err, WG_NOT_FOUND, "no kernels in its GPU code");
+    name_and_sort(program);
+    return WG_OK;
+}
+
+/* `status` is that of finding the program's GPU code. */
+static enum wg_status finish(struct wg_program *program, enum wg_status status,
+                             struct wg_error *err, struct wg_program **out)
+{
+    if (status == WG_OK)
+        status = read_kernels(program, err);
+    *out = status == WG_OK ? program : NULL;
+    if (status != WG_OK)
+        wg_program_close(program);
+    return status;
+}
+
+enum wg_status wg_program_open(const char *path, struct wg_error *err, struct wg_program **out)
+{
+    struct wg_program *program = wg_alloc(1, sizeof *program);
+    enum wg_status status = finish(program, wg_gpu_code_open(path, err, &program->code), err, out);
+    if (status != WG_OK)
+        wg_error_prefix(err, "%s", path);
+    return status;
+}
+
+enum wg_status wg_program_read(struct wg_bytes bytes, struct wg_error *err, struct wg_program **out)
+{
+    struct wg_program *program = wg_alloc(1, sizeof *program);
+    return finish(program, wg_gpu_code_read(bytes, err, &program->code), err, out);
+}
+
+void wg_program_close(struct wg_program *program)
+{
+    if (!program)
+        return;
+    for (size_t i = 0; i < program->kernels.count; i++)
+        wg_kernel_clear(program->kernels.items[i]);
+    free(program->kernels.items);
+    wg_map_clear(&program->by_symbol);
+    wg_map_clear(&program->by_short_name);
+    wg_arena_clear(&program->arena);
+    wg_gpu_code_clear(&program->code);
+    free(program);
+}
+
+const wg_kernels *wg_program_kernels(const struct wg_program *program)
+{
+    return &program->kernels;
+}
+
+const struct wg_kernel *wg_program_find_kernel(const struct wg_program *program, const char *symbol)
+{
+    return wg_map_get(&program->by_symbol, symbol, strlen(symbol));
+}
+
+const struct wg_kernel *wg_kernel_in_container(const struct wg_kernel *kernel,
+                                               struct wg_bytes container)
+{
+    for (const struct wg_kernel *other = kernel->namesake; other; other = other->namesake) {
+        for (size_t i = 0; i < other->containers.count; i++) {
+            struct wg_bytes bytes = other->containers.items[i]->bytes;
+            if (bytes.size == container.size && !memcmp(bytes.data, container.data, bytes.size))
+                return other;
+        }
+    }
+    return kernel;
+}
+
+bool wg_kernel_matches(const struct wg_program *program, const struct wg_kernel *kernel,
+                       const char *text)
+{
+    const struct wg_kernel *exact = wg_map_get(&program->by_short_name, text, strlen(text));
+    if (exact)
+        return exact == kernel;
+    return strstr(kernel->short_name, text) || strstr(kernel->name, text) ||
+           strstr(kernel->symbol, text);
+}

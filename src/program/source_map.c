@@ -1,0 +1,191 @@
+/*
+ * PTX from a fatbin says where it came from in .loc directives. A cubin's own copy has those
+ * blanked, so there we go from the PTX line to the machine code that it became, and from that to
+ * the source.
+ */
+#include "program/source_map.h"
+
+#include "binary/line_table.h"
+#include "ptx/body.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+struct ptx_line {
+    const struct wg_line_row *source; /* NULL if it has no machine code */
+    bool is_blank;
+};
+
+struct wg_source_map {
+    struct wg_arena arena;
+    struct wg_ptx_module *module;
+    WG_ARRAY(struct ptx_line) lines;         /* by number, of a cubin's own PTX; else empty */
+    WG_ARRAY(struct wg_source_frame) frames; /* of the stack being built */
+};
+
+static void split_lines(struct wg_source_map *map, struct wg_view text)
+{
+    WG_PUSH(&map->lines, (struct ptx_line){0}); /* there is no line 0 */
+    bool is_blank = true;
+    for (size_t i = 0; i <= text.length; i++) {
+        if (i < text.length && text.data[i] != '\n') {
+            is_blank &= isspace((unsigned char)text.data[i]) != 0;
+        } else {
+            WG_PUSH(&map->lines, (struct ptx_line){.is_blank = is_blank});
+            is_blank = true;
+        }
+    }
+}
+
+static void join_sequence(struct wg_source_map *map, const struct wg_line_sequence *sequence,
+                          uint32_t section, const struct wg_line_table *source_lines)
+{
+    for (size_t i = 0; i < sequence->row_count; i++) {
+        const struct wg_line_row *row = &sequence->rows[i];
+        bool has_code = i + 1 == sequence->row_count || row[1].address != row->address;
+        if (has_code && row->line < map->lines.count && !map->lines.items[row->line].source)
+            map->lines.items[row->line].source =
+                wg_line_table_find(source_lines, section, row->address);
+    }
+}
+
+static enum wg_status join_tables(struct wg_source_map *map, const struct wg_cubin *cubin,
+                                  struct wg_error *err)
+{
+    struct wg_line_table ptx_lines, source_lines;
+    WG_TRY(wg_line_table_read(cubin, WG_PTX_LINES, &map->arena, err, &ptx_lines));
+    WG_TRY(wg_line_table_read(cubin, WG_SOURCE_LINES, &map->arena, err, &source_lines));
+    split_lines(map, map->module->text);
+    for (uint32_t section = 0; section < ptx_lines.section_count; section++)
+        for (const struct wg_line_sequence *sequence = ptx_lines.by_section[section]; sequence;
+             sequence = sequence->next)
+            join_sequence(map, sequence, section, &source_lines);
+    return WG_OK;
+}
+
+enum wg_status wg_source_map_create(const struct wg_loadable *loadable, struct wg_error *err,
+                                    struct wg_source_map **out)
+{
+    struct wg_source_map *map = wg_alloc(1, sizeof *map);
+    enum wg_status status = wg_ptx_parse(wg_loadable_ptx(loadable), err, &map->module);
+    if (status != WG_OK)
+        map->module = NULL;
+    else if (wg_loadable_ptx_is_embedded(loadable))
+        status = join_tables(map, wg_loadable_cubin(loadable), err);
+    *out = status == WG_OK ? map : NULL;
+    if (status != WG_OK)
+        wg_source_map_destroy(map);
+    return status;
+}
+
+void wg_source_map_destroy(struct wg_source_map *map)
+{
+    if (!map)
+        return;
+    if (map->module)
+        wg_ptx_module_destroy(map->module);
+    free(map->lines.items);
+    free(map->frames.items);
+    wg_arena_clear(&map->arena);
+    free(map);
+}
+
+struct wg_ptx_module *wg_source_map_module(const struct wg_source_map *map)
+{
+    return map->module;
+}
+
+/* The first row that a walk from `line` to `last` meets; it may stop at a blank line. */
+static const struct wg_line_row *walk(const struct wg_source_map *map, uint32_t line, uint32_t last,
+                                      bool stops_at_blank)
+{
+    for (;; line += line < last ? 1 : -1) {
+        if (line >= map->lines.count || (stops_at_blank && map->lines.items[line].is_blank))
+            return NULL;
+        if (map->lines.items[line].source || line == last)
+            return map->lines.items[line].source;
+    }
+}
+
+/*
+ * ptxas merges instructions, so many lines have no code of their own. Lines with no blank between
+ * them were under one .loc. Failing that, an instruction mostly merges into a later one that uses
+ * it.
+ */
+static const struct wg_line_row *nearest_row(const struct wg_source_map *map,
+                                             const struct wg_ptx_function *function, uint32_t line)
+{
+    const struct wg_line_row *row = NULL;
+    for (int stops_at_blank = 1; stops_at_blank >= 0 && !row; stops_at_blank--) {
+        row = walk(map, line, function->last_line, stops_at_blank);
+        if (!row)
+            row = walk(map, line, function->first_line, stops_at_blank);
+    }
+    return row;
+}
+
+static void add_frames_from_cubin(struct wg_source_map *map, const struct wg_ptx_function *function,
+                                  uint32_t line)
+{
+    for (const struct wg_line_row *row = nearest_row(map, function, line); row; row = row->caller) {
+        WG_PUSH(&map->frames,
+                (struct wg_source_frame){row->file, row->line, row->column, row->function});
+        /* ptxas may have inlined this function in turn, but in the PTX it is called. */
+        if (row->function && strcmp(row->function, function->name) == 0)
+            break;
+    }
+}
+
+/* That of the last instruction that starts at or before the line, or else the function's own. */
+static const struct wg_ptx_position *position_at(const struct wg_ptx_body *body, uint32_t line)
+{
+    size_t low = 0, high = body->instruction_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (body->instructions[middle].line <= line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? body->instructions[low - 1].position : body->position;
+}
+
+static void add_frames_from_ptx(struct wg_source_map *map, struct wg_ptx_function *function,
+                                uint32_t line)
+{
+    struct wg_error ignored;
+    if (wg_ptx_parse_body(map->module, function, &ignored) != WG_OK)
+        return;
+    for (const struct wg_ptx_position *at = position_at(function->body, line); at;
+         at = at->inlined_at)
+        WG_PUSH(&map->frames,
+                (struct wg_source_frame){at->file, at->line, at->column, at->function});
+}
+
+static struct wg_ptx_function *function_at(const struct wg_ptx_module *module, uint32_t line)
+{
+    for (size_t i = 0; i < module->function_count; i++) {
+        struct wg_ptx_function *function = module->functions[i];
+        if (function->is_defined && function->first_line <= line && line <= function->last_line)
+            return function;
+    }
+    return NULL;
+}
+
+struct wg_source_stack wg_source_map_find(struct wg_source_map *map, uint32_t ptx_line)
+{
+    struct wg_ptx_function *function = function_at(map->module, ptx_line);
+    if (!function)
+        return (struct wg_source_stack){0};
+    map->frames.count = 0;
+    if (map->lines.count)
+        add_frames_from_cubin(map, function, ptx_line);
+    else
+        add_frames_from_ptx(map, function, ptx_line);
+    if (!map->frames.count)
+        WG_PUSH(&map->frames, (struct wg_source_frame){0});
+    size_t count = map->frames.count;
+    map->frames.items[count - 1].function = function->name;
+    return (struct wg_source_stack){
+        wg_arena_copy(&map->arena, map->frames.items, count, sizeof *map->frames.items), count};
+}
