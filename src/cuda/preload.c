@@ -118,7 +118,7 @@ static void observe_fault(const struct wg_fault *fault)
     if (allocation) {
         object = wg_allocation_object(allocation);
         access.object = &object;
-        access.fault = allocation->storage ? WG_FAULT_WRONG_SPACE : WG_FAULT_FREED;
+        access.fault = allocation->storage ? WG_FAULT_OUTSIDE : WG_FAULT_FREED;
     }
     WG_NOTIFY(wg_process_observers(), host_access, &access);
 }
