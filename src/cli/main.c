@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 static const struct wg_command *const commands[] = {
+    &wg_run_command,
     NULL,
 };
 

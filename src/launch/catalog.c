@@ -97,14 +97,19 @@ struct wg_source_stack wg_catalog_source(struct wg_catalog_module *module, uint6
     return wg_source_map_find(module->source_map, (uint32_t)ptx_line);
 }
 
-static void read_file(struct wg_catalog_file *file)
+static const struct wg_kernel *find_in_file(struct wg_catalog_file *file, const char *symbol,
+                                            const struct wg_program **program)
 {
-    file->was_read = true;
-    struct wg_error ignored;
-    enum wg_status status = file->path ? wg_program_open(file->path, &ignored, &file->program)
-                                       : wg_program_read(file->bytes, &ignored, &file->program);
-    if (status != WG_OK)
-        file->program = NULL;
+    if (!file->was_read) {
+        file->was_read = true;
+        struct wg_error ignored;
+        enum wg_status status = file->path ? wg_program_open(file->path, &ignored, &file->program)
+                                           : wg_program_read(file->bytes, &ignored, &file->program);
+        if (status != WG_OK)
+            file->program = NULL;
+    }
+    *program = file->program;
+    return file->program ? wg_program_find_kernel(file->program, symbol) : NULL;
 }
 
 static const struct wg_kernel *find_kernel(const struct wg_catalog_module *module,
@@ -112,15 +117,8 @@ static const struct wg_kernel *find_kernel(const struct wg_catalog_module *modul
 {
     if (!module)
         return NULL;
-    struct wg_catalog_file *files[] = {module->holder, module->container};
-    const struct wg_kernel *kernel = NULL;
-    for (size_t i = 0; i < WG_COUNT(files) && !kernel; i++) {
-        if (!files[i]->was_read)
-            read_file(files[i]);
-        *program = files[i]->program;
-        kernel = *program ? wg_program_find_kernel(*program, symbol) : NULL;
-    }
-    return kernel;
+    const struct wg_kernel *kernel = find_in_file(module->holder, symbol, program);
+    return kernel ? kernel : find_in_file(module->container, symbol, program);
 }
 
 const char *wg_catalog_kernel_name(struct wg_catalog *catalog, struct wg_catalog_module *module,

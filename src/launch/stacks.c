@@ -34,7 +34,7 @@ static const struct source *find_source(struct wg_stacks *stacks, const char *pa
     if (!*slot) {
         /* Host and device compilers spell "./a.cu" and "../src/a.cu" differently. */
         char resolved[PATH_MAX];
-        if (strstr(path, "./") && realpath(path, resolved))
+        if ((*path != '/' || strstr(path, "./")) && realpath(path, resolved))
             path = resolved;
         struct source source = {wg_arena_strdup(stacks->arena, path), wg_source_is_library(path)};
         *slot = wg_arena_copy(stacks->arena, &source, 1, sizeof source);
