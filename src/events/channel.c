@@ -53,6 +53,13 @@ __attribute__((constructor)) static void prepare(void)
     pthread_once(&once, read_invitation);
 }
 
+__attribute__((destructor)) static void count_exit(void)
+{
+    struct wg_shared_page *page = shared_page;
+    if (page && line.owner == getpid())
+        page->exits++;
+}
+
 static bool send_message(const struct wg_message *message)
 {
     struct wg_text bytes = {0};

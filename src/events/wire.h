@@ -43,6 +43,7 @@ struct wg_message {
 /* Mapped by the launcher and by every process of the run. */
 struct wg_shared_page {
     atomic_uint_least64_t launches;
+    atomic_uint_least32_t exits; /* of processes that said hello, and ran their destructors */
 };
 
 void wg_message_encode(const struct wg_message *message, struct wg_text *out);

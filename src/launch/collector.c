@@ -1,6 +1,7 @@
 #include "launch/collector.h"
 
 #include "base/output.h"
+#include "events/settings.h"
 #include "launch/stacks.h"
 #include "report/text.h"
 
@@ -288,8 +289,13 @@ void wg_collector_miss(struct wg_collector *collector, const char *reason)
     wg_report_add_unchecked(collector->report, "a process", reason);
 }
 
-void wg_collector_print_summary(struct wg_collector *collector)
+void wg_collector_finish(struct wg_collector *collector, const struct wg_shared_page *page)
 {
-    wg_print_summary(&collector->printer, collector->report);
+    struct wg_report *report = collector->report;
+    report->launches = page->launches;
+    size_t greeted = collector->processes.count - 1;
+    if (report->checks & WG_CHECK_LEAK && page->exits < greeted)
+        wg_report_add_unchecked(report, "leaks", "a process did not reach its normal exit");
+    wg_print_summary(&collector->printer, report);
     flush(collector);
 }

@@ -29,4 +29,5 @@ void wg_collector_miss(struct wg_collector *collector, const char *reason);
 /* Prints what has waited too long to settle. Returns milliseconds until more is due, or -1. */
 int wg_collector_print_overdue(struct wg_collector *collector);
 
-void wg_collector_print_summary(struct wg_collector *collector);
+/* Completes the report with what the processes counted, and prints its summary. */
+void wg_collector_finish(struct wg_collector *collector, const struct wg_shared_page *page);

@@ -27,11 +27,6 @@ static void allow_many_connections(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-static const char *describe_signal(struct wg_arena *arena, int number)
-{
-    return wg_arena_printf(arena, "signal %d (%s)", number, strsignal(number));
-}
-
 static void follow(struct wg_child *child, struct wg_listener *listener, struct wg_report *report)
 {
     allow_many_connections();
@@ -40,11 +35,12 @@ static void follow(struct wg_child *child, struct wg_listener *listener, struct 
             wg_child_attend(child);
     close(child->signals);
 
-    report->launches = wg_listener_finish(listener);
     report->status = child->status;
     int signal = child->fatal_signal ? child->fatal_signal : child->interruption;
     if (signal)
-        report->cut_short = describe_signal(&report->arena, signal);
+        report->cut_short =
+            wg_arena_printf(&report->arena, "signal %d (%s)", signal, strsignal(signal));
+    wg_listener_finish(listener);
 }
 
 static enum wg_status run_executable(const struct wg_run_request *request,
@@ -60,10 +56,8 @@ static enum wg_status run_executable(const struct wg_run_request *request,
     enum wg_status status = wg_environment_prepare(&invitation, err);
     if (status == WG_OK)
         status = wg_child_start(executable, request->arguments, err, &child);
-    if (status == WG_OK) {
+    if (status == WG_OK)
         follow(&child, listener, report);
-        wg_collector_print_summary(collector);
-    }
     wg_listener_destroy(listener);
     return status;
 }

@@ -170,7 +170,7 @@ static bool has_peer(const struct connection *connection)
     return poll(&watched, 1, 0) == 0;
 }
 
-uint64_t wg_listener_finish(struct wg_listener *listener)
+void wg_listener_finish(struct wg_listener *listener)
 {
     /* A process that was killed may have left a message that it never saw answered. */
     serve_once(listener, -1, 0);
@@ -181,5 +181,5 @@ uint64_t wg_listener_finish(struct wg_listener *listener)
         hang_up(listener, connection);
     }
     listener->connections.count = 0;
-    return listener->page->launches;
+    wg_collector_finish(listener->collector, listener->page);
 }

@@ -16,6 +16,5 @@ void wg_listener_destroy(struct wg_listener *listener);
  * readable. */
 bool wg_listener_serve(struct wg_listener *listener, int other);
 
-/* Once the program has ended: hangs up on every process, and returns the run's count of launches.
- */
-uint64_t wg_listener_finish(struct wg_listener *listener);
+/* Once the program has ended: hangs up on every process, and has the collector finish. */
+void wg_listener_finish(struct wg_listener *listener);

@@ -85,9 +85,9 @@ static bool is_runtime_wrapper(const struct wg_frame *frame)
 {
     static const char *const headers[] = {"*/cuda_runtime.h", "*/cuda_runtime_api.h", "*/crt/*.h",
                                           NULL};
-    static const char *const names[] = {
-        "__cuda*",   "cudaMalloc*",    "cudaHostAlloc*", "cudaMem*",         "cudaLaunch*",
-        "cudaFunc*", "cudaGetSymbol*", "cudaOccupancy*", "cudaEventCreate*", NULL};
+    static const char *const names[] = {"cudaMalloc*",    "cudaHostAlloc*",   "cudaMem*",
+                                        "cudaLaunch*",    "cudaFunc*",        "cudaGetSymbol*",
+                                        "cudaOccupancy*", "cudaEventCreate*", NULL};
     const char *name = frame->function;
     return frame->file
                ? matches(frame->file, headers)

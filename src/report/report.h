@@ -19,7 +19,7 @@ struct wg_stop {
 };
 
 struct wg_unchecked {
-    const char *name;   /* of a kernel or a process */
+    const char *name;   /* of a kernel; or "a process", "leaks" */
     const char *reason; /* a constant, which is compared by address */
 };
 

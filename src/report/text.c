@@ -341,9 +341,11 @@ void wg_print_summary(struct wg_printer *printer, const struct wg_report *report
     say(printer, "\n");
 
     print_unchecked(printer, report);
-    if (!wg_report_is_complete(report))
+    if (report->stops.count)
+        say(printer, "warpglass: the run was cut short, as Warpglass could not go on\n");
+    else if (report->cut_short)
         wg_text_printf(&printer->text, "warpglass: the run was cut short by %s\n",
-                       report->stops.count ? "what Warpglass lacks" : report->cut_short);
+                       report->cut_short);
 }
 
 void wg_report_text(const struct wg_report *report, struct wg_text *out)
