@@ -28,6 +28,7 @@ static struct {
     struct stat identity; /* the program may close the descriptor, and reuse its number */
     pid_t owner;          /* the process that the launcher knows by `number` */
     uint32_t number;
+    bool is_exiting;
     bool is_lost;          /* the launcher has gone, or would not have us */
     struct wg_map printed; /* without a launcher: the ids of findings already printed */
 } line = {.socket = -1};
@@ -53,9 +54,11 @@ __attribute__((constructor)) static void prepare(void)
     pthread_once(&once, read_invitation);
 }
 
+/* The line may first open after this, for a leak, and the exit is then counted there. */
 __attribute__((destructor)) static void count_exit(void)
 {
     struct wg_shared_page *page = shared_page;
+    line.is_exiting = true;
     if (page && line.owner == getpid())
         page->exits++;
 }
@@ -116,9 +119,13 @@ static bool open_line(void)
         !wg_peer_is_same_user(line.socket))
         return false;
 
-    struct wg_message hello = {WG_MESSAGE_HELLO, .hello = {line.number, line.owner != getpid()}};
+    struct wg_hello hello = {line.number, .is_new = line.owner != getpid()};
     line.owner = getpid();
-    return converse(&hello, &line.number);
+    if (!converse(&(struct wg_message){WG_MESSAGE_HELLO, .hello = hello}, &line.number))
+        return false;
+    if (line.is_exiting && hello.is_new)
+        count_exit();
+    return true;
 }
 
 static bool keep_line_open(void)

@@ -71,7 +71,7 @@ void wg_message_encode(const struct wg_message *message, struct wg_text *out)
     switch (message->type) {
     case WG_MESSAGE_HELLO:
         put_number(out, message->hello.number);
-        put_number(out, message->hello.is_forked);
+        put_number(out, message->hello.is_new);
         break;
     case WG_MESSAGE_MODULE:
         put_module(out, &message->module);
@@ -169,7 +169,7 @@ bool wg_message_decode(struct wg_bytes bytes, struct wg_arena *arena, struct wg_
     switch (out->type) {
     case WG_MESSAGE_HELLO:
         out->hello.number = get_u32(&in);
-        out->hello.is_forked = get_at_most(&in, 1);
+        out->hello.is_new = get_at_most(&in, 1);
         break;
     case WG_MESSAGE_MODULE:
         get_module(&in, &out->module);

@@ -21,7 +21,7 @@ enum wg_message_type {
 
 struct wg_hello {
     uint32_t number; /* from the answer to an earlier hello, or 0 */
-    bool is_forked;  /* that was an ancestor's, whose modules this process inherits */
+    bool is_new; /* that hello, if any, was an ancestor's, whose modules this process inherits */
 };
 
 struct wg_query {

@@ -73,7 +73,7 @@ static void flush(struct wg_collector *collector)
 uint32_t wg_collector_greet(struct wg_collector *collector, const struct wg_hello *hello)
 {
     uint32_t earlier = hello->number < collector->processes.count ? hello->number : 0;
-    if (earlier && !hello->is_forked)
+    if (earlier && !hello->is_new)
         return earlier;
     const struct loaded_module *inherited = collector->processes.items[earlier];
     WG_PUSH(&collector->processes, inherited);
