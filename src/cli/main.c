@@ -2,6 +2,8 @@
 #include "cli/command.h"
 
 static const struct wg_command *const commands[] = {
+    &wg_list_command,
+    &wg_show_command,
     &wg_run_command,
     NULL,
 };

@@ -18,9 +18,9 @@ bool wg_term_is_library(const struct wg_term *term)
     static const char *const namespaces[] = {
         "std",  "__gnu_cxx", "cuda",    "nvcuda", "thrust", "cub",   "cooperative_groups",
         "mgpu", "cute",      "cutlass", "Kokkos", "RAJA",   "Eigen", NULL};
-    bool is_scope = term->role == WG_ROLE_SCOPE;
-    for (; term->children[WG_ROLE_SCOPE]; is_scope = true)
-        term = term->children[WG_ROLE_SCOPE];
+    bool is_scope = term->role == WG_TERM_SCOPE;
+    for (; term->children[WG_TERM_SCOPE]; is_scope = true)
+        term = term->children[WG_TERM_SCOPE];
     /* The demangler gives the standard's commonest names whole, as in "std::allocator". */
     return (is_scope && is_one_of(term->text, namespaces)) || wg_starts_with(term->text, "std::");
 }
@@ -37,10 +37,10 @@ struct argument_list {
 
 static void write_arguments(const struct wg_term *term, struct argument_list *list)
 {
-    const struct wg_term *scope = term->children[WG_ROLE_SCOPE];
+    const struct wg_term *scope = term->children[WG_TERM_SCOPE];
     if (scope && !scope->is_shown)
         write_arguments(scope, list);
-    for (const struct wg_term *item = term->children[WG_ROLE_ARGUMENT]; item; item = item->next) {
+    for (const struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
         if (!item->is_shown) {
             write_arguments(item, list);
         } else if (item->is_tiebreak ? list->takes_tiebreaks : list->takes_picked) {
@@ -74,13 +74,13 @@ static void write_parameters(const struct wg_term *first, struct wg_text *out)
 
 static void write_term(const struct wg_term *term, struct wg_text *out)
 {
-    const struct wg_term *scope = term->children[WG_ROLE_SCOPE];
+    const struct wg_term *scope = term->children[WG_TERM_SCOPE];
     if (scope && scope->is_shown) {
         write_term(scope, out);
         wg_text_add(out, "::");
     }
     wg_text_add(out, term->text);
-    const struct wg_term *number = term->children[WG_ROLE_NUMBER];
+    const struct wg_term *number = term->children[WG_TERM_NUMBER];
     if (number && number->is_shown)
         wg_text_printf(out, "#%s", number->text);
 
@@ -94,7 +94,7 @@ static void write_term(const struct wg_term *term, struct wg_text *out)
     }
     if (list.is_open)
         wg_text_add(out, ">");
-    write_parameters(term->children[WG_ROLE_PARAMETER], out);
+    write_parameters(term->children[WG_TERM_PARAMETER], out);
     wg_text_add(out, term->suffix);
 }
 
@@ -128,7 +128,7 @@ const char *wg_brief_name_fit(struct wg_arena *arena, const char *name, size_t l
 static uint64_t hash_term(const struct wg_term *term)
 {
     uint64_t hash = wg_hash(0, term->text, strlen(term->text));
-    for (enum wg_role role = 0; role < WG_ROLE_COUNT; role++)
+    for (enum wg_term_role role = 0; role < WG_TERM_ROLES; role++)
         for (const struct wg_term *child = term->children[role]; child; child = child->next)
             hash = wg_hash(hash_term(child), &hash, sizeof hash);
     return hash;
@@ -139,9 +139,9 @@ static void show_own(struct wg_term *term, struct wg_map *seen);
 /* Shows the user's types inside a library's term, each only the first time. */
 static bool show_own_within(struct wg_term *term, struct wg_map *seen)
 {
-    struct wg_term *scope = term->children[WG_ROLE_SCOPE];
+    struct wg_term *scope = term->children[WG_TERM_SCOPE];
     bool has_own = false;
-    for (struct wg_term *item = term->children[WG_ROLE_ARGUMENT]; item; item = item->next) {
+    for (struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
         if (wg_term_is_library(item)) {
             has_own |= show_own_within(item, seen);
         } else if (!item->is_plain) {
@@ -164,7 +164,7 @@ static void show_own(struct wg_term *term, struct wg_map *seen)
         show_own_within(term, seen);
         return;
     }
-    for (struct wg_term *item = term->children[WG_ROLE_ARGUMENT]; item; item = item->next)
+    for (struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next)
         show_own(item, seen);
 }
 
@@ -176,7 +176,7 @@ static bool is_vague(const struct wg_term *term)
 /* What a library's all-purpose launcher was given to do: a functor, a lambda or an "Agent". */
 static struct wg_term *find_operation(const struct wg_term *term)
 {
-    for (struct wg_term *item = term->children[WG_ROLE_ARGUMENT]; item; item = item->next) {
+    for (struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
         if (is_vague(item))
             return item;
         if (!strstr(item->text, "Agent") || strstr(item->text, "Policy"))
@@ -190,15 +190,15 @@ static struct wg_term *find_operation(const struct wg_term *term)
 static void show_operation(struct wg_term *root)
 {
     struct wg_term *term = find_operation(root);
-    for (; term; term = is_vague(term) ? term->children[WG_ROLE_SCOPE] : NULL)
+    for (; term; term = is_vague(term) ? term->children[WG_TERM_SCOPE] : NULL)
         term->is_shown = true;
 }
 
 static void hide_plain(struct wg_term *term)
 {
-    if (term->children[WG_ROLE_SCOPE])
-        hide_plain(term->children[WG_ROLE_SCOPE]);
-    for (struct wg_term *item = term->children[WG_ROLE_ARGUMENT]; item; item = item->next) {
+    if (term->children[WG_TERM_SCOPE])
+        hide_plain(term->children[WG_TERM_SCOPE]);
+    for (struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
         item->is_shown &= !item->is_plain;
         hide_plain(item);
     }
@@ -213,9 +213,9 @@ struct spare {
 /* Finds the last of the deepest arguments that are shown. */
 static void find_spare(struct wg_term *term, unsigned depth, struct spare *spare)
 {
-    if (term->children[WG_ROLE_SCOPE])
-        find_spare(term->children[WG_ROLE_SCOPE], depth, spare);
-    for (struct wg_term *item = term->children[WG_ROLE_ARGUMENT]; item; item = item->next) {
+    if (term->children[WG_TERM_SCOPE])
+        find_spare(term->children[WG_TERM_SCOPE], depth, spare);
+    for (struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
         if (item->is_shown && depth >= spare->depth)
             *spare = (struct spare){item, depth, spare->shown_count};
         spare->shown_count += item->is_shown;
@@ -244,7 +244,7 @@ static void trim(struct wg_term *root)
 void wg_brief_name_pick(struct wg_term *root)
 {
     struct wg_map seen = {0};
-    struct wg_term *scope = root->children[WG_ROLE_SCOPE];
+    struct wg_term *scope = root->children[WG_TERM_SCOPE];
     root->is_shown = true;
     if (!wg_term_is_library(root))
         show_own(root, &seen);
@@ -253,7 +253,7 @@ void wg_brief_name_pick(struct wg_term *root)
 
     /* A symbol does not say whether a scope is a class or a namespace, but these must be classes.
      */
-    if (scope && (root->is_method || scope->is_lambda || scope->children[WG_ROLE_ARGUMENT]))
+    if (scope && (root->is_method || scope->is_lambda || scope->children[WG_TERM_ARGUMENT]))
         show_own(scope, &seen);
     wg_map_clear(&seen);
     trim(root);
@@ -269,7 +269,7 @@ static void show_tiebreak(struct wg_term *term)
 static void show_with_owners(struct wg_term *term)
 {
     show_tiebreak(term);
-    if (term->role != WG_ROLE_ARGUMENT)
+    if (term->role != WG_TERM_ARGUMENT)
         show_with_owners(term->parent);
 }
 
@@ -278,10 +278,10 @@ static void show_way_to(struct wg_term *term)
 {
     if (!term->parent)
         return;
-    if (term->role == WG_ROLE_PARAMETER)
+    if (term->role == WG_TERM_PARAMETER)
         show_with_owners(term);
     show_way_to(term->parent);
-    if (term->role == WG_ROLE_SCOPE && term->parent->is_shown)
+    if (term->role == WG_TERM_SCOPE && term->parent->is_shown)
         show_tiebreak(term);
 }
 

@@ -90,11 +90,11 @@ static component *right(const component *part)
 static struct wg_term *new_term(struct builder *builder, const char *text, bool is_plain)
 {
     struct wg_term term = {
-        .text = text, .suffix = "", .is_plain = is_plain, .role = WG_ROLE_ARGUMENT};
+        .text = text, .suffix = "", .is_plain = is_plain, .role = WG_TERM_ARGUMENT};
     return wg_arena_copy(builder->arena, &term, 1, sizeof term);
 }
 
-static void adopt(struct wg_term *parent, enum wg_role role, struct wg_term *child)
+static void adopt(struct wg_term *parent, enum wg_term_role role, struct wg_term *child)
 {
     struct wg_term **place = &parent->children[role];
     while (*place)
@@ -107,7 +107,7 @@ static void adopt(struct wg_term *parent, enum wg_role role, struct wg_term *chi
 static struct wg_term *build(struct builder *builder, component *part);
 
 /* Argument packs are lists within the list. */
-static void adopt_list(struct builder *builder, struct wg_term *parent, enum wg_role role,
+static void adopt_list(struct builder *builder, struct wg_term *parent, enum wg_term_role role,
                        component *list)
 {
     for (; list && builder->steps++ < MOST_TERMS; list = right(list)) {
@@ -123,7 +123,7 @@ static struct wg_term *make_lambda(struct builder *builder, const char *number)
 {
     struct wg_term *lambda = new_term(builder, "lambda", false);
     lambda->is_lambda = true;
-    adopt(lambda, WG_ROLE_NUMBER, new_term(builder, number, true));
+    adopt(lambda, WG_TERM_NUMBER, new_term(builder, number, true));
     return lambda;
 }
 
@@ -133,7 +133,7 @@ static struct wg_term *build_lambda(struct builder *builder, component *part)
         make_lambda(builder, wg_arena_printf(builder->arena, "%ld", part->u.s_unary_num.num + 1L));
     component *parameters = part->u.s_unary_num.sub;
     if (parameters && parameters->type == DEMANGLE_COMPONENT_ARGLIST)
-        adopt_list(builder, lambda, WG_ROLE_PARAMETER, parameters);
+        adopt_list(builder, lambda, WG_TERM_PARAMETER, parameters);
     return lambda;
 }
 
@@ -146,10 +146,10 @@ static struct wg_term *unwrap_lambda(struct builder *builder, struct wg_term *wr
     if (strcmp(wrapper->text, "__nv_dl_wrapper_t") != 0 &&
         strcmp(wrapper->text, "__nv_hdl_wrapper_t") != 0)
         return wrapper;
-    struct wg_term *tag = wrapper->children[WG_ROLE_ARGUMENT];
+    struct wg_term *tag = wrapper->children[WG_TERM_ARGUMENT];
     while (tag && !wg_starts_with(tag->text, "__nv_dl_"))
         tag = tag->next;
-    struct wg_term *type = tag ? tag->children[WG_ROLE_ARGUMENT] : NULL;
+    struct wg_term *type = tag ? tag->children[WG_TERM_ARGUMENT] : NULL;
     if (!type || !type->next)
         return wrapper;
     struct wg_term *function = type->next, *number = function;
@@ -157,14 +157,14 @@ static struct wg_term *unwrap_lambda(struct builder *builder, struct wg_term *wr
         number = number->next;
     struct wg_term *lambda = make_lambda(builder, number->text);
     function->next = NULL;
-    adopt(lambda, WG_ROLE_SCOPE, function);
+    adopt(lambda, WG_TERM_SCOPE, function);
     return lambda;
 }
 
 static struct wg_term *build_template(struct builder *builder, component *part)
 {
     struct wg_term *term = build(builder, left(part));
-    adopt_list(builder, term, WG_ROLE_ARGUMENT, right(part));
+    adopt_list(builder, term, WG_TERM_ARGUMENT, right(part));
     return unwrap_lambda(builder, term);
 }
 
@@ -179,12 +179,12 @@ static struct wg_term *build_scoped(struct builder *builder, component *part)
 {
     struct wg_term *term = build(builder, right(part)), *scope = build(builder, left(part));
     if (is_nameless(scope))
-        scope = scope->children[WG_ROLE_SCOPE];
+        scope = scope->children[WG_TERM_SCOPE];
     struct wg_term *outermost = term;
-    while (outermost->children[WG_ROLE_SCOPE])
-        outermost = outermost->children[WG_ROLE_SCOPE];
+    while (outermost->children[WG_TERM_SCOPE])
+        outermost = outermost->children[WG_TERM_SCOPE];
     if (scope)
-        adopt(outermost, WG_ROLE_SCOPE, scope);
+        adopt(outermost, WG_TERM_SCOPE, scope);
     return term;
 }
 
@@ -192,7 +192,7 @@ static struct wg_term *build_function(struct builder *builder, component *part)
 {
     struct wg_term *term = build(builder, left(part));
     if (right(part)->type == DEMANGLE_COMPONENT_FUNCTION_TYPE)
-        adopt_list(builder, term, WG_ROLE_PARAMETER, right(right(part)));
+        adopt_list(builder, term, WG_TERM_PARAMETER, right(right(part)));
     return term;
 }
 

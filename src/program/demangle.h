@@ -4,12 +4,12 @@
 #include "base/arena.h"
 
 /* What a term is to its parent. */
-enum wg_role {
-    WG_ROLE_SCOPE,     /* the namespace, class or function that it lies in */
-    WG_ROLE_NUMBER,    /* of a lambda, among those of its scope */
-    WG_ROLE_ARGUMENT,  /* of a template */
-    WG_ROLE_PARAMETER, /* of a function or lambda */
-    WG_ROLE_COUNT
+enum wg_term_role {
+    WG_TERM_SCOPE,     /* the namespace, class or function that it lies in */
+    WG_TERM_NUMBER,    /* of a lambda, among those of its scope */
+    WG_TERM_ARGUMENT,  /* of a template */
+    WG_TERM_PARAMETER, /* of a function or lambda */
+    WG_TERM_ROLES
 };
 
 struct wg_term {
@@ -18,9 +18,9 @@ struct wg_term {
     bool is_plain;      /* a built-in type or a value: nobody's own name */
     bool is_lambda;
     bool is_method; /* as far as a symbol tells: const, an operator, a constructor or destructor */
-    enum wg_role role;
+    enum wg_term_role role;
     struct wg_term *parent;
-    struct wg_term *children[WG_ROLE_COUNT]; /* the first in each role */
+    struct wg_term *children[WG_TERM_ROLES]; /* the first in each role */
     struct wg_term *next;                    /* in the same role */
 
     /* For whoever picks the name; they start as false. */

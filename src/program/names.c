@@ -44,8 +44,8 @@ struct tie {
 };
 
 /* How far from the name a term is that must be revealed, by its role. */
-static const unsigned distances[WG_ROLE_COUNT] = {
-    [WG_ROLE_SCOPE] = 1, [WG_ROLE_NUMBER] = 4, [WG_ROLE_ARGUMENT] = 5, [WG_ROLE_PARAMETER] = 40};
+static const unsigned distances[WG_TERM_ROLES] = {
+    [WG_TERM_SCOPE] = 1, [WG_TERM_NUMBER] = 4, [WG_TERM_ARGUMENT] = 5, [WG_TERM_PARAMETER] = 40};
 
 static uint64_t label_of(const struct wg_term *term)
 {
@@ -94,7 +94,7 @@ static void search_column(struct tie *tie, struct wg_term *const *column, unsign
 static void search_children(struct tie *tie, struct wg_term *const *column, unsigned distance)
 {
     struct wg_term **children = wg_alloc(tie->count, sizeof *children);
-    for (enum wg_role role = 0; role < WG_ROLE_COUNT; role++) {
+    for (enum wg_term_role role = 0; role < WG_TERM_ROLES; role++) {
         for (bool is_first = true;; is_first = false) {
             bool has_any = false;
             for (size_t i = 0; i < tie->count; i++) {

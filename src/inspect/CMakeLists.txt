@@ -1,0 +1,1 @@
+wg_component(inspect wg_program wg_report)

@@ -1,0 +1,106 @@
+#include "inspect/answer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    JSON_VERSION = 1
+};
+
+void wg_answer_add(struct wg_answer *answer, enum wg_style style, const char *text)
+{
+    static const char *const codes[] = {
+        [WG_BOLD] = "1", [WG_FAINT] = "2", [WG_PLACE] = "34", [WG_SOURCE] = "1;32"};
+    wg_text_add_printable(&answer->plain, wg_view_of(text));
+    if (style != WG_PLAIN)
+        wg_text_printf(&answer->coloured, "\033[%sm", codes[style]);
+    wg_text_add_printable(&answer->coloured, wg_view_of(text));
+    if (style != WG_PLAIN)
+        wg_text_add(&answer->coloured, "\033[m");
+}
+
+void wg_answer_pad(struct wg_answer *answer, size_t spaces)
+{
+    wg_text_printf(&answer->plain, "%*s", (int)spaces, "");
+    wg_text_printf(&answer->coloured, "%*s", (int)spaces, "");
+}
+
+void wg_answer_end_line(struct wg_answer *answer)
+{
+    wg_text_add(&answer->plain, "\n");
+    wg_text_add(&answer->coloured, "\n");
+}
+
+void wg_answer_start_paragraph(struct wg_answer *answer)
+{
+    if (answer->plain.length)
+        wg_answer_end_line(answer);
+}
+
+size_t wg_answer_width(const char *text)
+{
+    struct wg_text printable = {0};
+    wg_text_add_printable(&printable, wg_view_of(text));
+    size_t width = 0;
+    for (size_t i = 0; i < printable.length; i++)
+        width += ((unsigned char)printable.data[i] & 0xc0) != 0x80;
+    wg_text_clear(&printable);
+    return width;
+}
+
+const char *wg_answer_place(struct wg_answer *answer, const char *file, uint32_t line)
+{
+    return wg_arena_printf(&answer->arena, "%s:%u", basename(file), line);
+}
+
+void wg_answer_note(struct wg_answer *answer, const char *format, ...)
+{
+    char note[2 * sizeof(struct wg_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+
+    void **earlier = wg_map_slot(&answer->noted, note, strlen(note));
+    if (!*earlier) {
+        *earlier = wg_arena_strdup(&answer->arena, note);
+        WG_PUSH(&answer->notes, *earlier);
+    }
+}
+
+json_t *wg_answer_add_kernel(struct wg_answer *answer, const struct wg_question *question,
+                             const struct wg_kernel *kernel)
+{
+    json_t *object = wg_json_add_object(answer->kernels);
+    wg_json_set_text(object, "symbol", kernel->symbol);
+    wg_json_set_text(object, "name", kernel->name);
+    wg_json_set_text(object, "short_name", kernel->short_name);
+    wg_json_set_text(object, "object", question->path);
+    wg_json_set_text(object, "member", kernel->containers.items[0]->member);
+    if (kernel->file) {
+        wg_json_set_text(object, "file", kernel->file);
+        wg_json_set_number(object, "line", kernel->line);
+    }
+    return object;
+}
+
+void wg_answer_write_json(const struct wg_answer *answer, struct wg_text *out)
+{
+    json_t *root = json_object();
+    wg_json_set_number(root, "version", JSON_VERSION);
+    wg_json_set(root, "kernels", json_incref(answer->kernels));
+    wg_json_write(root, out);
+    json_decref(root);
+}
+
+void wg_answer_clear(struct wg_answer *answer)
+{
+    wg_text_clear(&answer->plain);
+    wg_text_clear(&answer->coloured);
+    json_decref(answer->kernels);
+    free(answer->notes.items);
+    wg_map_clear(&answer->noted);
+    wg_arena_clear(&answer->arena);
+    *answer = (struct wg_answer){0};
+}

@@ -1,0 +1,58 @@
+/* A question about a file's kernels, and the answer as it is built up, in each of its formats. */
+#pragma once
+
+#include "base/map.h"
+#include "program/gpu.h"
+#include "program/program.h"
+#include "report/json_tree.h"
+
+struct wg_question {
+    const char *path;
+    bool is_one_of_many; /* files that the answer is about */
+    const struct wg_program *program;
+    WG_ARRAY(const struct wg_kernel *) kernels; /* those selected; at least one */
+    const struct wg_gpu *gpu;                   /* NULL if none was named */
+    bool wants_source, wants_ptx;
+};
+
+/* Zero is the empty answer, without JSON. */
+struct wg_answer {
+    struct wg_text plain, coloured;
+    json_t *kernels; /* an array; NULL if no one wants JSON */
+    /* Lines for standard error, about what the answer lacks. */
+    WG_ARRAY(const char *) notes;
+    struct wg_map noted;
+    struct wg_arena arena;
+};
+
+enum wg_style {
+    WG_PLAIN,
+    WG_BOLD,
+    WG_FAINT,
+    WG_PLACE,
+    WG_SOURCE,
+};
+
+/* The text may be a user's: it is made printable. */
+void wg_answer_add(struct wg_answer *answer, enum wg_style style, const char *text);
+void wg_answer_pad(struct wg_answer *answer, size_t spaces);
+void wg_answer_end_line(struct wg_answer *answer);
+
+/* Adds a blank line, unless nothing came before. */
+void wg_answer_start_paragraph(struct wg_answer *answer);
+
+/* The columns that wg_answer_add would fill. */
+size_t wg_answer_width(const char *text);
+
+/* Such as "a.cu:11"; it lives as long as the answer. */
+const char *wg_answer_place(struct wg_answer *answer, const char *file, uint32_t line);
+
+/* A note that was made before is dropped. */
+void wg_answer_note(struct wg_answer *answer, const char *format, ...) WG_PRINTF(2, 3);
+
+/* Adds an object with the kernel's names and source line to the JSON, which must be wanted. */
+json_t *wg_answer_add_kernel(struct wg_answer *answer, const struct wg_question *question,
+                             const struct wg_kernel *kernel);
+
+void wg_answer_write_json(const struct wg_answer *answer, struct wg_text *out);
+void wg_answer_clear(struct wg_answer *answer);

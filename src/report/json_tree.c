@@ -1,0 +1,51 @@
+#include "report/json_tree.h"
+
+void wg_json_set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+void wg_json_set_number(json_t *object, const char *key, uint64_t number)
+{
+    wg_json_set(object, key, json_integer((json_int_t)number));
+}
+
+void wg_json_set_text(json_t *object, const char *key, const char *text)
+{
+    if (!text || !*text)
+        return;
+    json_t *value = json_string(text);
+    if (!value) {
+        struct wg_text printable = {0};
+        wg_text_add_printable(&printable, wg_view_of(text));
+        value = json_string(printable.data);
+        wg_text_clear(&printable);
+    }
+    wg_json_set(object, key, value);
+}
+
+json_t *wg_json_add_array(json_t *object, const char *key)
+{
+    json_t *array = json_array();
+    wg_json_set(object, key, array);
+    return array;
+}
+
+json_t *wg_json_add_object(json_t *array)
+{
+    json_t *object = json_object();
+    json_array_append_new(array, object);
+    return object;
+}
+
+static int append(const char *piece, size_t size, void *text)
+{
+    wg_text_append(text, piece, size);
+    return 0;
+}
+
+void wg_json_write(const json_t *root, struct wg_text *out)
+{
+    json_dump_callback(root, append, out, JSON_INDENT(2));
+    wg_text_add(out, "\n");
+}
