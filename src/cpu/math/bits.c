@@ -53,20 +53,14 @@ uint64_t wg_bits_bfi(const struct wg_scalar *x)
     return (x->b & ~field) | (x->a << x->c & field);
 }
 
-/* A count of bits in a 32-bit word. */
-static unsigned clamp_or_wrap(const struct wg_scalar *x, uint64_t count)
-{
-    return x->modifiers & WG_CLAMP ? WG_MIN(count, 32) : count % 32;
-}
-
 uint64_t wg_bits_bmsk(const struct wg_scalar *x)
 {
-    return wg_low_bits(clamp_or_wrap(x, x->b)) << clamp_or_wrap(x, x->a);
+    return wg_low_bits(wg_clamp_or_wrap(x, x->b)) << wg_clamp_or_wrap(x, x->a);
 }
 
 uint64_t wg_bits_szext(const struct wg_scalar *x)
 {
-    unsigned bits = clamp_or_wrap(x, x->b);
+    unsigned bits = wg_clamp_or_wrap(x, x->b);
     return bits ? wg_extend(x->a, bits, x->is_signed) : 0;
 }
 
@@ -74,6 +68,8 @@ uint64_t wg_bits_szext(const struct wg_scalar *x)
 uint64_t wg_bits_fns(const struct wg_scalar *x)
 {
     int64_t offset = (int32_t)x->c, step = offset < 0 ? -1 : 1;
+    if (offset == INT32_MIN)
+        return 0; /* as an H100 has it */
     if (offset == 0)
         return x->b < 32 && x->a >> x->b & 1 ? x->b : UINT32_MAX;
     for (uint64_t position = x->b; position < 32; position += (uint64_t)step) {

@@ -4,10 +4,11 @@
 
 #include <math.h>
 
-/* In cvt, .ftz is about f32 alone. */
+/* In cvt, .ftz is about f32 alone. An H100 ignores it altogether on the way to f16. */
 static uint32_t modifiers_for(const struct wg_scalar *x, enum wg_ptx_type type)
 {
-    return type == WG_PTX_F32 ? x->modifiers : x->modifiers & ~(uint32_t)WG_FTZ;
+    bool flushes = type == WG_PTX_F32 && x->type != WG_PTX_F16;
+    return flushes ? x->modifiers : x->modifiers & ~(uint32_t)WG_FTZ;
 }
 
 static double source(const struct wg_scalar *x, uint64_t bits)
@@ -54,11 +55,21 @@ uint64_t wg_convert_to_integer(const struct wg_scalar *x)
 uint64_t wg_convert_float(const struct wg_scalar *x)
 {
     double value = source(x, x->a);
+    if (isnan(value) && modifiers_for(x, x->source_type) & WG_FTZ)
+        value = wg_float_of(INT32_MAX); /* flushing is f32 arithmetic */
     bool keeps_payload = x->type == WG_PTX_F64 || x->source_type == WG_PTX_F64;
     if (isnan(value) && keeps_payload && !(x->modifiers & WG_SAT))
         return wg_real_encode_nan(value, x->type);
     uint64_t bits = wg_real_encode(value, x->type, modifiers_for(x, x->type));
     return x->type == WG_PTX_TF32 ? bits << 13 : bits;
+}
+
+/* An H100 does this with integers, NaNs included. */
+uint64_t wg_convert_tf32_away(const struct wg_scalar *x)
+{
+    const uint64_t unit = 1 << 13;
+    uint64_t bits = (x->a + (isfinite(wg_float_of(x->a)) ? unit / 2 : 0)) & -unit;
+    return x->modifiers & WG_SATFINITE && !isfinite(wg_float_of(bits)) ? bits - unit : bits;
 }
 
 /* To a packed type: from two f32, of which a is the upper, or from another packed type. */
@@ -71,4 +82,14 @@ uint64_t wg_convert_pair(const struct wg_scalar *x)
     }
     return wg_real_encode(source(x, upper), x->type, x->modifiers) << x->bits / 2 |
            wg_real_encode(source(x, lower), x->type, x->modifiers);
+}
+
+/* Two saturated integers, of which a is the upper, below what fits of c. */
+uint64_t wg_convert_pack(const struct wg_scalar *x)
+{
+    uint64_t packed = x->c, parts[] = {x->a, x->b};
+    for (size_t i = 0; i < WG_COUNT(parts); i++)
+        packed = packed << x->bits |
+                 (wg_saturate((int64_t)parts[i], x->bits, x->is_signed) & wg_low_bits(x->bits));
+    return packed;
 }

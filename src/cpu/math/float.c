@@ -34,7 +34,7 @@ static double sum(const struct wg_scalar *x, double a, double b)
     double total = a + b;
     if (total == 0 && (x->modifiers & WG_DIRECTED) == WG_DOWN)
         return signbit(a) || signbit(b) ? -0.0 : 0.0;
-    double from_b = total - a, error = (a - (total - from_b)) + (b - from_b);
+    double error = wg_error_of_sum(a, b);
     if (!isfinite(total) || error == 0)
         return total;
     return wg_double_of((wg_bits_of_double(total) - ((error < 0) != (total < 0))) | 1);
@@ -61,8 +61,30 @@ uint64_t wg_float_fma(const struct wg_scalar *x)
     return result(x, x->type == WG_PTX_F64 ? fma(a, b, c) : sum(x, a * b, c));
 }
 
+/*
+ * PTX defines no directed rounding for bf16, yet ptxas accepts it. What an H100 then does is to
+ * take the operands for f16, whatever the direction, and to drop .relu.
+ */
+uint64_t wg_float_fma_misread(const struct wg_scalar *x)
+{
+    struct wg_scalar half = {.type = WG_PTX_F16};
+    double exact = sum(&half, source(&half, x->a) * source(&half, x->b), source(&half, x->c));
+    uint64_t single = wg_real_encode(exact, WG_PTX_F32, WG_TO_ZERO);
+    return result(&half, wg_real_decode(single, WG_PTX_F32, 0));
+}
+
+/* For bf16x2, it ignores the direction. */
+uint64_t wg_float_fma_undirected(const struct wg_scalar *x)
+{
+    struct wg_scalar nearest = *x;
+    nearest.modifiers &= ~(uint32_t)WG_DIRECTED;
+    return wg_float_fma(&nearest);
+}
+
 uint64_t wg_float_div(const struct wg_scalar *x)
 {
+    if (x->type == WG_PTX_F64 && isnan(source(x, x->a)))
+        return wg_real_encode_nan(source(x, x->a), x->type); /* here a's NaN goes before b's */
     return result(x, source(x, x->a) / source(x, x->b));
 }
 

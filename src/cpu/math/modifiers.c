@@ -99,15 +99,11 @@ bool wg_modifiers_of(const struct wg_ptx_form *form, uint32_t *modifiers)
     bool compares = form->opcode == WG_PTX_OP_SET || form->opcode == WG_PTX_OP_SETP;
     const char *rest = form->spelling + strlen(wg_ptx_opcode_row(form->opcode)->text);
     *modifiers = 0;
-    for (unsigned types = 0; *rest;) {
+    while (*rest) {
         struct wg_view word = {rest + 1, strcspn(rest + 1, ".")};
         rest = word.data + word.length;
-        enum wg_ptx_type type = wg_ptx_type_named(word);
-        if (type) {
-            if (++types == 3 && wg_ptx_type_class(type) == WG_PTX_SIGNED)
-                *modifiers |= WG_THIRD_SIGNED;
+        if (wg_ptx_type_named(word))
             continue;
-        }
         uint32_t bits = bits_named(compares ? comparison_names : names, word);
         if (!bits || contradict(*modifiers, bits))
             return false;

@@ -55,20 +55,19 @@ enum wg_modifier {
     WG_HI = 1 << 17,
     WG_CLAMP = 1 << 18,
     WG_CC = 1 << 19,
-    WG_ACCUMULATE = 1 << 20,   /* the .add of a video instruction */
-    WG_THIRD_SIGNED = 1 << 21, /* a third type is spelled, and is signed */
+    WG_ACCUMULATE = 1 << 20, /* the .add of a video instruction */
 
     /* Handlers see only the bits above. Those below serve to choose one. */
-    WG_ABS = 1 << 22,
-    WG_LO = 1 << 23,
-    WG_WIDE = 1 << 24,
-    WG_WRAP = 1 << 25,
-    WG_APPROX = 1 << 26,
-    WG_FULL = 1 << 27,
+    WG_ABS = 1 << 21,
+    WG_LO = 1 << 22,
+    WG_WIDE = 1 << 23,
+    WG_WRAP = 1 << 24,
+    WG_APPROX = 1 << 25,
+    WG_FULL = 1 << 26,
 };
 
 enum {
-    WG_HANDLER_MODIFIER_BITS = 22
+    WG_HANDLER_MODIFIER_BITS = 21
 };
 
 /* False if one is not arithmetic's, or if two contradict each other. */

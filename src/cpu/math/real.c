@@ -78,7 +78,7 @@ static uint64_t round_off(bool negative, uint64_t magnitude, int count, uint32_t
     uint64_t half = UINT64_C(1) << 63;
     if (modifiers & WG_DIRECTED)
         return kept + (lost && rounds_outward(negative, modifiers));
-    return kept + (lost > half || (lost == half && (kept & 1 || modifiers & WG_TIES_AWAY)));
+    return kept + (lost > half || (lost == half && kept & 1));
 }
 
 /* The magnitude's bits for `significand`, which is not 0, times two to the power of `exponent`. */

@@ -34,6 +34,13 @@ static inline uint32_t wg_bits_of_float(float value)
     return bits;
 }
 
+/* Exactly what rounding a + b to the nearest has left out, if that is finite. */
+static inline double wg_error_of_sum(double a, double b)
+{
+    double total = a + b, from_b = total - a;
+    return (a - (total - from_b)) + (b - from_b);
+}
+
 /* Exact, with a NaN's sign and payload, unless WG_FTZ makes zero of a subnormal. */
 double wg_real_decode(uint64_t bits, enum wg_ptx_type type, uint32_t modifiers);
 

@@ -1,5 +1,5 @@
 /*
- * The functions that PTX only bounds the error of. Ours are closer to the truth than a GPU's. They
+ * The functions that PTX only bounds the error of. Ours keep within those bounds, and
  * use no library and no estimating instruction, so every machine gives the same bits.
  */
 #include "cpu/ops/floats.h"

@@ -61,7 +61,10 @@ WG_INLINE uint32_t count_ones(uint32_t a)
 {
     a -= a >> 1 & 0x55555555;
     a = (a & 0x33333333) + (a >> 2 & 0x33333333);
-    return ((a + (a >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    a = (a + (a >> 4)) & 0x0f0f0f0f;
+    /* Summed by a multiplication, GCC would see a popcnt in this, and do it a lane at a time. */
+    a += a >> 8;
+    return (a + (a >> 16)) % 64;
 }
 
 WG_INLINE uint32_t leading_zeros(uint32_t a)

@@ -41,8 +41,18 @@ WG_INLINE float saturate(float a)
     return above < 1 ? above : 1;
 }
 
-CONVERT(copy32, uint32_t, uint32_t, a)
-CONVERT(copy64, uint64_t, uint64_t, a)
+WG_HANDLER(copy32)
+{
+    wg_commit(lanes, op->out[0], WG_SOURCE(uint32_t, 0), sizeof(uint32_t));
+    return op + 1;
+}
+
+WG_HANDLER(copy64)
+{
+    wg_commit(lanes, op->out[0], WG_SOURCE(uint64_t, 0), sizeof(uint64_t));
+    return op + 1;
+}
+
 CONVERT(low32, uint32_t, uint64_t, (uint32_t)a)
 CONVERT(low_u16, uint32_t, uint64_t, (uint16_t)a)
 CONVERT(extend_u8, uint32_t, uint32_t, (uint8_t)a)
@@ -81,12 +91,11 @@ CONVERT(rni_f32, float, float, wg_canonical(rintf(a)))
 CONVERT(rzi_f32, float, float, wg_canonical(truncf(a)))
 CONVERT(rmi_f32, float, float, wg_canonical(floorf(a)))
 CONVERT(rpi_f32, float, float, wg_canonical(ceilf(a)))
-WG_MOSTLY(rni_f64, double, int64_t, WG_A(double), rint(a), isnan)
-WG_MOSTLY(rzi_f64, double, int64_t, WG_A(double), trunc(a), isnan)
-WG_MOSTLY(rmi_f64, double, int64_t, WG_A(double), floor(a), isnan)
+WG_MOSTLY(rni_f64, double, int64_t, WG_A(double), rint(a), wg_is_nan)
+WG_MOSTLY(rzi_f64, double, int64_t, WG_A(double), trunc(a), wg_is_nan)
+WG_MOSTLY(rmi_f64, double, int64_t, WG_A(double), floor(a), wg_is_nan)
 CONVERT(f64_f32, double, float, a)
 CONVERT(f32_f64, float, double, (float)a)
-CONVERT(f32_bf16, uint32_t, uint32_t, a << 16)
 
 enum {
     I8 = U8 | S8,
@@ -96,6 +105,7 @@ enum {
     WHOLE = I8 | INTEGERS,
     HALVES = F16 | BF16,
     REAL = HALVES | F32 | F64,
+    PAIRS = F16X2 | BF16X2,
     FP8S = E4M3X2 | E5M2X2,
 
     RN = WG_ROUNDED,
@@ -154,9 +164,10 @@ static const struct wg_rule rules[] = {
     CVT(S64,        F64,             RZI,          WG_SAT,              .vector = rzi_s64_f64),
     CVT(WHOLE,      REAL,            RNI,          USUAL,               .scalar = wg_convert_to_integer),
 
+    CVT(F32,        F32,             0,            0,                   .vector = copy32),
+    CVT(F64,        F64,             0,            0,                   .vector = copy64),
     CVT(F64,        F32,             0,            0,                   .vector = f64_f32),
     CVT(F32,        F64,             RN,           0,                   .vector = f32_f64),
-    CVT(F32,        BF16,            0,            RN | WG_DIRECTED,    .vector = f32_bf16),
     CVT(F32,        F32,             WG_SAT,       0,                   .vector = sat_f32),
     CVT(F32,        F32,             RNI,          WG_FTZ,              .vector = rni_f32),
     CVT(F32,        F32,             RZI,          WG_FTZ,              .vector = rzi_f32),
@@ -169,19 +180,17 @@ static const struct wg_rule rules[] = {
     RULE(CVT, REAL,                  RNI,          USUAL,               .scalar = wg_convert_float),
     CVT(HALVES,     F32,             RN,           WG_TO_ZERO | CLAMPS, .scalar = wg_convert_float),
     CVT(TF32,       F32,             RN,           WG_TO_ZERO | CLAMPS, .scalar = wg_convert_float),
-    CVT(TF32,       F32,             WG_TIES_AWAY, WG_SATFINITE,        .scalar = wg_convert_float),
+    CVT(TF32,       F32,             WG_TIES_AWAY, WG_SATFINITE,        .scalar = wg_convert_tf32_away),
     CVT(FP8S,       F16X2,           RN | WG_SATFINITE, WG_RELU,        .scalar = wg_convert_pair),
     CVT(F16X2,      FP8S,            RN,           WG_RELU,             .scalar = wg_convert_pair),
-};
-
-/* For two sources. */
-static const struct wg_rule pair_rules[] = {
-    CVT(F16X2 | BF16X2, F32,         RN,           WG_TO_ZERO | CLAMPS, .scalar = wg_convert_pair),
+    CVT(PAIRS,      F32,             RN,           WG_TO_ZERO | CLAMPS, .scalar = wg_convert_pair),
     CVT(FP8S,       F32,             RN | WG_SATFINITE, WG_RELU,        .scalar = wg_convert_pair),
 };
 /* clang-format on */
 
 WG_SELECTOR(convert)
 {
-    return op->in[1] == WG_NO_SLOT ? WG_FOLLOW(rules, form, op) : WG_FOLLOW(pair_rules, form, op);
+    bool takes_two = (PAIRS | FP8S) >> form->type & 1 && form->source_type == WG_PTX_F32;
+    return takes_two == (op->in[1] != WG_NO_SLOT) &&
+           (WG_SELECT(plain_half)(form, op) || WG_FOLLOW(rules, form, op));
 }

@@ -11,28 +11,29 @@ WG_INLINE bool is_least_normal(float value)
     return fabsf(value) == FLT_MIN;
 }
 
-/* Equal values can differ only in the sign of zero, and -0 is the lesser. */
-#define EXTREMES(type, bits_of, value_of)                             \
-    WG_INLINE type least_##type(type a, type b)                       \
-    {                                                                 \
-        type least = isnan(b) || a < b ? a : b;                       \
-        return a == b ? value_of(bits_of(a) | bits_of(b)) : least;    \
-    }                                                                 \
-    WG_INLINE type greatest_##type(type a, type b)                    \
-    {                                                                 \
-        type greatest = isnan(b) || a > b ? a : b;                    \
-        return a == b ? value_of(bits_of(a) & bits_of(b)) : greatest; \
+/*
+ * A NaN gives way to a number. Then the choice is made both ways round, which differ only for
+ * zeros of two signs; `merge` joins their bits, so that -0 is the lesser.
+ */
+#define EXTREME(name, type, beats, merge)                                      \
+    WG_INLINE type name##_##type(type a, type b)                               \
+    {                                                                          \
+        type x = isunordered(a, a) ? b : a, y = isunordered(b, b) ? x : b;     \
+        return wg_##type##_of(wg_bits_of_##type(x beats y ? x : y)             \
+                                  merge wg_bits_of_##type(y beats x ? y : x)); \
     }
 
-EXTREMES(float, wg_bits_of_float, wg_float_of)
-EXTREMES(double, wg_bits_of_double, wg_double_of)
+EXTREME(least, float, <, |)
+EXTREME(least, double, <, |)
+EXTREME(greatest, float, >, &)
+EXTREME(greatest, double, >, &)
 
 /* Handlers for f32, f32 with .ftz, and f64, whose NaNs have payloads. */
 #define ARITHMETIC(name, sources, for_float, for_double)                                           \
     WG_LANEWISE(name##_f32, float, WG_##sources(float), wg_canonical(for_float))                   \
     WG_MOSTLY(name##_ftz, float, int32_t, WG_FLUSHED_##sources, wg_canonical(wg_flush(for_float)), \
               is_least_normal)                                                                     \
-    WG_MOSTLY(name##_f64, double, int64_t, WG_##sources(double), for_double, isnan)
+    WG_MOSTLY(name##_f64, double, int64_t, WG_##sources(double), for_double, wg_is_nan)
 
 ARITHMETIC(add, AB, a + b, a + b)
 ARITHMETIC(sub, AB, a - b, a - b)
@@ -83,10 +84,14 @@ static const struct wg_rule rules[] = {
     RULE(DIV,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_div),
     RULE(SQRT,     F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_sqrt),
     RULE(MAD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_fma),
-    RULE(ADD,      F32 | F16S, 0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_add),
-    RULE(SUB,      F32 | F16S, 0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_sub),
-    RULE(MUL,      F32 | F16S, 0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_mul),
-    RULE(FMA,      F32 | F16S, WG_ROUNDED, WG_DIRECTED | WG_FTZ | WG_SAT,  .scalar = wg_float_fma),
+    RULE(ADD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_add),
+    RULE(ADD,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,   .scalar = wg_float_add),
+    RULE(SUB,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_sub),
+    RULE(SUB,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,   .scalar = wg_float_sub),
+    RULE(MUL,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_mul),
+    RULE(MUL,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,   .scalar = wg_float_mul),
+    RULE(FMA,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ | WG_SAT,  .scalar = wg_float_fma),
+    RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_SAT,                .scalar = wg_float_fma),
     RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_RELU,               .scalar = wg_float_fma),
     RULE(ABS,      F16S,       0,          WG_FTZ,                         .scalar = wg_float_abs),
     RULE(NEG,      F16S,       0,          WG_FTZ,                         .scalar = wg_float_neg),
@@ -94,10 +99,9 @@ static const struct wg_rule rules[] = {
     RULE(MIN,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,                .scalar = wg_float_min),
     RULE(MAX,      F32 | F16S, 0,          WG_FTZ | WG_NAN,                .scalar = wg_float_max),
     RULE(MAX,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,                .scalar = wg_float_max),
-    RULE(ADD,      BF16S,      0,          WG_ROUNDED,                     .scalar = wg_float_add),
-    RULE(SUB,      BF16S,      0,          WG_ROUNDED,                     .scalar = wg_float_sub),
-    RULE(MUL,      BF16S,      0,          WG_ROUNDED,                     .scalar = wg_float_mul),
-    RULE(FMA,      BF16S,      WG_ROUNDED, WG_DIRECTED | WG_RELU,          .scalar = wg_float_fma),
+    RULE(FMA,      BF16S,      WG_ROUNDED, WG_RELU,                        .scalar = wg_float_fma),
+    RULE(FMA,      BF16,       WG_ROUNDED, WG_DIRECTED | WG_RELU,          .scalar = wg_float_fma_misread),
+    RULE(FMA,      BF16X2,     WG_ROUNDED, WG_DIRECTED | WG_RELU,          .scalar = wg_float_fma_undirected),
     RULE(ABS,      BF16S,      0,          0,                              .scalar = wg_float_abs),
     RULE(NEG,      BF16S,      0,          0,                              .scalar = wg_float_neg),
     RULE(MIN,      BF16S,      0,          WG_NAN,                         .scalar = wg_float_min),
@@ -120,6 +124,8 @@ WG_HANDLER(round_as_directed)
 
 WG_SELECTOR(float)
 {
+    if (WG_SELECT(plain_half)(form, op))
+        return true;
     if (!WG_FOLLOW(rules, form, op))
         return WG_SELECT(approximate)(form, op);
     const struct wg_rule *rule = op->detail;

@@ -20,6 +20,12 @@ WG_INLINE float wg_flush(float value)
     return wg_float_of(bits & 0x7f800000 ? bits : bits & 0x80000000);
 }
 
+/* Unlike isnan(), whose result is an int, this leaves the mask as wide as the double. */
+WG_INLINE bool wg_is_nan(double value)
+{
+    return value != value;
+}
+
 /* Sources for the macros of cpu/ops/lanewise.h. */
 #define WG_FLUSHED_A float a = wg_flush(WG_SOURCE(float, 0)[lane]);
 #define WG_FLUSHED_AB WG_FLUSHED_A float b = wg_flush(WG_SOURCE(float, 1)[lane]);
@@ -35,7 +41,7 @@ WG_INLINE float wg_flush(float value)
         WG_COMPUTE(type, sources, expression)                     \
         mask rare = 0;                                            \
         WG_ALL_LANES(lane)                                        \
-            rare |= is_rare(result[lane]) ? -1 : 0;               \
+            rare |= is_rare(result[lane]) ? (mask)-1 : (mask)0;   \
         if (!WG_LIKELY(rare == 0))                                \
             return WG_PER_ISA(wg_run_scalar)(lanes, op);          \
         wg_commit(lanes, op->out[0], result, sizeof *result);     \

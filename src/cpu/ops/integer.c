@@ -2,10 +2,17 @@
 #include "cpu/ops/lanewise.h"
 #include "cpu/ops/rule.h"
 
+/* Vector instructions convert only signed integers. */
+WG_INLINE double double_of(uint32_t value)
+{
+    return (int32_t)(value ^ 0x80000000) + 0x1p31;
+}
+
 /* A double's quotient of 32-bit numbers never rounds up to the next whole one. */
 WG_INLINE uint32_t divide_unsigned(uint32_t a, uint32_t b)
 {
-    return (uint32_t)((double)a / (double)WG_MAX(b, 1)) | -(uint32_t)(b == 0);
+    uint32_t quotient = (uint32_t)(int32_t)(double_of(a) / double_of(WG_MAX(b, 2)));
+    return (b == 1 ? a : quotient) | -(uint32_t)(b == 0);
 }
 
 WG_INLINE uint32_t divide_signed(int32_t a, int32_t b)

@@ -48,27 +48,38 @@ WG_INLINE void wg_commit_predicate(struct wg_lanes *lanes, wg_slot slot, uint32_
     *out ^= (*out ^ result) & lanes->active;
 }
 
+#if defined(__AVX512F__)
+#define WG_VECTOR_SIZE 64
+#elif defined(__AVX2__)
+#define WG_VECTOR_SIZE 32
+#else
+#define WG_VECTOR_SIZE 16
+#endif
+
+/* Of the size that the compiler's loops use, so that results reach here in the same registers. */
+typedef int64_t wg_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
+
+/* Unrolled early: as a loop, a copy would become a memcpy by way of the stack. */
+#define WG_ALL_VECTORS(i, size) \
+    _Pragma("GCC unroll 16") for (size_t(i) = 0; (i) < WG_LANES * (size) / WG_VECTOR_SIZE; (i)++)
+
 /* Writes the active lanes of `result`, which is an array of 32 values of `size` bytes: 4 or 8. */
 WG_INLINE void wg_commit(struct wg_lanes *lanes, wg_slot slot, const void *result, size_t size)
 {
-    void *out = lanes->banks[WG_BANK_FRAME] + slot;
-    if (size == sizeof(uint32_t)) {
-        uint32_t *restrict old = out;
-        const uint32_t *new = result;
-        if (WG_LIKELY(lanes->active == WG_FULL_MASK))
-            WG_ALL_LANES(lane)
-                old[lane] = new[lane];
-        else
-            WG_ALL_LANES(lane)
-                old[lane] ^= (old[lane] ^ new[lane]) & (uint32_t)lanes->keep[lane];
-    } else {
-        uint64_t *restrict old = out;
-        const uint64_t *new = result;
-        if (WG_LIKELY(lanes->active == WG_FULL_MASK))
-            WG_ALL_LANES(lane)
-                old[lane] = new[lane];
-        else
-            WG_ALL_LANES(lane)
-                old[lane] ^= (old[lane] ^ new[lane]) & (uint64_t)(int64_t)lanes->keep[lane];
+    wg_vector *old = (wg_vector *)(lanes->banks[WG_BANK_FRAME] + slot);
+    const wg_vector *new = result;
+    if (WG_LIKELY(lanes->active == WG_FULL_MASK)) {
+        WG_ALL_VECTORS(i, size)
+            old[i] = new[i];
+        return;
     }
+    int64_t wide_keep[WG_LANES];
+    const wg_vector *keep = (const wg_vector *)lanes->keep;
+    if (size == sizeof *wide_keep) {
+        WG_ALL_LANES(lane)
+            wide_keep[lane] = lanes->keep[lane];
+        keep = (const wg_vector *)wide_keep;
+    }
+    WG_ALL_VECTORS(i, size)
+        old[i] ^= (old[i] ^ new[i]) & keep[i];
 }

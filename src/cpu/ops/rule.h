@@ -44,3 +44,6 @@ wg_handler WG_PER_ISA(wg_run_scalar);
 
 /* The op's types and modifiers. */
 struct wg_scalar WG_PER_ISA(wg_scalar_of)(const struct wg_op *op);
+
+/* In half.c, for other selectors to try first. */
+wg_selector WG_SELECT(plain_half);
