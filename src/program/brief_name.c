@@ -2,6 +2,8 @@
 
 #include "base/map.h"
 
+#include <stdlib.h>
+
 enum {
     COMFORTABLE_LENGTH = 56 /* which leaves room to break ties */
 };
@@ -187,11 +189,31 @@ static struct wg_term *find_operation(const struct wg_term *term)
     return NULL;
 }
 
-static void show_operation(struct wg_term *root)
+static void set_operation_shown(struct wg_term *term, bool is_shown)
 {
-    struct wg_term *term = find_operation(root);
     for (; term; term = is_vague(term) ? term->children[WG_TERM_SCOPE] : NULL)
-        term->is_shown = true;
+        term->is_shown = is_shown;
+}
+
+static size_t name_length(const struct wg_term *root)
+{
+    struct wg_text text = {0};
+    wg_brief_name_write(root, &text);
+    size_t length = text.length;
+    wg_text_clear(&text);
+    return length;
+}
+
+/* The user's types say most. Beside them, a library's functor is worth what room is left. */
+static void show_library(struct wg_term *root, struct wg_map *seen)
+{
+    bool has_own = show_own_within(root, seen);
+    struct wg_term *operation = find_operation(root);
+    if (!operation || !wg_term_is_library(operation) || (has_own && operation->is_lambda))
+        return;
+    set_operation_shown(operation, true);
+    if (has_own && name_length(root) > COMFORTABLE_LENGTH)
+        set_operation_shown(operation, false);
 }
 
 static void hide_plain(struct wg_term *term)
@@ -204,41 +226,34 @@ static void hide_plain(struct wg_term *term)
     }
 }
 
-struct spare {
-    struct wg_term *term;
-    unsigned depth;
-    size_t shown_count;
-};
-
-/* Finds the last of the deepest arguments that are shown. */
-static void find_spare(struct wg_term *term, unsigned depth, struct spare *spare)
+static void add_shown_arguments(struct wg_term *term, wg_terms *out)
 {
-    if (term->children[WG_TERM_SCOPE])
-        find_spare(term->children[WG_TERM_SCOPE], depth, spare);
-    for (struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
-        if (item->is_shown && depth >= spare->depth)
-            *spare = (struct spare){item, depth, spare->shown_count};
-        spare->shown_count += item->is_shown;
-        find_spare(item, depth + item->is_shown, spare);
-    }
+    if (!term)
+        return;
+    add_shown_arguments(term->next, out);
+    add_shown_arguments(term->children[WG_TERM_ARGUMENT], out);
+    add_shown_arguments(term->children[WG_TERM_SCOPE], out);
+    if (term->is_shown && term->role == WG_TERM_ARGUMENT)
+        WG_PUSH(out, term);
 }
 
-/* Numbers and built-in types go first, then inner and later names; one argument stays. */
+void wg_brief_name_arguments(const struct wg_term *root, wg_terms *out)
+{
+    add_shown_arguments(root->children[WG_TERM_ARGUMENT], out);
+    add_shown_arguments(root->children[WG_TERM_SCOPE], out);
+}
+
+/* Numbers and built-in types go first, all at once. One argument always stays. */
 static void trim(struct wg_term *root)
 {
-    struct wg_text text = {0};
-    wg_brief_name_write(root, &text);
-    if (text.length > COMFORTABLE_LENGTH)
-        hide_plain(root);
-    for (;;) {
-        struct spare spare = {0};
-        wg_brief_name_write(root, &text);
-        find_spare(root, 0, &spare);
-        if (text.length <= COMFORTABLE_LENGTH || !spare.term || spare.shown_count == 1)
-            break;
-        spare.term->is_shown = false;
-    }
-    wg_text_clear(&text);
+    if (name_length(root) <= COMFORTABLE_LENGTH)
+        return;
+    hide_plain(root);
+    wg_terms arguments = {0};
+    wg_brief_name_arguments(root, &arguments);
+    for (size_t i = 0; i + 1 < arguments.count && name_length(root) > COMFORTABLE_LENGTH; i++)
+        arguments.items[i]->is_shown = false;
+    free(arguments.items);
 }
 
 void wg_brief_name_pick(struct wg_term *root)
@@ -246,10 +261,10 @@ void wg_brief_name_pick(struct wg_term *root)
     struct wg_map seen = {0};
     struct wg_term *scope = root->children[WG_TERM_SCOPE];
     root->is_shown = true;
-    if (!wg_term_is_library(root))
+    if (wg_term_is_library(root))
+        show_library(root, &seen);
+    else
         show_own(root, &seen);
-    else if (!show_own_within(root, &seen))
-        show_operation(root);
 
     /* A symbol does not say whether a scope is a class or a namespace, but these must be classes.
      */

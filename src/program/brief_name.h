@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/array.h"
 #include "base/text.h"
 #include "program/demangle.h"
 
@@ -19,6 +20,11 @@ void wg_brief_name_pick(struct wg_term *root);
 
 /* Shows a term to break a tie, and whatever else it takes for that to read well. */
 void wg_brief_name_reveal(struct wg_term *term);
+
+typedef WG_ARRAY(struct wg_term *) wg_terms;
+
+/* Adds the arguments that are shown, as they can best be spared: last first, inner before outer. */
+void wg_brief_name_arguments(const struct wg_term *root, wg_terms *out);
 
 /* Replaces the text in `out`. */
 void wg_brief_name_write(const struct wg_term *root, struct wg_text *out);

@@ -222,6 +222,28 @@ static struct wg_term *build_printed(struct builder *builder, component *part, b
     return new_term(builder, print(builder->arena, "T", part), is_plain);
 }
 
+/* float2, __half and their like are structs, but no more the user's than float is. */
+static bool is_cuda_type(const char *name)
+{
+    static const char *const elements[] = {"char",     "short", "int",   "long",
+                                           "longlong", "float", "double"};
+    const char *element = name + (*name == 'u');
+    for (size_t i = 0; i < WG_COUNT(elements); i++) {
+        size_t length = strlen(elements[i]);
+        if (wg_starts_with(element, elements[i]) && strlen(element) == length + 1 &&
+            strchr("1234", element[length]))
+            return true;
+    }
+    return wg_starts_with(name, "__half") || wg_starts_with(name, "__nv_bfloat") ||
+           wg_starts_with(name, "__nv_fp");
+}
+
+static struct wg_term *build_name(struct builder *builder, const component *part)
+{
+    char *name = wg_arena_strndup(builder->arena, part->u.s_name.s, (size_t)part->u.s_name.len);
+    return new_term(builder, name, is_cuda_type(name));
+}
+
 static struct wg_term *as_method(struct wg_term *term)
 {
     term->is_method = true;
@@ -234,9 +256,7 @@ static struct wg_term *build(struct builder *builder, component *part)
         return new_term(builder, "...", true);
     switch (part->type) {
     case DEMANGLE_COMPONENT_NAME:
-        return new_term(
-            builder, wg_arena_strndup(builder->arena, part->u.s_name.s, (size_t)part->u.s_name.len),
-            false);
+        return build_name(builder, part);
     case DEMANGLE_COMPONENT_QUAL_NAME:
     case DEMANGLE_COMPONENT_LOCAL_NAME:
         return build_scoped(builder, part);

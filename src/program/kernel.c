@@ -66,6 +66,21 @@ static const struct wg_line_row *first_row(const struct wg_line_table *lines, ui
     return sequence ? sequence->rows : NULL;
 }
 
+/*
+ * Static namesakes are told apart by their code. Copies of a template differ in addresses alone,
+ * unless their units had different flags. In an -rdc build a symbol is one kernel, linked or not.
+ */
+static uint64_t fingerprint(const struct wg_cubin *cubin, const struct wg_cubin_symbol *symbol)
+{
+    if (cubin->elf.type == ET_REL)
+        return 0;
+    struct wg_bytes code = cubin->elf.sections[symbol->section].bytes;
+    const struct wg_resources *resources = &symbol->resources;
+    const uint64_t figures[] = {resources->registers, resources->shared, resources->stack};
+    return wg_hash(wg_hash(0, figures, sizeof figures), code.data,
+                   symbol->is_local ? code.size : 0);
+}
+
 static enum wg_status add_cubin_kernels(struct collector *collector, const struct wg_cubin *cubin,
                                         struct wg_arch arch, struct wg_error *err)
 {
@@ -76,9 +91,8 @@ static enum wg_status add_cubin_kernels(struct collector *collector, const struc
         const struct wg_cubin_symbol *symbol = &cubin->symbols[i];
         if (!symbol->is_kernel)
             continue;
-        struct wg_bytes code = cubin->elf.sections[symbol->section].bytes;
         struct wg_kernel_image image = {WG_IMAGE_CUBIN, arch, symbol->resources,
-                                        symbol->is_local ? wg_hash(0, code.data, code.size) : 0};
+                                        fingerprint(cubin, symbol)};
         struct wg_kernel *kernel = add_sighting(collector, symbol->name, image);
         const struct wg_line_row *row = first_row(&lines, symbol->section);
         if (row && !kernel->file)
@@ -100,7 +114,7 @@ static enum wg_status add_ptx_kernels(struct collector *collector, struct wg_ptx
         struct wg_view code = function->body_text;
         bool is_static = wg_starts_with(function->text.data, ".entry");
         struct wg_kernel_image image = {.kind = WG_IMAGE_PTX, .arch = arch};
-        image.code_hash = is_static ? wg_hash(0, code.data, code.length) : 0;
+        image.fingerprint = is_static ? wg_hash(0, code.data, code.length) : 0;
         struct wg_kernel *kernel = add_sighting(collector, function->name, image);
         if (kernel->file || !has_lines)
             continue;

@@ -10,7 +10,7 @@ struct wg_kernel_image {
     enum wg_image_kind kind;
     struct wg_arch arch;
     struct wg_resources resources; /* in a cubin */
-    uint64_t code_hash;            /* of a static kernel; else 0 */
+    uint64_t fingerprint;          /* differs between namesakes; 0 if it says nothing */
 };
 
 struct wg_kernel {
@@ -21,7 +21,7 @@ struct wg_kernel {
     uint32_t line;
     WG_ARRAY(struct wg_kernel_image) images; /* one of each kind and architecture */
     WG_ARRAY(const struct wg_container *) containers;
-    struct wg_kernel *namesake; /* another unit's static kernel with the same symbol */
+    struct wg_kernel *namesake; /* another unit's different kernel with the same symbol */
 };
 
 typedef WG_ARRAY(struct wg_kernel *) wg_kernels;

@@ -172,6 +172,49 @@ static void break_ties(struct wg_arena *scratch, struct entry *entries, size_t c
     }
 }
 
+/* False if the name was taken. */
+static bool claim(struct wg_map *taken, const char *name)
+{
+    void **slot = wg_map_slot(taken, name, strlen(name));
+    bool was_free = !*slot;
+    *slot = taken;
+    return was_free;
+}
+
+/* Hides arguments while the name is too long and stays unique; those that broke a tie go last. */
+static void shed_arguments(struct wg_arena *scratch, struct entry *entry, struct wg_map *taken)
+{
+    wg_terms arguments = {0};
+    wg_brief_name_arguments(entry->root, &arguments);
+    size_t left = arguments.count;
+    for (size_t i = 0; i < 2 * arguments.count && left > 1; i++) {
+        struct wg_term *term = arguments.items[i % arguments.count];
+        if (strlen(entry->name) <= WG_LONGEST_NAME || term->is_tiebreak != (i >= arguments.count))
+            continue;
+        const char *before = entry->name;
+        term->is_shown = false;
+        write_name(scratch, entry);
+        if (claim(taken, entry->name)) {
+            left--;
+        } else {
+            term->is_shown = true;
+            entry->name = before;
+        }
+    }
+    free(arguments.items);
+}
+
+static void shorten_long_names(struct wg_arena *scratch, struct entry *entries, size_t count)
+{
+    struct wg_map taken = {0};
+    for (size_t i = 0; i < count; i++)
+        claim(&taken, entries[i].name);
+    for (size_t i = 0; i < count; i++)
+        if (strlen(entries[i].name) > WG_LONGEST_NAME && !entries[i].is_stuck)
+            shed_arguments(scratch, &entries[i], &taken);
+    wg_map_clear(&taken);
+}
+
 static const char *file_name(const struct entry *entry)
 {
     return entry->naming->file ? basename(entry->naming->file) : "";
@@ -196,8 +239,7 @@ static void mark_tied(struct wg_arena *arena, const struct entry *tied, size_t c
     bool by_file = files_differ(tied, count);
     for (size_t i = 0, number = 0; i < count; i++) {
         const char *name = NULL;
-        for (bool is_first = true; !name || wg_map_get(taken, name, strlen(name));
-             is_first = false) {
+        for (bool is_first = true; !name || !claim(taken, name); is_first = false) {
             const char *mark = by_file && is_first
                                    ? wg_arena_printf(arena, "@%s", file_name(&tied[i]))
                                    : wg_arena_printf(arena, "#%zu", ++number);
@@ -205,7 +247,6 @@ static void mark_tied(struct wg_arena *arena, const struct entry *tied, size_t c
                 wg_brief_name_fit(arena, tied[i].name, WG_LONGEST_NAME - strlen(mark));
             name = wg_arena_printf(arena, "%s%s", stem, mark);
         }
-        *wg_map_slot(taken, name, strlen(name)) = tied[i].naming;
         tied[i].naming->short_name = name;
     }
 }
@@ -216,7 +257,7 @@ static void settle_names(struct wg_arena *arena, struct entry *entries, size_t c
     for (size_t i = 0; i < count; i++) {
         const char *name = wg_brief_name_fit(arena, entries[i].name, WG_LONGEST_NAME);
         entries[i].naming->short_name = entries[i].name = name;
-        *wg_map_slot(&taken, name, strlen(name)) = entries[i].naming;
+        claim(&taken, name);
     }
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t first = 0, tied; first < count; first += tied) {
@@ -238,6 +279,7 @@ void wg_names_shorten(struct wg_arena *arena, struct wg_naming *namings, size_t 
         write_name(&scratch, &entries[i]);
     }
     break_ties(&scratch, entries, count);
+    shorten_long_names(&scratch, entries, count);
     settle_names(arena, entries, count);
     wg_arena_clear(&scratch);
 }

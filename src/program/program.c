@@ -12,16 +12,22 @@ struct wg_program {
     struct wg_map by_symbol, by_short_name;
 };
 
-/* Static kernels of one name are one kernel only if their code is the same. */
+/* Units may each have a kernel of one symbol. Their cubins tell best whether it is the same. */
 static bool is_same_kernel(const struct wg_kernel *known, const struct wg_kernel *sighted)
 {
+    bool has_cubin = false, ptx_differs = false;
     for (size_t i = 0; i < sighted->images.count; i++) {
         const struct wg_kernel_image *image = &sighted->images.items[i];
         const struct wg_kernel_image *twin = wg_kernel_find_image(known, image);
-        if (twin)
-            return twin->code_hash == image->code_hash;
+        if (!twin || !twin->fingerprint || !image->fingerprint)
+            continue;
+        bool differs = twin->fingerprint != image->fingerprint;
+        if (differs && image->kind == WG_IMAGE_CUBIN)
+            return false;
+        has_cubin |= image->kind == WG_IMAGE_CUBIN;
+        ptx_differs |= differs;
     }
-    return true;
+    return has_cubin || !ptx_differs;
 }
 
 static void merge(struct wg_kernel *known, struct wg_kernel *sighted)
