@@ -6,14 +6,86 @@
 
 #include "base/common.h"
 
+/* The errors that we give; errors.def has them all. The driver API uses the same numbers. */
+enum wg_cuda_code {
+    WG_CUDA_SUCCESS = 0,
+    WG_CUDA_INVALID_VALUE = 1,
+    WG_CUDA_OUT_OF_MEMORY = 2,
+    WG_CUDA_INITIALIZATION_ERROR = 3,
+    WG_CUDA_UNLOADING = 4,
+    WG_CUDA_INVALID_CONFIGURATION = 9,
+    WG_CUDA_INVALID_PITCH = 12,
+    WG_CUDA_INVALID_SYMBOL = 13,
+    WG_CUDA_INVALID_DIRECTION = 21,
+    WG_CUDA_MISSING_CONFIGURATION = 52,
+    WG_CUDA_INVALID_FUNCTION = 98,
+    WG_CUDA_INVALID_DEVICE = 101,
+    WG_CUDA_NO_IMAGE = 209,
+    WG_CUDA_UNSUPPORTED_LIMIT = 215,
+    WG_CUDA_PEER_UNSUPPORTED = 217,
+    WG_CUDA_FILE_NOT_FOUND = 301,
+    WG_CUDA_INVALID_HANDLE = 400,
+    WG_CUDA_ILLEGAL_STATE = 401,
+    WG_CUDA_SYMBOL_NOT_FOUND = 500,
+    WG_CUDA_NOT_READY = 600,
+    WG_CUDA_ILLEGAL_ADDRESS = 700,
+    WG_CUDA_OUT_OF_RESOURCES = 701,
+    WG_CUDA_PEER_NOT_ENABLED = 705,
+    WG_CUDA_ASSERT = 710,
+    WG_CUDA_ALREADY_REGISTERED = 712,
+    WG_CUDA_NOT_REGISTERED = 713,
+    WG_CUDA_MISALIGNED_ADDRESS = 716,
+    WG_CUDA_LAUNCH_FAILURE = 719,
+    WG_CUDA_COOPERATIVE_TOO_LARGE = 720,
+    WG_CUDA_NOT_PERMITTED = 800,
+    WG_CUDA_NOT_SUPPORTED = 801,
+};
+
+enum wg_copy_kind {
+    WG_HOST_TO_HOST,
+    WG_HOST_TO_DEVICE,
+    WG_DEVICE_TO_HOST,
+    WG_DEVICE_TO_DEVICE,
+    WG_COPY_DEFAULT,
+};
+
+enum wg_limit {
+    WG_LIMIT_STACK,
+    WG_LIMIT_PRINTF_BUFFER,
+    WG_LIMIT_HEAP,
+    WG_LIMIT_SYNC_DEPTH,
+    WG_LIMIT_PENDING_LAUNCHES,
+    WG_LIMIT_L2_FETCH,
+    WG_LIMIT_PERSISTING_L2,
+    WG_LIMIT_COUNT
+};
+
+/* Handles that name a stream without its being created; so does 0. */
+enum {
+    WG_STREAM_LEGACY = 1,
+    WG_STREAM_PER_THREAD = 2,
+};
+
+enum {
+    WG_ATTACH_GLOBAL = 1,
+    WG_ATTACH_HOST = 2,
+    WG_ATTACH_SINGLE = 4,
+};
+
+enum {
+    WG_PRIORITY_GREATEST = -5,
+    WG_CACHE_CONFIG_COUNT = 4,
+    WG_BANK_CONFIG_COUNT = 3,
+};
+
 struct wg_dim3 {
     uint32_t x, y, z;
 };
 
 struct wg_fatbin_wrapper {
-    uint32_t magic, version;
-    const uint8_t *container;
-    const uint8_t *const *units; /* in version 2, the containers that -rdc linked; NULL ends them */
+    uint32_t magic;
+    uint32_t version; /* 2 if it was linked from relocatable device code */
+    const void *container;
 };
 
 struct wg_launch_attribute {
@@ -41,6 +113,7 @@ struct wg_function_attributes {
     int reserved[16];
 };
 
+/* CUDA 13 adds reserved space. */
 struct wg_pointer_attributes {
     int type, device;
     uint64_t device_address, host_address;

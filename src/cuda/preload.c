@@ -130,16 +130,13 @@ static void watch_faults(void)
 
 static void end_process(int status, void *unused)
 {
-    (void)status, (void)unused;
-    wg_process_end();
+    (void)unused;
+    wg_process_end(status);
 }
-
-__attribute__((weak)) void wg_process_on_start(void (*hook)(void));
 
 static void set_up(void)
 {
-    if (wg_process_on_start)
-        wg_process_on_start(watch_faults);
+    wg_process_on_start(watch_faults);
     /*
      * Registered before the loader's own handler, this runs after every object's destructors.
      * atexit would tie it to this library, whose turn comes before that of the program's libraries.

@@ -4,15 +4,19 @@
 #include "cuda/abi.h"
 
 /* registration.c */
+void *wg_cuda_register_fatbin_12(const struct wg_fatbin_wrapper *wrapper);
 void *wg_cuda_register_fatbin(const struct wg_fatbin_wrapper *wrapper);
 void wg_cuda_register_fatbin_end(void *handle);
 void wg_cuda_unregister_fatbin(void *handle);
-void wg_cuda_register_function(void *handle, const void *stub, const char *name);
-void wg_cuda_register_variable(void *handle, const void *shadow, const char *name);
-void wg_cuda_register_managed_variable(void *handle, void **pointer, const char *name);
+void wg_cuda_register_function(void *handle, const void *stub, const char *unused,
+                               const char *name);
+void wg_cuda_register_variable(void *handle, const void *shadow, const char *unused,
+                               const char *name);
+void wg_cuda_register_managed_variable(void *handle, void **pointer, const char *unused,
+                                       const char *name);
 char wg_cuda_init_module(void *handle);
 
-/* libraries.c */
+/* loading.c */
 int wg_cuda_library_load_data(void **library, const void *code, const int *jit_options,
                               void **jit_values, unsigned jit_count, const int *options,
                               void **values, unsigned count);
@@ -26,7 +30,7 @@ int wg_cuda_library_get_managed(uint64_t *address, size_t *size, void *library, 
 int wg_cuda_get_symbol_address(uint64_t *address, const void *symbol);
 int wg_cuda_get_symbol_size(size_t *size, const void *symbol);
 
-/* launches.c */
+/* kernels.c */
 unsigned wg_cuda_push_call_configuration(struct wg_dim3 grid, struct wg_dim3 block, size_t shared,
                                          void *stream);
 int wg_cuda_pop_call_configuration(struct wg_dim3 *grid, struct wg_dim3 *block, size_t *shared,
@@ -38,7 +42,6 @@ int wg_cuda_launch_kernel_ex(const struct wg_launch_config *config, const void *
 int wg_cuda_launch_cooperative_kernel(const void *kernel, struct wg_dim3 grid, struct wg_dim3 block,
                                       void **arguments, size_t shared, void *stream);
 
-/* functions.c */
 int wg_cuda_get_kernel(const void **kernel, const void *stub);
 int wg_cuda_func_get_attributes(struct wg_function_attributes *attributes, const void *kernel);
 int wg_cuda_func_get_name(const char **name, const void *kernel);
@@ -69,7 +72,7 @@ int wg_cuda_driver_get_version(int *version);
 int wg_cuda_get_device_count(int *count);
 int wg_cuda_get_device(int *device);
 int wg_cuda_set_device(int device);
-int wg_cuda_init_device(int device, unsigned device_flags, unsigned flags);
+int wg_cuda_init_device(int device, unsigned flags, unsigned init_flags);
 int wg_cuda_choose_device(int *device, const void *properties);
 int wg_cuda_get_device_flags(unsigned *flags);
 int wg_cuda_set_device_flags(unsigned flags);
@@ -115,6 +118,7 @@ int wg_cuda_stream_attach_mem(void *stream, uint64_t address, size_t size, unsig
 
 /* copies.c */
 int wg_cuda_memcpy(uint64_t to, uint64_t from, size_t size, int kind);
+int wg_cuda_memcpy_ptds(uint64_t to, uint64_t from, size_t size, int kind);
 int wg_cuda_memcpy_async(uint64_t to, uint64_t from, size_t size, int kind, void *stream);
 int wg_cuda_memcpy_2d(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
                       size_t height, int kind);
@@ -170,3 +174,13 @@ int wg_cuda_event_query(void *event);
 int wg_cuda_event_synchronize(void *event);
 int wg_cuda_event_elapsed_time(float *milliseconds, void *start, void *end);
 int wg_cuda_stream_wait_event(void *stream, void *event, unsigned flags);
+
+/* per_thread.c */
+int wg_cuda_launch_kernel_ptsz(const void *kernel, struct wg_dim3 grid, struct wg_dim3 block,
+                               void **arguments, size_t shared, void *stream);
+int wg_cuda_memcpy_async_ptsz(uint64_t to, uint64_t from, size_t size, int kind, void *stream);
+int wg_cuda_memset_async_ptsz(uint64_t to, int value, size_t size, void *stream);
+int wg_cuda_stream_synchronize_ptsz(void *stream);
+int wg_cuda_stream_query_ptsz(void *stream);
+int wg_cuda_stream_wait_event_ptsz(void *stream, void *event, unsigned flags);
+int wg_cuda_event_record_ptsz(void *event, void *stream);

@@ -42,12 +42,9 @@ static enum wg_status allocate_variable(struct wg_memory *memory, struct wg_modu
     else if (variable->is_managed)
         request.kind = WG_MEMORY_MANAGED_VARIABLE;
 
-    const struct wg_allocation *allocation = wg_memory_allocate(memory, &request);
-    if (!allocation)
+    module->variables[variable->index] = wg_memory_allocate(memory, &request);
+    if (!module->variables[variable->index])
         return wg_fail(err, WG_NO_MEMORY, "there is no room for the variable %s", variable->name);
-    if (variable->initial.size)
-        memcpy(allocation->storage, variable->initial.data, variable->initial.size);
-    module->variables[variable->index] = allocation;
     return WG_OK;
 }
 
@@ -72,6 +69,18 @@ static enum wg_status relocate(const struct wg_module *module,
     return WG_OK;
 }
 
+/* Its storage must be zero. */
+static enum wg_status initialize(const struct wg_module *module,
+                                 const struct wg_ptx_variable *variable, struct wg_error *err)
+{
+    uint8_t *storage = module->variables[variable->index]->storage;
+    if (variable->initial.size)
+        memcpy(storage, variable->initial.data, variable->initial.size);
+    for (size_t i = 0; i < variable->relocation_count; i++)
+        WG_TRY(relocate(module, &variable->relocations[i], storage, err));
+    return WG_OK;
+}
+
 static enum wg_status create_variables(struct wg_memory *memory, struct wg_module *module,
                                        struct wg_error *err)
 {
@@ -80,10 +89,21 @@ static enum wg_status create_variables(struct wg_memory *memory, struct wg_modul
     for (size_t i = 0; i < ptx->variable_count; i++)
         WG_TRY(allocate_variable(memory, module, ptx->variables[i], err));
     for (size_t i = 0; i < ptx->variable_count; i++)
-        for (size_t r = 0; module->variables[i] && r < ptx->variables[i]->relocation_count; r++)
-            WG_TRY(relocate(module, &ptx->variables[i]->relocations[r],
-                            module->variables[i]->storage, err));
+        if (module->variables[i])
+            WG_TRY(initialize(module, ptx->variables[i], err));
     return WG_OK;
+}
+
+void wg_module_reset(const struct wg_module *module)
+{
+    for (size_t i = 0; i < module->ptx->variable_count; i++) {
+        const struct wg_allocation *allocation = module->variables[i];
+        struct wg_error cannot_recur;
+        if (allocation && allocation->kind != WG_MEMORY_MANAGED_VARIABLE) {
+            memset(allocation->storage, 0, allocation->size);
+            initialize(module, module->ptx->variables[i], &cannot_recur);
+        }
+    }
 }
 
 static enum wg_status read_container(struct wg_module *module, struct wg_error *err)

@@ -25,6 +25,9 @@ enum wg_status wg_module_load(struct wg_memory *memory, const struct wg_gpu *gpu
                               const char *object, struct wg_bytes container, struct wg_error *err,
                               struct wg_module **out);
 
+/* Gives its variables their first values again; managed ones keep theirs, as on hardware. */
+void wg_module_reset(const struct wg_module *module);
+
 /* Frees its variables. The record stays, since a leak's trace may yet name it. */
 void wg_module_unload(struct wg_memory *memory, struct wg_module *module);
 

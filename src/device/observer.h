@@ -96,7 +96,7 @@ struct wg_failed_call {
     const char *function;
     const char *error;                      /* "cudaErrorInvalidValue" */
     const char *reason;                     /* what was wrong, or "" */
-    const struct wg_allocation *allocation; /* that the reason is about, or NULL */
+    const struct wg_allocation *allocation; /* that the reason leads up to, or NULL */
     const struct wg_module *module;         /* with `kernel`, for a launch; else NULL */
     const char *kernel;
 };
@@ -115,6 +115,8 @@ struct wg_observer {
     void (*host_access)(void *context, const struct wg_bad_access *event);
     /* The program is over: what is still allocated was never freed. */
     void (*program_end)(void *context, struct wg_memory *memory);
+    /* cudaDeviceReset is about to release what is still allocated. */
+    void (*device_reset)(void *context, struct wg_memory *memory);
 };
 
 struct wg_observers {

@@ -1,0 +1,105 @@
+/*
+ * The leak check: memory that the program never freed, as one finding for each place that allocated
+ * it. What cudaDeviceReset sweeps away counts too: programs end with one out of habit, or because
+ * other leak checkers need it, and it must not hide a leak in a loop.
+ */
+#include "base/array.h"
+#include "check/checkers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct site {
+    const struct wg_trace *trace;
+    const char *noun;
+    uint64_t count, bytes, swept_count;
+};
+
+struct leaks {
+    struct wg_findings *findings;
+    struct wg_map sites_by_key;
+    WG_ARRAY(struct site *) sites; /* by their oldest allocation */
+    struct wg_arena arena;
+};
+
+/* NULL for what is not the program's to free. */
+static const char *noun_for(enum wg_memory_kind kind)
+{
+    switch (kind) {
+    case WG_MEMORY_DEVICE:
+        return "device memory";
+    case WG_MEMORY_MANAGED:
+        return "managed memory";
+    case WG_MEMORY_PINNED:
+        return "pinned memory";
+    case WG_MEMORY_HEAP:
+        return "memory from the device's heap";
+    default:
+        return NULL;
+    }
+}
+
+static struct site *site_of(struct leaks *leaks, const struct wg_allocation *allocation)
+{
+    uint64_t key[] = {(uintptr_t)allocation->allocated, allocation->kind};
+    void **slot = wg_map_slot(&leaks->sites_by_key, key, sizeof key);
+    if (!*slot) {
+        struct site site = {.trace = allocation->allocated, .noun = noun_for(allocation->kind)};
+        *slot = wg_arena_copy(&leaks->arena, &site, 1, sizeof site);
+        WG_PUSH(&leaks->sites, *slot);
+    }
+    return *slot;
+}
+
+static void tally(struct leaks *leaks, struct wg_memory *memory, bool is_swept)
+{
+    size_t count;
+    const struct wg_allocation **live = wg_memory_list(memory, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (!noun_for(live[i]->kind))
+            continue;
+        struct site *site = site_of(leaks, live[i]);
+        site->count++;
+        site->bytes += live[i]->size;
+        site->swept_count += is_swept;
+    }
+    free(live);
+}
+
+static void report(struct wg_findings *findings, const struct site *site)
+{
+    char message[64], detail[128];
+    snprintf(message, sizeof message, "%s is never freed", site->noun);
+    snprintf(detail, sizeof detail, "%" PRIu64 " byte%s in %" PRIu64 " allocation%s%s", site->bytes,
+             wg_plural(site->bytes), site->count, wg_plural(site->count),
+             site->swept_count == site->count ? ", left for cudaDeviceReset" : "");
+    wg_findings_add(findings, &(struct wg_finding){
+                                  .kind = WG_KIND_LEAK,
+                                  .origin = &(struct wg_origin){.trace = site->trace},
+                                  .message = message,
+                                  .detail = detail,
+                                  .count = site->count,
+                              });
+}
+
+static void on_device_reset(void *leaks, struct wg_memory *memory)
+{
+    tally(leaks, memory, true);
+}
+
+static void on_program_end(void *context, struct wg_memory *memory)
+{
+    struct leaks *leaks = context;
+    tally(leaks, memory, false);
+    for (size_t i = 0; i < leaks->sites.count; i++)
+        report(leaks->findings, leaks->sites.items[i]);
+}
+
+struct wg_observer wg_leak_checker(struct wg_findings *findings)
+{
+    struct leaks *leaks = wg_alloc(1, sizeof *leaks);
+    leaks->findings = findings;
+    return (struct wg_observer){
+        .context = leaks, .device_reset = on_device_reset, .program_end = on_program_end};
+}

@@ -1,0 +1,127 @@
+#include "cuda/call.h"
+
+#include "cuda/context.h"
+#include "cuda/runtime.h"
+#include "device/trace.h"
+#include "events/channel.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Thread_local struct {
+    struct wg_call call;
+    int last_error;
+    bool is_forbidden;
+} thread;
+
+struct wg_call *wg_call(void)
+{
+    return &thread.call;
+}
+
+void wg_call_name(const char *function)
+{
+    thread.call = (struct wg_call){.function = function};
+}
+
+int wg_call_begin(const char *function)
+{
+    wg_call_name(function);
+    const struct wg_context *context = wg_context();
+    if (context->is_inherited)
+        return wg_call_fail(WG_CUDA_INITIALIZATION_ERROR,
+                            "this process was forked after its parent had used CUDA");
+    if (thread.is_forbidden)
+        return wg_call_fail(WG_CUDA_NOT_PERMITTED, "a stream's host function may not call CUDA");
+    return wg_call_answer(context->noticed_fault);
+}
+
+void wg_call_forbid(void)
+{
+    thread.is_forbidden = true;
+}
+
+int wg_call_answer(int code)
+{
+    if (code) {
+        thread.last_error = code;
+        wg_context()->has_failed_call = true;
+    }
+    return code;
+}
+
+int wg_call_last_error(bool clears)
+{
+    int code = thread.last_error;
+    if (clears)
+        thread.last_error = WG_CUDA_SUCCESS;
+    return code;
+}
+
+void wg_call_announce(const struct wg_allocation *allocation, int code, const char *reason, ...)
+{
+    const struct wg_observers *observers = wg_context()->observers;
+    wg_call_answer(code);
+    if (!WG_IS_OBSERVED(observers, failed_call))
+        return;
+
+    struct wg_error text;
+    va_list arguments;
+    va_start(arguments, reason);
+    vsnprintf(text.message, sizeof text.message, reason, arguments);
+    va_end(arguments);
+    struct wg_failed_call event = {
+        .origin.trace = wg_trace_host(),
+        .function = thread.call.function,
+        .error = wg_cuda_get_error_name(code),
+        .reason = text.message,
+        .allocation = allocation,
+        .module = thread.call.module,
+        .kernel = thread.call.kernel,
+    };
+    WG_NOTIFY(observers, failed_call, &event);
+}
+
+void wg_call_refuse(const char *message, ...)
+{
+    struct wg_error text;
+    va_list arguments;
+    va_start(arguments, message);
+    vsnprintf(text.message, sizeof text.message, message, arguments);
+    va_end(arguments);
+    struct wg_stop_event stop = {.message = text.message, .kernel = "", .trace = wg_trace_host()};
+    if (thread.call.module) {
+        stop.kernel = thread.call.kernel;
+        stop.module = thread.call.module->id;
+        wg_module_announce(stop.module);
+    }
+    wg_channel_stop(&stop);
+}
+
+int wg_call_check_flags(unsigned flags, unsigned known)
+{
+    if (flags & ~known)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "it takes no flag %#x", flags & ~known);
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_call_check_choice(int value, int count, const char *what)
+{
+    if (value < 0 || value >= count)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%d is no %s", value, what);
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_call_check_device(int device)
+{
+    if (device != 0)
+        return wg_call_fail(WG_CUDA_INVALID_DEVICE, "there is no device %d, only device 0", device);
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_call_give(int *result, int value)
+{
+    WG_CUDA_TRY(wg_call_require_result(result));
+    *result = value;
+    return WG_CUDA_SUCCESS;
+}

@@ -1,0 +1,68 @@
+/*
+ * The call of the API that this thread is in, and the ways in which it can fail. Functions that
+ * serve a call return an enum wg_cuda_code, which has gone through one of these unless it is zero.
+ */
+#pragma once
+
+#include "cuda/abi.h"
+#include "device/observer.h"
+
+/* Returns from the calling function unless `call` succeeds. */
+#define WG_CUDA_TRY(call)    \
+    do {                     \
+        int tried_ = (call); \
+        if (tried_)          \
+            return tried_;   \
+    } while (0)
+
+struct wg_call {
+    const char *function;
+    const struct wg_module *module; /* with `kernel`, if it is about one; else NULL */
+    const char *kernel;
+};
+
+struct wg_call *wg_call(void);
+
+/* Starts a call that works even when the context does not. */
+void wg_call_name(const char *function);
+
+/* Starts a call that needs a working context. */
+int wg_call_begin(const char *function);
+
+/* From now on this thread runs the program's host functions, which may not use the context. */
+void wg_call_forbid(void);
+
+/* Makes `code` the thread's last error, unless it is zero, and tells no checker. */
+int wg_call_answer(int code);
+int wg_call_last_error(bool clears);
+
+/* The program did something wrong. A macro, so that analysers see which code comes back. */
+#define wg_call_fail(code, ...) wg_call_fail_with(NULL, code, __VA_ARGS__)
+
+/* Here the reason leads up to the allocation, whose description will follow it. */
+#define wg_call_fail_with(allocation, code, ...) \
+    (wg_call_announce(allocation, code, __VA_ARGS__), (int)(code))
+
+void wg_call_announce(const struct wg_allocation *allocation, int code, const char *reason, ...)
+    WG_PRINTF(3, 4);
+
+/* Stops the run: the call asks for something that we lack. */
+_Noreturn void wg_call_refuse(const char *message, ...) WG_PRINTF(1, 2);
+
+/* Checks that many calls make. `what` names the argument. */
+static inline int wg_call_require(const void *pointer, const char *what)
+{
+    return pointer ? 0 : wg_call_fail(WG_CUDA_INVALID_VALUE, "%s is NULL", what);
+}
+
+static inline int wg_call_require_result(const void *pointer)
+{
+    return wg_call_require(pointer, "the pointer for the result");
+}
+
+int wg_call_check_flags(unsigned flags, unsigned known);
+int wg_call_check_choice(int value, int count, const char *what);
+int wg_call_check_device(int device);
+
+/* Stores the call's one result. */
+int wg_call_give(int *result, int value);

@@ -1,0 +1,264 @@
+/* The runtime API: copies and memsets. */
+#include "cuda/call.h"
+#include "cuda/library.h"
+#include "cuda/runtime.h"
+#include "cuda/transfer.h"
+
+static const struct wg_timing SYNCHRONOUS = {.is_synchronous = true};
+
+static struct wg_timing in(const void *stream)
+{
+    return (struct wg_timing){.stream = stream};
+}
+
+static struct wg_transfer line(uint64_t to, uint64_t from, size_t size)
+{
+    return (struct wg_transfer){
+        .to.address = to, .from.address = from, .width = size, .height = 1, .depth = 1};
+}
+
+static int copy_1d(const char *function, uint64_t to, uint64_t from, size_t size, int kind,
+                   struct wg_timing timing)
+{
+    WG_CUDA_TRY(wg_call_begin(function));
+    return wg_transfer_copy(line(to, from, size), kind, timing);
+}
+
+int wg_cuda_memcpy(uint64_t to, uint64_t from, size_t size, int kind)
+{
+    return copy_1d("cudaMemcpy", to, from, size, kind, SYNCHRONOUS);
+}
+
+int wg_cuda_memcpy_ptds(uint64_t to, uint64_t from, size_t size, int kind)
+{
+    struct wg_timing timing = {(void *)WG_STREAM_PER_THREAD, .is_synchronous = true};
+    return copy_1d("cudaMemcpy", to, from, size, kind, timing);
+}
+
+int wg_cuda_memcpy_async(uint64_t to, uint64_t from, size_t size, int kind, void *stream)
+{
+    return copy_1d("cudaMemcpyAsync", to, from, size, kind, in(stream));
+}
+
+static int copy_peer(const char *function, struct wg_transfer transfer, int to_device,
+                     int from_device, struct wg_timing timing)
+{
+    WG_CUDA_TRY(wg_call_begin(function));
+    WG_CUDA_TRY(wg_call_check_device(to_device));
+    WG_CUDA_TRY(wg_call_check_device(from_device));
+    return wg_transfer_copy(transfer, WG_DEVICE_TO_DEVICE, timing);
+}
+
+int wg_cuda_memcpy_peer(uint64_t to, int to_device, uint64_t from, int from_device, size_t size)
+{
+    return copy_peer("cudaMemcpyPeer", line(to, from, size), to_device, from_device, SYNCHRONOUS);
+}
+
+int wg_cuda_memcpy_peer_async(uint64_t to, int to_device, uint64_t from, int from_device,
+                              size_t size, void *stream)
+{
+    return copy_peer("cudaMemcpyPeerAsync", line(to, from, size), to_device, from_device,
+                     in(stream));
+}
+
+struct symbol_copy {
+    const void *symbol;
+    uint64_t other;
+    size_t size, offset;
+    int kind;
+};
+
+/* `direction` is the kind that the call has when the other side is the host's. */
+static int copy_symbol(const char *function, int direction, struct symbol_copy copy,
+                       struct wg_timing timing)
+{
+    const struct wg_allocation *variable;
+    WG_CUDA_TRY(wg_call_begin(function));
+    if (!copy.size)
+        return WG_CUDA_SUCCESS;
+    WG_CUDA_TRY(wg_variable_find(copy.symbol, &variable));
+    if (copy.offset > variable->size)
+        return wg_call_fail_with(variable, WG_CUDA_INVALID_VALUE,
+                                 "the copy starts at offset %zu of", copy.offset);
+    if (copy.kind != direction && copy.kind < WG_DEVICE_TO_DEVICE)
+        return wg_call_fail(WG_CUDA_INVALID_DIRECTION,
+                            "the kind of copy puts the symbol on the host");
+    uint64_t address = variable->address + copy.offset;
+    return wg_transfer_copy(direction == WG_HOST_TO_DEVICE ? line(address, copy.other, copy.size)
+                                                           : line(copy.other, address, copy.size),
+                            copy.kind, timing);
+}
+
+int wg_cuda_memcpy_to_symbol(const void *symbol, uint64_t from, size_t size, size_t offset,
+                             int kind)
+{
+    return copy_symbol("cudaMemcpyToSymbol", WG_HOST_TO_DEVICE,
+                       (struct symbol_copy){symbol, from, size, offset, kind}, SYNCHRONOUS);
+}
+
+int wg_cuda_memcpy_to_symbol_async(const void *symbol, uint64_t from, size_t size, size_t offset,
+                                   int kind, void *stream)
+{
+    return copy_symbol("cudaMemcpyToSymbolAsync", WG_HOST_TO_DEVICE,
+                       (struct symbol_copy){symbol, from, size, offset, kind}, in(stream));
+}
+
+int wg_cuda_memcpy_from_symbol(uint64_t to, const void *symbol, size_t size, size_t offset,
+                               int kind)
+{
+    return copy_symbol("cudaMemcpyFromSymbol", WG_DEVICE_TO_HOST,
+                       (struct symbol_copy){symbol, to, size, offset, kind}, SYNCHRONOUS);
+}
+
+int wg_cuda_memcpy_from_symbol_async(uint64_t to, const void *symbol, size_t size, size_t offset,
+                                     int kind, void *stream)
+{
+    return copy_symbol("cudaMemcpyFromSymbolAsync", WG_DEVICE_TO_HOST,
+                       (struct symbol_copy){symbol, to, size, offset, kind}, in(stream));
+}
+
+static int check_pitch(size_t width, size_t pitch, int code)
+{
+    if (width > pitch)
+        return wg_call_fail(code, "rows of %zu bytes do not fit a pitch of %zu", width, pitch);
+    return WG_CUDA_SUCCESS;
+}
+
+static int copy_2d(const char *function, struct wg_region to, struct wg_region from, size_t width,
+                   size_t height, int kind, struct wg_timing timing)
+{
+    WG_CUDA_TRY(wg_call_begin(function));
+    if (height)
+        WG_CUDA_TRY(check_pitch(width, WG_MIN(to.row_pitch, from.row_pitch),
+                                height > 1 ? WG_CUDA_INVALID_PITCH : WG_CUDA_INVALID_VALUE));
+    struct wg_transfer transfer = {to, from, .width = width, .height = height, .depth = 1};
+    return wg_transfer_copy(transfer, kind, timing);
+}
+
+static struct wg_region rows(uint64_t address, size_t pitch)
+{
+    return (struct wg_region){.address = address, .row_pitch = pitch};
+}
+
+int wg_cuda_memcpy_2d(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
+                      size_t height, int kind)
+{
+    return copy_2d("cudaMemcpy2D", rows(to, to_pitch), rows(from, from_pitch), width, height, kind,
+                   SYNCHRONOUS);
+}
+
+int wg_cuda_memcpy_2d_async(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
+                            size_t width, size_t height, int kind, void *stream)
+{
+    return copy_2d("cudaMemcpy2DAsync", rows(to, to_pitch), rows(from, from_pitch), width, height,
+                   kind, in(stream));
+}
+
+static int check_slice(size_t height, size_t slice_height, int code)
+{
+    if (height > slice_height)
+        return wg_call_fail(code, "%zu rows do not fit a slice of %zu", height, slice_height);
+    return WG_CUDA_SUCCESS;
+}
+
+static int locate_box(const struct wg_copy_3d_side *side, struct wg_extent extent,
+                      struct wg_region *out)
+{
+    const struct wg_pitched_pointer *pointer = &side->pointer;
+    if (extent.height > 1 || extent.depth > 1) {
+        WG_CUDA_TRY(check_pitch(extent.width, pointer->pitch, WG_CUDA_INVALID_PITCH));
+        WG_CUDA_TRY(check_pitch(side->x + extent.width, pointer->pitch, WG_CUDA_INVALID_VALUE));
+    }
+    if (extent.depth > 1) {
+        WG_CUDA_TRY(check_slice(extent.height, pointer->height, WG_CUDA_INVALID_PITCH));
+        WG_CUDA_TRY(check_slice(side->y + extent.height, pointer->height, WG_CUDA_INVALID_VALUE));
+    }
+    *out = rows(pointer->address, pointer->pitch);
+    out->slice_pitch = pointer->pitch * pointer->height;
+    out->address += side->z * out->slice_pitch + side->y * out->row_pitch + side->x;
+    return WG_CUDA_SUCCESS;
+}
+
+static int copy_3d(const char *function, const struct wg_copy_3d *copy, struct wg_timing timing)
+{
+    WG_CUDA_TRY(wg_call_begin(function));
+    WG_CUDA_TRY(wg_call_require(copy, "the pointer to the parameters"));
+    if (copy->from.array || copy->to.array)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                            "srcArray or dstArray is set, though no array was created");
+    struct wg_extent extent = copy->extent;
+    struct wg_transfer transfer = {
+        .width = extent.width, .height = extent.height, .depth = extent.depth};
+    if (extent.width && extent.height && extent.depth) {
+        WG_CUDA_TRY(locate_box(&copy->from, extent, &transfer.from));
+        WG_CUDA_TRY(locate_box(&copy->to, extent, &transfer.to));
+    }
+    return wg_transfer_copy(transfer, copy->kind, timing);
+}
+
+int wg_cuda_memcpy_3d(const struct wg_copy_3d *copy)
+{
+    return copy_3d("cudaMemcpy3D", copy, SYNCHRONOUS);
+}
+
+int wg_cuda_memcpy_3d_async(const struct wg_copy_3d *copy, void *stream)
+{
+    return copy_3d("cudaMemcpy3DAsync", copy, in(stream));
+}
+
+static int set_box(const char *function, struct wg_pitched_pointer to, int value,
+                   struct wg_extent extent, struct wg_timing timing)
+{
+    WG_CUDA_TRY(wg_call_begin(function));
+    if (extent.height > 1 || extent.depth > 1)
+        WG_CUDA_TRY(check_pitch(extent.width, to.pitch, WG_CUDA_INVALID_VALUE));
+    if (extent.depth)
+        WG_CUDA_TRY(check_slice(extent.height, to.height, WG_CUDA_INVALID_VALUE));
+    struct wg_transfer transfer = {
+        .to = {.address = to.address, .row_pitch = to.pitch, .slice_pitch = to.pitch * to.height},
+        .width = extent.width,
+        .height = extent.height,
+        .depth = extent.depth,
+        .value = value,
+    };
+    return wg_transfer_memset(transfer, timing);
+}
+
+static int set_rows(const char *function, uint64_t to, size_t pitch, int value, size_t width,
+                    size_t height, struct wg_timing timing)
+{
+    return set_box(function, (struct wg_pitched_pointer){to, pitch, width, height}, value,
+                   (struct wg_extent){width, height, 1}, timing);
+}
+
+int wg_cuda_memset(uint64_t to, int value, size_t size)
+{
+    return set_rows("cudaMemset", to, size, value, size, 1, SYNCHRONOUS);
+}
+
+int wg_cuda_memset_async(uint64_t to, int value, size_t size, void *stream)
+{
+    return set_rows("cudaMemsetAsync", to, size, value, size, 1, in(stream));
+}
+
+int wg_cuda_memset_2d(uint64_t to, size_t pitch, int value, size_t width, size_t height)
+{
+    return set_rows("cudaMemset2D", to, pitch, value, width, height, SYNCHRONOUS);
+}
+
+int wg_cuda_memset_2d_async(uint64_t to, size_t pitch, int value, size_t width, size_t height,
+                            void *stream)
+{
+    return set_rows("cudaMemset2DAsync", to, pitch, value, width, height, in(stream));
+}
+
+int wg_cuda_memset_3d(struct wg_pitched_pointer to, int value, struct wg_extent extent)
+{
+    return set_box("cudaMemset3D", to, value, extent, SYNCHRONOUS);
+}
+
+int wg_cuda_memset_3d_async(struct wg_pitched_pointer to, int value, struct wg_extent extent,
+                            void *stream)
+{
+    return set_box("cudaMemset3DAsync", to, value, extent, in(stream));
+}

@@ -1,0 +1,222 @@
+/* The runtime API: choosing and setting up the device. There is one, and it has no peer. */
+#include "cuda/call.h"
+#include "cuda/context.h"
+#include "cuda/handle.h"
+#include "cuda/library.h"
+#include "cuda/queue.h"
+#include "cuda/runtime.h"
+
+enum {
+    VERSION_12 = 12090,
+    VERSION_13 = 13000,
+
+    SCHEDULE_MASK = 0x7,
+    MAP_HOST = 0x8, /* always on */
+    KNOWN_DEVICE_FLAGS = 0xff,
+    INIT_FLAGS_ARE_VALID = 1,
+    FOUR_BYTE_BANKS = 1,
+
+    MOST_STACK = 512 << 10,
+    MOST_L2_FETCH = 128,
+    LEAST_HEAP = 4 << 20,
+    HEAP_UNIT = 64 << 10,
+};
+
+static _Atomic unsigned device_flags;
+
+int wg_cuda_runtime_get_version_12(int *version)
+{
+    wg_call_name("cudaRuntimeGetVersion");
+    return wg_call_give(version, VERSION_12);
+}
+
+int wg_cuda_runtime_get_version_13(int *version)
+{
+    wg_call_name("cudaRuntimeGetVersion");
+    return wg_call_give(version, VERSION_13);
+}
+
+int wg_cuda_driver_get_version(int *version)
+{
+    wg_call_name("cudaDriverGetVersion");
+    return wg_call_give(version, VERSION_13);
+}
+
+int wg_cuda_get_device_count(int *count)
+{
+    wg_call_name("cudaGetDeviceCount");
+    return wg_call_give(count, 1);
+}
+
+int wg_cuda_get_device(int *device)
+{
+    wg_call_name("cudaGetDevice");
+    return wg_call_give(device, 0);
+}
+
+int wg_cuda_set_device(int device)
+{
+    wg_call_name("cudaSetDevice");
+    return wg_call_check_device(device);
+}
+
+int wg_cuda_choose_device(int *device, const void *properties)
+{
+    wg_call_name("cudaChooseDevice");
+    WG_CUDA_TRY(wg_call_require(properties, "the pointer to the properties"));
+    return wg_call_give(device, 0);
+}
+
+static int set_flags(unsigned flags)
+{
+    unsigned schedule = flags & SCHEDULE_MASK;
+    WG_CUDA_TRY(wg_call_check_flags(flags, KNOWN_DEVICE_FLAGS));
+    if (schedule & (schedule - 1))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the flags %#x choose two schedules", flags);
+    device_flags = flags;
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_init_device(int device, unsigned flags, unsigned init_flags)
+{
+    wg_call_name("cudaInitDevice");
+    WG_CUDA_TRY(wg_call_check_device(device));
+    WG_CUDA_TRY(wg_call_check_flags(init_flags, INIT_FLAGS_ARE_VALID));
+    return init_flags ? set_flags(flags) : WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_set_device_flags(unsigned flags)
+{
+    wg_call_name("cudaSetDeviceFlags");
+    return set_flags(flags);
+}
+
+int wg_cuda_get_device_flags(unsigned *flags)
+{
+    wg_call_name("cudaGetDeviceFlags");
+    return wg_call_give((int *)flags, (int)(device_flags | MAP_HOST));
+}
+
+static int begin_with_limit(const char *function, int limit)
+{
+    WG_CUDA_TRY(wg_call_begin(function));
+    WG_CUDA_TRY(wg_call_check_choice(limit, WG_LIMIT_COUNT, "cudaLimit"));
+    unsigned sm = wg_context()->gpu->sm;
+    if ((limit == WG_LIMIT_SYNC_DEPTH && sm >= 90) || (limit == WG_LIMIT_PERSISTING_L2 && sm < 80))
+        return wg_call_answer(WG_CUDA_UNSUPPORTED_LIMIT);
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_device_get_limit(size_t *value, int limit)
+{
+    WG_CUDA_TRY(begin_with_limit("cudaDeviceGetLimit", limit));
+    WG_CUDA_TRY(wg_call_require_result(value));
+    *value = wg_context()->limits[limit];
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_device_set_limit(int limit, size_t value)
+{
+    WG_CUDA_TRY(begin_with_limit("cudaDeviceSetLimit", limit));
+    struct wg_context *context = wg_context();
+    if (limit == WG_LIMIT_STACK && value > MOST_STACK)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "asks for a stack of %zu bytes; the limit is %d",
+                            value, MOST_STACK);
+    if (limit == WG_LIMIT_L2_FETCH && value > MOST_L2_FETCH)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "asks for fetches of %zu bytes; the limit is %d",
+                            value, MOST_L2_FETCH);
+    if (limit == WG_LIMIT_HEAP) {
+        if (value > context->gpu->memory)
+            return wg_call_answer(WG_CUDA_OUT_OF_MEMORY);
+        value = wg_align_up(WG_MAX(value, LEAST_HEAP), HEAP_UNIT);
+        wg_memory_set_heap_limit(context->memory, value);
+    }
+    context->limits[limit] = value;
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_device_get_cache_config(int *config)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceGetCacheConfig"));
+    return wg_call_give(config, wg_context()->cache_config);
+}
+
+int wg_cuda_device_set_cache_config(int config)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceSetCacheConfig"));
+    WG_CUDA_TRY(wg_call_check_choice(config, WG_CACHE_CONFIG_COUNT, "cudaFuncCache"));
+    wg_context()->cache_config = config;
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_device_get_bank_size(int *config)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceGetSharedMemConfig"));
+    return wg_call_give(config, FOUR_BYTE_BANKS);
+}
+
+/* No GPU since Maxwell has a choice. */
+int wg_cuda_device_set_bank_size(int config)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceSetSharedMemConfig"));
+    return wg_call_check_choice(config, WG_BANK_CONFIG_COUNT, "cudaSharedMemConfig");
+}
+
+int wg_cuda_device_get_priority_range(int *least, int *greatest)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceGetStreamPriorityRange"));
+    if (least)
+        *least = 0;
+    if (greatest)
+        *greatest = WG_PRIORITY_GREATEST;
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_device_can_access_peer(int *can, int device, int peer)
+{
+    wg_call_name("cudaDeviceCanAccessPeer");
+    WG_CUDA_TRY(wg_call_check_device(device));
+    WG_CUDA_TRY(wg_call_check_device(peer));
+    return wg_call_give(can, false);
+}
+
+int wg_cuda_device_enable_peer_access(int peer, unsigned flags)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceEnablePeerAccess"));
+    WG_CUDA_TRY(wg_call_check_device(peer));
+    WG_CUDA_TRY(wg_call_check_flags(flags, 0));
+    return wg_call_answer(WG_CUDA_PEER_UNSUPPORTED);
+}
+
+int wg_cuda_device_disable_peer_access(int peer)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceDisablePeerAccess"));
+    WG_CUDA_TRY(wg_call_check_device(peer));
+    return wg_call_answer(WG_CUDA_PEER_NOT_ENABLED);
+}
+
+int wg_cuda_device_synchronize(void)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaDeviceSynchronize"));
+    return wg_queue_wait(WG_AFTER_ALL);
+}
+
+int wg_cuda_device_reset(void)
+{
+    const struct wg_context *context = wg_context_if_started();
+    if (!context || context->is_inherited)
+        return WG_CUDA_SUCCESS;
+    wg_queue_settle();
+    wg_handle_destroy_all(WG_HANDLE_STREAM);
+    wg_handle_destroy_all(WG_HANDLE_EVENT);
+    wg_context_reset();
+    wg_libraries_reset();
+    device_flags = 0;
+    return WG_CUDA_SUCCESS;
+}
+
+/* For calls about a profiler or a cache, of which there is none. */
+int wg_cuda_ignore(void)
+{
+    return WG_CUDA_SUCCESS;
+}

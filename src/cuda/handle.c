@@ -1,0 +1,98 @@
+#include "cuda/handle.h"
+
+#include "base/array.h"
+#include "cuda/call.h"
+
+#include <pthread.h>
+
+/* A handle has its slot's index in the low half, and how often that was used in the high half. */
+static const uint64_t ONE_USE = 1ULL << 32;
+
+struct slot {
+    uint64_t handle;
+    enum wg_handle_kind kind; /* 0 while it is vacant */
+    struct slot *next_vacant;
+    union wg_resource resource;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    WG_ARRAY(struct slot *) slots;
+    struct slot *vacant;
+} table = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void *wg_handle_create(enum wg_handle_kind kind, const union wg_resource *resource)
+{
+    pthread_mutex_lock(&table.lock);
+    struct slot *slot = table.vacant;
+    if (slot) {
+        table.vacant = slot->next_vacant;
+    } else {
+        slot = wg_alloc(1, sizeof *slot);
+        slot->handle = table.slots.count;
+        WG_PUSH(&table.slots, slot);
+    }
+    uint64_t handle = slot->handle + ONE_USE;
+    *slot = (struct slot){.handle = handle, .kind = kind, .resource = *resource};
+    pthread_mutex_unlock(&table.lock);
+    return (void *)handle;
+}
+
+static struct slot *slot_of(enum wg_handle_kind kind, const void *handle)
+{
+    uint64_t index = (uint64_t)handle % ONE_USE;
+    struct slot *slot = index < table.slots.count ? table.slots.items[index] : NULL;
+    return slot && slot->handle == (uint64_t)handle && slot->kind == kind ? slot : NULL;
+}
+
+static void vacate(struct slot *slot)
+{
+    slot->kind = 0;
+    slot->next_vacant = table.vacant;
+    table.vacant = slot;
+}
+
+static int fail_as_bad(enum wg_handle_kind kind, const void *handle)
+{
+    static const char *const nouns[] = {
+        [WG_HANDLE_STREAM] = "stream",
+        [WG_HANDLE_EVENT] = "event",
+        [WG_HANDLE_LIBRARY] = "library",
+    };
+    return wg_call_fail(WG_CUDA_INVALID_HANDLE, "the %s %s", nouns[kind],
+                        (uint64_t)handle < ONE_USE ? "was never created"
+                                                   : "was destroyed, or never created");
+}
+
+union wg_resource *wg_handle_peek(enum wg_handle_kind kind, const void *handle)
+{
+    pthread_mutex_lock(&table.lock);
+    struct slot *slot = slot_of(kind, handle);
+    pthread_mutex_unlock(&table.lock);
+    return slot ? &slot->resource : NULL;
+}
+
+int wg_handle_find(enum wg_handle_kind kind, const void *handle, union wg_resource **out)
+{
+    *out = wg_handle_peek(kind, handle);
+    return *out ? WG_CUDA_SUCCESS : fail_as_bad(kind, handle);
+}
+
+int wg_handle_destroy(enum wg_handle_kind kind, const void *handle)
+{
+    pthread_mutex_lock(&table.lock);
+    struct slot *slot = slot_of(kind, handle);
+    if (slot)
+        vacate(slot);
+    pthread_mutex_unlock(&table.lock);
+    return slot ? WG_CUDA_SUCCESS : fail_as_bad(kind, handle);
+}
+
+void wg_handle_destroy_all(enum wg_handle_kind kind)
+{
+    pthread_mutex_lock(&table.lock);
+    for (size_t i = 0; i < table.slots.count; i++)
+        if (table.slots.items[i]->kind == kind)
+            vacate(table.slots.items[i]);
+    pthread_mutex_unlock(&table.lock);
+}

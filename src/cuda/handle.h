@@ -1,0 +1,43 @@
+/*
+ * The streams, events and libraries that a program holds. A handle is a number that is never given
+ * out twice, so one that is stale or made up is an error and not a crash.
+ */
+#pragma once
+
+#include "base/common.h"
+
+enum wg_handle_kind {
+    WG_HANDLE_STREAM = 1,
+    WG_HANDLE_EVENT,
+    WG_HANDLE_LIBRARY,
+};
+
+struct wg_stream {
+    bool is_non_blocking;
+    int priority;
+};
+
+struct wg_event {
+    bool is_timed;
+    _Atomic uint64_t record_count;
+    _Atomic uint64_t ticket; /* of the operation that records it last; 0 if there is none */
+    _Atomic uint64_t time;   /* when that ran, in nanoseconds */
+};
+
+/* It stays readable for ever, but serves another handle once its own is destroyed. */
+union wg_resource {
+    struct wg_stream stream;
+    struct wg_event event;
+    struct wg_library *library;
+};
+
+void *wg_handle_create(enum wg_handle_kind kind, const union wg_resource *resource);
+
+/* NULL unless the handle is live and of this kind. */
+union wg_resource *wg_handle_peek(enum wg_handle_kind kind, const void *handle);
+
+/* These two fail the call for any other handle. */
+int wg_handle_find(enum wg_handle_kind kind, const void *handle, union wg_resource **out);
+int wg_handle_destroy(enum wg_handle_kind kind, const void *handle);
+
+void wg_handle_destroy_all(enum wg_handle_kind kind);

@@ -1,0 +1,64 @@
+/*
+ * A library is GPU code that a program has registered or loaded, with its kernels and variables.
+ * Registering only takes notes: a library becomes a module when it is first used, and a kernel is
+ * lowered when it is. Records last as long as the process, so a stale handle can be told.
+ */
+#pragma once
+
+#include "binary/resources.h"
+#include "cpu/engine.h"
+
+struct wg_library;
+
+/* A kernel that is ready to launch. */
+struct wg_function {
+    struct wg_module *module;
+    const struct wg_ptx_function *ptx;
+    const struct wg_kernel *kernel;
+    const struct wg_observers *observers;
+    struct wg_resources resources;
+    _Atomic uint64_t max_dynamic_shared;
+    _Atomic int carveout;
+};
+
+/* From nvcc's wrapper, which is borrowed until the library is removed. */
+struct wg_library *wg_library_register(const void *container, bool is_relocatable);
+
+/* From a copy of the bytes. `object` is the file that held them, or "". */
+struct wg_library *wg_library_create(struct wg_bytes container, const char *object);
+
+/* Its memory is released too, unless queued work may need it. */
+void wg_library_remove(struct wg_library *library);
+
+enum wg_symbol_kind {
+    WG_SYMBOL_KERNEL,
+    WG_SYMBOL_VARIABLE,
+    WG_SYMBOL_MANAGED, /* its host address holds a pointer, which we set to the variable */
+};
+
+/* Says which address stands for `name` on the host. The name is borrowed like the container. */
+void wg_library_add(struct wg_library *library, enum wg_symbol_kind kind, const void *host,
+                    const char *name);
+
+/* The GPU that suits the libraries so far. */
+const struct wg_gpu *wg_libraries_choose_gpu(void);
+
+/* Gives variables their first values again. */
+void wg_libraries_reset(void);
+
+/* The handle of the kernel with this stub; NULL if there is none. Loads nothing. */
+const void *wg_kernel_handle(const void *stub);
+
+/* The rest serve a call, and stop the run if the code is of no use to us. */
+
+int wg_library_load(struct wg_library *library, struct wg_module **out);
+int wg_library_kernel_handle(struct wg_library *library, const char *name, const void **out);
+
+/* From a kernel's handle or stub. The call is then about that kernel. */
+int wg_function_find(const void *kernel, struct wg_function **out);
+
+/* From the address that stands for it on the host. */
+int wg_variable_find(const void *symbol, const struct wg_allocation **out);
+
+/* NULL if the module has none of that name in global or constant memory. */
+const struct wg_allocation *wg_variable_named(const struct wg_module *module, const char *name);

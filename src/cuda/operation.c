@@ -1,0 +1,156 @@
+#include "cuda/operation.h"
+
+#include "base/alloc.h"
+#include "cuda/context.h"
+#include "cuda/handle.h"
+#include "events/channel.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+
+uint64_t wg_operation_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static int error_of(enum wg_outcome outcome)
+{
+    switch (outcome) {
+    case WG_ILLEGAL_ADDRESS:
+        return WG_CUDA_ILLEGAL_ADDRESS;
+    case WG_MISALIGNED_ADDRESS:
+        return WG_CUDA_MISALIGNED_ADDRESS;
+    case WG_ASSERTED:
+        return WG_CUDA_ASSERT;
+    case WG_TRAPPED:
+    case WG_DEADLOCKED:
+        return WG_CUDA_LAUNCH_FAILURE;
+    default:
+        return WG_CUDA_SUCCESS;
+    }
+}
+
+static enum wg_outcome run_grid(struct wg_context *context, struct wg_operation *operation)
+{
+    if (!operation->launch.grid) {
+        wg_channel_count_launch();
+        operation->launch.grid =
+            wg_grid_create(context->engine, operation->launch.kernel, &operation->launch.record);
+    }
+    wg_context_use_memory();
+    enum wg_outcome outcome = wg_grid_run(operation->launch.grid);
+    wg_context_end_use();
+    if (outcome == WG_REFUSED) {
+        const struct wg_stop_event *refusal = wg_grid_refusal(operation->launch.grid);
+        wg_module_announce(refusal->module);
+        wg_channel_stop(refusal);
+    }
+    int none = WG_CUDA_SUCCESS;
+    atomic_compare_exchange_strong(&context->fault, &none, error_of(outcome));
+    return outcome;
+}
+
+static bool run_launch(struct wg_context *context, struct wg_operation *operation)
+{
+    if (!context->fault && run_grid(context, operation) == WG_PARKED)
+        return false;
+    if (operation->launch.grid)
+        wg_grid_destroy(operation->launch.grid);
+    free((void *)operation->launch.record.parameters.data);
+    return true;
+}
+
+/* NULL if the memory was freed while the operation waited. */
+static uint8_t *storage_of(const struct wg_region *region)
+{
+    if (!region->allocation)
+        return (uint8_t *)region->address;
+    return wg_allocation_storage(region->allocation, region->address, region->span);
+}
+
+static uint64_t row_offset(const struct wg_region *region, uint64_t y, uint64_t z)
+{
+    return z * region->slice_pitch + y * region->row_pitch;
+}
+
+static void move_rows(const struct wg_transfer *transfer, bool is_copy)
+{
+    uint8_t *to = storage_of(&transfer->to);
+    const uint8_t *from = storage_of(&transfer->from);
+    if (!to || (is_copy && !from))
+        return;
+    for (uint64_t z = 0; z < transfer->depth; z++) {
+        for (uint64_t y = 0; y < transfer->height; y++) {
+            uint8_t *row = to + row_offset(&transfer->to, y, z);
+            if (is_copy)
+                memmove(row, from + row_offset(&transfer->from, y, z), transfer->width);
+            else
+                memset(row, transfer->value, transfer->width);
+        }
+    }
+}
+
+static void run_transfer(const struct wg_context *context, struct wg_operation *operation)
+{
+    if (!context->fault) {
+        wg_context_use_memory();
+        move_rows(&operation->transfer, operation->kind == WG_OPERATION_COPY);
+        wg_context_end_use();
+    }
+    free(operation->transfer.staged);
+}
+
+void wg_operation_defer(struct wg_operation *operation)
+{
+    struct wg_transfer *transfer = &operation->transfer;
+    /* A copy into the program's own memory makes its caller wait anyway. */
+    if (operation->kind != WG_OPERATION_COPY || transfer->from.allocation ||
+        !transfer->to.allocation)
+        return;
+    struct wg_transfer packing = *transfer;
+    uint64_t slice = transfer->width * transfer->height;
+    transfer->staged = wg_alloc(transfer->depth, slice);
+    packing.to = (struct wg_region){
+        .address = (uint64_t)transfer->staged, .row_pitch = transfer->width, .slice_pitch = slice};
+    move_rows(&packing, true);
+    transfer->from = packing.to;
+}
+
+static void run_record(const struct wg_operation *operation)
+{
+    union wg_resource *resource = wg_handle_peek(WG_HANDLE_EVENT, operation->record.event);
+    if (resource && resource->event.record_count == operation->record.number)
+        resource->event.time = wg_operation_clock();
+}
+
+bool wg_operation_run(struct wg_operation *operation)
+{
+    struct wg_context *context = wg_context();
+    switch (operation->kind) {
+    case WG_OPERATION_LAUNCH:
+        return run_launch(context, operation);
+    case WG_OPERATION_COPY:
+    case WG_OPERATION_MEMSET:
+        run_transfer(context, operation);
+        break;
+    case WG_OPERATION_FREE:
+        if (!wg_context_free(operation->free.allocation, operation->free.origin.trace))
+            WG_NOTIFY(context->observers, bad_free, &operation->free);
+        break;
+    case WG_OPERATION_RECORD:
+        run_record(operation);
+        break;
+    case WG_OPERATION_WAIT:
+        break;
+    case WG_OPERATION_HOST:
+        if (!operation->host.function)
+            operation->host.callback(operation->host.stream, context->fault, operation->host.data);
+        else if (!context->fault)
+            operation->host.function(operation->host.data);
+        break;
+    }
+    return true;
+}

@@ -1,0 +1,57 @@
+/* The record of one piece of work in a stream, and how it is carried out. */
+#pragma once
+
+#include "cpu/engine.h"
+
+/* One side of a copy or memset: rows of bytes, in slices. */
+struct wg_region {
+    uint64_t address, row_pitch, slice_pitch;
+    const struct wg_allocation *allocation; /* NULL for the program's own memory */
+    uint64_t span;                          /* from the first byte to the last */
+};
+
+struct wg_transfer {
+    struct wg_region to, from;
+    uint64_t width, height, depth;
+    int value;       /* of a memset, which has no `from` */
+    uint8_t *staged; /* our copy of the program's own memory, if the operation had to wait */
+};
+
+struct wg_operation {
+    enum wg_operation_kind {
+        WG_OPERATION_LAUNCH,
+        WG_OPERATION_COPY,
+        WG_OPERATION_MEMSET,
+        WG_OPERATION_FREE,
+        WG_OPERATION_RECORD,
+        WG_OPERATION_WAIT, /* does nothing but hold up its stream */
+        WG_OPERATION_HOST,
+    } kind;
+    union {
+        struct {
+            struct wg_launch record; /* owns its parameters */
+            const struct wg_kernel *kernel;
+            struct wg_grid *grid; /* once it has started */
+        } launch;
+        struct wg_transfer transfer;
+        struct wg_bad_free free; /* what to announce, should another free have come first */
+        struct {
+            const void *event;
+            uint64_t number; /* among that event's records */
+        } record;
+        struct {
+            void (*function)(void *data);
+            void (*callback)(void *stream, int error, void *data); /* if there is no function */
+            void *stream, *data;
+        } host;
+    };
+};
+
+/* For one that cannot run before its call returns: lets go of what the caller may then change. */
+void wg_operation_defer(struct wg_operation *operation);
+
+/* False if it is parked, and must be run again. Otherwise what it owns is released. */
+bool wg_operation_run(struct wg_operation *operation);
+
+/* The device's clock, in nanoseconds. */
+uint64_t wg_operation_clock(void);

@@ -1,0 +1,186 @@
+/* The runtime API: questions and hints about memory. Managed memory never moves here. */
+#include "cuda/call.h"
+#include "cuda/context.h"
+#include "cuda/queue.h"
+#include "cuda/runtime.h"
+
+#include <inttypes.h>
+
+enum memory_type {
+    TYPE_UNREGISTERED,
+    TYPE_HOST,
+    TYPE_DEVICE,
+    TYPE_MANAGED,
+};
+
+enum advice {
+    ADVICE_FIRST = 1,
+    ADVICE_SET_PREFERRED_LOCATION = 3,
+    ADVICE_SET_ACCESSED_BY = 5,
+    ADVICE_UNSET_ACCESSED_BY = 6,
+};
+
+enum {
+    CPU_DEVICE = -1,
+    NO_DEVICE = -2,
+    LOCATION_DEVICE = 1,
+    LOCATION_HOST = 2,
+    LOCATION_LAST = 4,
+    HOST_MAPPED = 2, /* all page-locked memory is */
+};
+
+/* Programs ask in order to learn whether memory is page-locked, so "no" is not reported. */
+static int find_page_locked(uint64_t address, const struct wg_allocation **out)
+{
+    *out = wg_context_allocation_at(address);
+    if (*out && wg_allocation_is_page_locked(*out))
+        return WG_CUDA_SUCCESS;
+    wg_call_answer(WG_CUDA_INVALID_VALUE);
+    return WG_CUDA_INVALID_VALUE;
+}
+
+int wg_cuda_host_get_device_pointer(uint64_t *device_address, uint64_t address, unsigned flags)
+{
+    const struct wg_allocation *allocation;
+    WG_CUDA_TRY(wg_call_begin("cudaHostGetDevicePointer"));
+    WG_CUDA_TRY(wg_call_require_result(device_address));
+    WG_CUDA_TRY(wg_call_check_flags(flags, 0));
+    WG_CUDA_TRY(find_page_locked(address, &allocation));
+    *device_address = address;
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_host_get_flags(unsigned *flags, uint64_t address)
+{
+    const struct wg_allocation *allocation;
+    WG_CUDA_TRY(wg_call_begin("cudaHostGetFlags"));
+    WG_CUDA_TRY(find_page_locked(address, &allocation));
+    return wg_call_give((int *)flags, (int)(allocation->flags | HOST_MAPPED));
+}
+
+static enum memory_type type_of(const struct wg_allocation *allocation)
+{
+    if (!allocation || allocation->kind == WG_MEMORY_HEAP)
+        return TYPE_UNREGISTERED;
+    if (wg_allocation_is_managed(allocation))
+        return TYPE_MANAGED;
+    return wg_allocation_is_page_locked(allocation) ? TYPE_HOST : TYPE_DEVICE;
+}
+
+int wg_cuda_pointer_get_attributes(struct wg_pointer_attributes *attributes, uint64_t address)
+{
+    wg_call_name("cudaPointerGetAttributes");
+    WG_CUDA_TRY(wg_call_require_result(attributes));
+    enum memory_type type = type_of(wg_context_allocation_at(address));
+    *attributes = (struct wg_pointer_attributes){
+        .type = type,
+        .device = type == TYPE_UNREGISTERED ? NO_DEVICE : 0,
+        .device_address = type == TYPE_UNREGISTERED ? 0 : address,
+        .host_address = type == TYPE_DEVICE ? 0 : address,
+    };
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_mem_get_info(size_t *available, size_t *total)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaMemGetInfo"));
+    const struct wg_context *context = wg_context();
+    if (available)
+        *available = context->gpu->memory - wg_memory_used(context->memory);
+    if (total)
+        *total = context->gpu->memory;
+    return WG_CUDA_SUCCESS;
+}
+
+static int find_managed(uint64_t address, const struct wg_allocation **out)
+{
+    *out = wg_context_allocation_at(address);
+    if (!*out)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the pointer is to no managed memory");
+    if (!wg_allocation_is_managed(*out))
+        return wg_call_fail_with(*out, WG_CUDA_INVALID_VALUE, "needs managed memory, not");
+    return WG_CUDA_SUCCESS;
+}
+
+/* Hardware deals in whole pages, and so lets a range run on to the end of the last. */
+static int check_managed_range(uint64_t address, size_t size)
+{
+    const struct wg_allocation *allocation;
+    WG_CUDA_TRY(find_managed(address, &allocation));
+    uint64_t end = allocation->address + allocation->size;
+    if (!size || size > wg_align_up(end, 4096) - address)
+        return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE,
+                                 "the range is %zu bytes from offset %" PRIu64 " of", size,
+                                 address - allocation->address);
+    return WG_CUDA_SUCCESS;
+}
+
+static struct wg_mem_location location_of(int device)
+{
+    return (struct wg_mem_location){device == CPU_DEVICE ? LOCATION_HOST : LOCATION_DEVICE, device};
+}
+
+static int check_location(struct wg_mem_location location, int device_error)
+{
+    if (location.type < LOCATION_DEVICE || location.type > LOCATION_LAST)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%d is no type of location", location.type);
+    if (location.type == LOCATION_DEVICE && location.id != 0)
+        return wg_call_fail(device_error, "the location is device %d; there is only device 0",
+                            location.id);
+    return WG_CUDA_SUCCESS;
+}
+
+static int advise(uint64_t address, size_t size, int advice, struct wg_mem_location location,
+                  int device_error)
+{
+    WG_CUDA_TRY(wg_call_begin("cudaMemAdvise"));
+    WG_CUDA_TRY(check_managed_range(address, size));
+    if (advice < ADVICE_FIRST || advice > ADVICE_UNSET_ACCESSED_BY)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%d is no cudaMemoryAdvise", advice);
+    if (advice == ADVICE_SET_PREFERRED_LOCATION || advice >= ADVICE_SET_ACCESSED_BY)
+        return check_location(location, device_error);
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_cuda_mem_advise(uint64_t address, size_t size, int advice, struct wg_mem_location location)
+{
+    return advise(address, size, advice, location, WG_CUDA_INVALID_VALUE);
+}
+
+int wg_cuda_mem_advise_12(uint64_t address, size_t size, int advice, int device)
+{
+    return advise(address, size, advice, location_of(device), WG_CUDA_INVALID_DEVICE);
+}
+
+int wg_cuda_mem_prefetch(uint64_t address, size_t size, struct wg_mem_location location,
+                         unsigned flags, void *stream)
+{
+    struct wg_order order;
+    WG_CUDA_TRY(wg_call_begin("cudaMemPrefetchAsync"));
+    WG_CUDA_TRY(wg_order_of_stream(stream, &order));
+    WG_CUDA_TRY(wg_call_check_flags(flags, 0));
+    WG_CUDA_TRY(check_location(location, WG_CUDA_INVALID_DEVICE));
+    return check_managed_range(address, size);
+}
+
+int wg_cuda_mem_prefetch_12(uint64_t address, size_t size, int device, void *stream)
+{
+    return wg_cuda_mem_prefetch(address, size, location_of(device), 0, stream);
+}
+
+int wg_cuda_stream_attach_mem(void *stream, uint64_t address, size_t size, unsigned flags)
+{
+    struct wg_order order;
+    const struct wg_allocation *allocation;
+    WG_CUDA_TRY(wg_call_begin("cudaStreamAttachMemAsync"));
+    WG_CUDA_TRY(wg_order_of_stream(stream, &order));
+    WG_CUDA_TRY(find_managed(address, &allocation));
+    if (address != allocation->address || (size && size != allocation->size))
+        return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "can only attach the whole of");
+    if (flags != WG_ATTACH_GLOBAL && flags != WG_ATTACH_HOST && flags != WG_ATTACH_SINGLE)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%u is no way to attach memory", flags);
+    if (flags == WG_ATTACH_SINGLE && order.stream == WG_STREAM_LEGACY)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                            "memory cannot be attached to the legacy stream");
+    return WG_CUDA_SUCCESS;
+}

@@ -1,0 +1,152 @@
+#include "cuda/transfer.h"
+
+#include "cuda/call.h"
+#include "cuda/context.h"
+#include "cuda/queue.h"
+#include "device/trace.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct side {
+    const char *noun, *verb, *preposition;
+    enum wg_access_mode mode;
+};
+
+static const struct side SOURCE = {"source", "copies", "from", WG_READ};
+static const struct side DESTINATION = {"destination", "copies", "to", WG_WRITE};
+static const struct side TARGET = {"destination", "sets", "in", WG_WRITE};
+
+static bool is_empty(const struct wg_transfer *transfer)
+{
+    return !transfer->width || !transfer->height || !transfer->depth;
+}
+
+/* UINT64_MAX if it is more than that. */
+static uint64_t span_of(const struct wg_transfer *transfer, const struct wg_region *region)
+{
+    uint64_t rows, slices, span;
+    if (__builtin_mul_overflow(transfer->height - 1, region->row_pitch, &rows) ||
+        __builtin_mul_overflow(transfer->depth - 1, region->slice_pitch, &slices) ||
+        __builtin_add_overflow(rows, slices, &span) ||
+        __builtin_add_overflow(span, transfer->width, &span))
+        return UINT64_MAX;
+    return span;
+}
+
+static int fail_as_freed(const struct side *side, const struct wg_region *region,
+                         const struct wg_allocation *allocation)
+{
+    const struct wg_observers *observers = wg_context()->observers;
+    if (!WG_IS_OBSERVED(observers, bad_access))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s was freed", side->noun);
+    struct wg_object object = wg_allocation_object(allocation);
+    struct wg_bad_access event = {
+        .origin.trace = wg_trace_host(),
+        .mode = side->mode,
+        .fault = WG_FAULT_FREED,
+        .space = WG_PTX_GLOBAL,
+        .address = region->address,
+        .size = region->span,
+        .object = &object,
+        .is_name = true,
+    };
+    WG_NOTIFY(observers, bad_access, &event);
+    return wg_call_answer(WG_CUDA_INVALID_VALUE);
+}
+
+static int fail_as_outside(const struct side *side, const struct wg_region *region,
+                           const struct wg_allocation *allocation)
+{
+    int64_t offset = (int64_t)(region->address - allocation->address);
+    char place[48] = "";
+    if (offset)
+        snprintf(place, sizeof place, " offset %" PRId64 " of", offset);
+    return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "%s %" PRIu64 " byte%s %s%s",
+                             side->verb, region->span, wg_plural(region->span), side->preposition,
+                             place);
+}
+
+static int check_own_memory(const struct side *side, const struct wg_region *region,
+                            bool is_said_to_be_device)
+{
+    if (!region->address)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s is NULL", side->noun);
+    if (is_said_to_be_device)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                            "the %s must be on the device, but is no memory that CUDA allocated",
+                            side->noun);
+    if (region->span > INT64_MAX)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s cannot be %" PRIu64 " bytes long",
+                            side->noun, region->span);
+    return WG_CUDA_SUCCESS;
+}
+
+/* Hardware goes by what a pointer is, but the program's own memory cannot pass for the device's. */
+static int resolve(const struct side *side, const struct wg_transfer *transfer,
+                   bool is_said_to_be_device, struct wg_region *region)
+{
+    struct wg_memory *memory = wg_context()->memory;
+    region->span = span_of(transfer, region);
+    const struct wg_allocation *allocation = wg_context_allocation_at(region->address);
+    if (!allocation && !wg_memory_is_name(memory, region->address))
+        return check_own_memory(side, region, is_said_to_be_device);
+    if (!allocation)
+        allocation = wg_memory_find(memory, region->address);
+    if (!allocation)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s is in no allocation", side->noun);
+
+    if (!allocation->storage)
+        return fail_as_freed(side, region, allocation);
+    if (!wg_allocation_storage(allocation, region->address, region->span))
+        return fail_as_outside(side, region, allocation);
+    if (allocation->kind == WG_MEMORY_HEAP && side != &TARGET)
+        return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "only a kernel can copy %s",
+                                 side->preposition);
+    region->allocation = allocation;
+    return WG_CUDA_SUCCESS;
+}
+
+static bool is_seen_by_host(const struct wg_region *region)
+{
+    return !region->allocation || wg_allocation_is_page_locked(region->allocation) ||
+           wg_allocation_is_managed(region->allocation);
+}
+
+static int submit(enum wg_operation_kind kind, const struct wg_transfer *transfer,
+                  struct wg_order order, bool waits)
+{
+    struct wg_operation operation = {.kind = kind, .transfer = *transfer};
+    uint64_t ticket = wg_queue_submit(order, &operation);
+    return waits ? wg_queue_wait((struct wg_order){.ticket = ticket}) : WG_CUDA_SUCCESS;
+}
+
+int wg_transfer_copy(struct wg_transfer transfer, int kind, struct wg_timing timing)
+{
+    struct wg_order order;
+    if (kind < WG_HOST_TO_HOST || kind > WG_COPY_DEFAULT)
+        return wg_call_fail(WG_CUDA_INVALID_DIRECTION, "%d is no cudaMemcpyKind", kind);
+    WG_CUDA_TRY(wg_order_of_stream(timing.stream, &order));
+    if (is_empty(&transfer))
+        return WG_CUDA_SUCCESS;
+    bool is_within_device = kind == WG_DEVICE_TO_DEVICE;
+    WG_CUDA_TRY(
+        resolve(&SOURCE, &transfer, is_within_device || kind == WG_DEVICE_TO_HOST, &transfer.from));
+    WG_CUDA_TRY(resolve(&DESTINATION, &transfer, is_within_device || kind == WG_HOST_TO_DEVICE,
+                        &transfer.to));
+    /* Even an asynchronous copy waits, if it is into pageable memory. */
+    bool involves_host = is_seen_by_host(&transfer.to) || is_seen_by_host(&transfer.from);
+    bool waits = !transfer.to.allocation || (timing.is_synchronous && involves_host);
+    return submit(WG_OPERATION_COPY, &transfer, order, waits);
+}
+
+int wg_transfer_memset(struct wg_transfer transfer, struct wg_timing timing)
+{
+    struct wg_order order;
+    WG_CUDA_TRY(wg_order_of_stream(timing.stream, &order));
+    if (is_empty(&transfer))
+        return WG_CUDA_SUCCESS;
+    WG_CUDA_TRY(resolve(&TARGET, &transfer, true, &transfer.to));
+    bool waits = timing.is_synchronous && is_seen_by_host(&transfer.to);
+    return submit(WG_OPERATION_MEMSET, &transfer, order, waits);
+}

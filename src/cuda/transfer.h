@@ -1,0 +1,14 @@
+/* Checking a copy or memset against the allocations, and putting it in its stream. */
+#pragma once
+
+#include "cuda/operation.h"
+
+/* Which stream, and whether the call is one of those that may wait for the work. */
+struct wg_timing {
+    const void *stream;
+    bool is_synchronous;
+};
+
+/* These serve a call. Of each region they take the address and the pitches. */
+int wg_transfer_copy(struct wg_transfer transfer, int kind, struct wg_timing timing);
+int wg_transfer_memset(struct wg_transfer transfer, struct wg_timing timing);
