@@ -53,11 +53,6 @@ uint64_t wg_bits_bfi(const struct wg_scalar *x)
     return (x->b & ~field) | (x->a << x->c & field);
 }
 
-uint64_t wg_bits_bmsk(const struct wg_scalar *x)
-{
-    return wg_low_bits(wg_clamp_or_wrap(x, x->b)) << wg_clamp_or_wrap(x, x->a);
-}
-
 uint64_t wg_bits_szext(const struct wg_scalar *x)
 {
     unsigned bits = wg_clamp_or_wrap(x, x->b);

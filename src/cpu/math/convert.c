@@ -55,8 +55,6 @@ uint64_t wg_convert_to_integer(const struct wg_scalar *x)
 uint64_t wg_convert_float(const struct wg_scalar *x)
 {
     double value = source(x, x->a);
-    if (isnan(value) && modifiers_for(x, x->source_type) & WG_FTZ)
-        value = wg_float_of(INT32_MAX); /* flushing is f32 arithmetic */
     bool keeps_payload = x->type == WG_PTX_F64 || x->source_type == WG_PTX_F64;
     if (isnan(value) && keeps_payload && !(x->modifiers & WG_SAT))
         return wg_real_encode_nan(value, x->type);

@@ -63,14 +63,14 @@ uint64_t wg_float_fma(const struct wg_scalar *x)
 
 /*
  * PTX defines no directed rounding for bf16, yet ptxas accepts it. What an H100 then does is to
- * take the operands for f16, whatever the direction, and to drop .relu.
+ * take the operands for f16, round to f32 as directed and on to the nearest f16, and drop .relu.
  */
 uint64_t wg_float_fma_misread(const struct wg_scalar *x)
 {
-    struct wg_scalar half = {.type = WG_PTX_F16};
+    struct wg_scalar half = {.type = WG_PTX_F16, .modifiers = x->modifiers & WG_DIRECTED};
     double exact = sum(&half, source(&half, x->a) * source(&half, x->b), source(&half, x->c));
-    uint64_t single = wg_real_encode(exact, WG_PTX_F32, WG_TO_ZERO);
-    return result(&half, wg_real_decode(single, WG_PTX_F32, 0));
+    uint64_t single = wg_real_encode(exact, WG_PTX_F32, half.modifiers);
+    return wg_real_encode(wg_real_decode(single, WG_PTX_F32, 0), WG_PTX_F16, 0);
 }
 
 /* For bf16x2, it ignores the direction. */

@@ -25,7 +25,7 @@ wg_scalar_function wg_integer_add, wg_integer_sub, wg_integer_mul, wg_integer_ma
 
 /* bits.c */
 wg_scalar_function wg_bits_cnot, wg_bits_popc, wg_bits_clz, wg_bits_bfind, wg_bits_brev,
-    wg_bits_bfe, wg_bits_bfi, wg_bits_bmsk, wg_bits_szext, wg_bits_fns, wg_bits_prmt;
+    wg_bits_bfe, wg_bits_bfi, wg_bits_szext, wg_bits_fns, wg_bits_prmt;
 
 /* float.c. For f64 they round as the floating-point environment says, not as the modifiers do. */
 wg_scalar_function wg_float_add, wg_float_sub, wg_float_mul, wg_float_fma, wg_float_fma_misread,

@@ -6,46 +6,53 @@
 #include "cpu/ops/lanewise.h"
 #include "cpu/ops/rule.h"
 
-/* Adding this to a number below 2^51 leaves it rounded to a whole one, in the sum's low bits. */
-#define ROUNDER 0x1.8p52
+/* Adding this to a number below 2^22 leaves it rounded to a whole one, in the sum's low bits. */
+#define ROUNDER 0x1.8p23f
 
-/* e^x - 1 by its series, for x within ln(2) / 2 of zero. */
-WG_INLINE double small_expm1(double x)
+WG_INLINE int32_t nearest(float x)
 {
-    double tail = 1. / 120 + x * (1. / 720 + x * (1. / 5040 + x * (1. / 40320)));
-    return x * (1 + x * (1. / 2 + x * (1. / 6 + x * (1. / 24 + x * tail))));
+    return (int32_t)(wg_bits_of_float(x + ROUNDER) - wg_bits_of_float(ROUNDER));
 }
 
-/* 2^x - offset. With an offset of 1, a small result keeps its precision. */
-WG_INLINE double exp2_minus(double x, double offset)
+/* For n from -126 to 127. */
+WG_INLINE float two_to_the(int32_t n)
 {
-    x = x < -200 ? -200 : x;
-    x = x > 200 ? 200 : x;
-    double rounded = x + ROUNDER, scale = wg_double_of((wg_bits_of_double(rounded) + 1023) << 52);
-    return scale * small_expm1((x - (rounded - ROUNDER)) * M_LN2) + (scale - offset);
+    return wg_float_of((uint32_t)(n + 127) << 23);
 }
 
+/* 2^(x - nearest(x)) - 1, by the series of e^y. */
+WG_INLINE float growth(float x)
+{
+    float y = (x - (float)nearest(x)) * (float)M_LN2;
+    float tail = 1.f / 120 + y * (1.f / 720 + y * (1.f / 5040));
+    return y + y * y * (1.f / 2 + y * (1.f / 6 + y * (1.f / 24 + y * tail)));
+}
+
+/* Scaled in two steps, to reach subnormals and infinity. */
 WG_INLINE float power_of_two(float a)
 {
-    return (float)exp2_minus(a, 0);
+    float above = a < -200 ? -200 : a, x = above > 200 ? 200 : above;
+    int32_t n = nearest(x), half = n >> 1;
+    return (1 + growth(x)) * two_to_the(half) * two_to_the(n - half);
 }
 
+/* With g = e^2|a| - 1, that is g / (g + 2). */
 WG_INLINE float hyperbolic_tangent(float a)
 {
-    double grown = exp2_minus(2 * M_LOG2E * fabsf(a), 1);
-    return copysignf((float)(grown / (grown + 2)), a);
+    float size = fabsf(a), x = (size > 20 ? 20 : size) * (float)(2 * M_LOG2E);
+    float scale = two_to_the(nearest(x)), g = scale * growth(x) + (scale - 1);
+    return size < 0x1p-12f ? a : copysignf(g / (g + 2), a);
 }
 
 /* With a = 2^e m and m near 1, ln m = 2 atanh((m - 1) / (m + 1)). */
 WG_INLINE float logarithm(float a)
 {
-    uint64_t bits = wg_bits_of_double(a);
-    uint64_t field = (bits + (wg_bits_of_double(1) - wg_bits_of_double(M_SQRT1_2))) >> 52;
-    double e = wg_double_of(wg_bits_of_double(ROUNDER) + field - 1023) - ROUNDER;
-    double m = wg_double_of(bits - ((field - 1023) << 52));
-    double t = (m - 1) / (m + 1), s = t * t;
-    double series = t * (1 + s * (1. / 3 + s * (1. / 5 + s * (1. / 7 + s * (1. / 9)))));
-    float value = (float)(e + 2 * M_LOG2E * series);
+    bool is_tiny = a < FLT_MIN;
+    uint32_t bits = wg_bits_of_float(a * (is_tiny ? 0x1p24f : 1));
+    int32_t e = (int32_t)(bits - wg_bits_of_float((float)M_SQRT1_2)) >> 23;
+    float m = wg_float_of(bits - ((uint32_t)e << 23)), t = (m - 1) / (m + 1), s = t * t;
+    float series = t + t * s * (1.f / 3 + s * (1.f / 5 + s * (1.f / 7 + s * (1.f / 9))));
+    float value = (float)(e - (is_tiny ? 24 : 0)) + (float)(2 * M_LOG2E) * series;
     value = a < INFINITY ? value : a;
     value = a < 0 ? NAN : value;
     return a == 0 ? -INFINITY : value;

@@ -5,12 +5,12 @@
 /* A shift by the width or more leaves nothing, or only the sign. */
 WG_INLINE uint32_t left(uint32_t value, uint32_t count)
 {
-    return value << count % 32 & -(uint32_t)(count < 32);
+    return count < 32 ? value << count : 0;
 }
 
 WG_INLINE uint32_t right(uint32_t value, uint32_t count)
 {
-    return value >> count % 32 & -(uint32_t)(count < 32);
+    return count < 32 ? value >> count : 0;
 }
 
 WG_INLINE int32_t right_signed(int32_t value, uint32_t count)
@@ -20,12 +20,12 @@ WG_INLINE int32_t right_signed(int32_t value, uint32_t count)
 
 WG_INLINE uint64_t left64(uint64_t value, uint64_t count)
 {
-    return value << count % 64 & -(uint64_t)((int64_t)count < 64);
+    return count >> 6 ? 0 : value << count;
 }
 
 WG_INLINE uint64_t right64(uint64_t value, uint64_t count)
 {
-    return value >> count % 64 & -(uint64_t)((int64_t)count < 64);
+    return count >> 6 ? 0 : value >> count;
 }
 
 WG_INLINE uint64_t right64_signed(uint64_t value, uint64_t count)
@@ -152,6 +152,10 @@ WG_TERNARY(shf_r_clamp, uint32_t, funnel(a, b, WG_MIN(c, 32)))
 
 WG_UNARY(popc32, uint32_t, count_ones(a))
 WG_UNARY(clz32, uint32_t, leading_zeros(a))
+WG_UNARY(bfind_u32, uint32_t, 31 - leading_zeros(a))
+WG_UNARY(bfind_shiftamt_u32, uint32_t, leading_zeros(a) | -(uint32_t)(a == 0))
+WG_BINARY(bmsk_clamp, uint32_t, left(~left(UINT32_MAX, b), a))
+WG_BINARY(bmsk_wrap, uint32_t, ~(UINT32_MAX << b % 32) << a % 32)
 WG_UNARY(brev32, uint32_t, reverse(a))
 WG_TERNARY(bfe_u32, uint32_t, extract(a, b, c))
 WG_TERNARY(bfe_s32, int32_t, extract_signed(a, b, c))
@@ -195,15 +199,17 @@ static const struct wg_rule rules[] = {
     RULE(CLZ,   B64,             0,                   0,           .scalar = wg_bits_clz),
     RULE(BREV,  B32,             0,                   0,           .vector = brev32),
     RULE(BREV,  B64,             0,                   0,           .scalar = wg_bits_brev),
-    RULE(BFIND, ANY32 | ANY64,   0,                   WG_SHIFTAMT, .scalar = wg_bits_bfind),
+    RULE(BFIND, U32,             0,                   0,           .vector = bfind_u32),
+    RULE(BFIND, U32,             WG_SHIFTAMT,         0,           .vector = bfind_shiftamt_u32),
+    RULE(BFIND, S32 | U64 | S64, 0,                   WG_SHIFTAMT, .scalar = wg_bits_bfind),
     RULE(FNS,   B32,             0,                   0,           .scalar = wg_bits_fns),
     RULE(BFE,   U32,             0,                   0,           .vector = bfe_u32),
     RULE(BFE,   S32,             0,                   0,           .vector = bfe_s32),
     RULE(BFE,   U64 | S64,       0,                   0,           .scalar = wg_bits_bfe),
     RULE(BFI,   B32,             0,                   0,           .vector = bfi32),
     RULE(BFI,   B64,             0,                   0,           .scalar = wg_bits_bfi),
-    RULE(BMSK,  B32,             WG_CLAMP,            0,           .scalar = wg_bits_bmsk),
-    RULE(BMSK,  B32,             WG_WRAP,             0,           .scalar = wg_bits_bmsk),
+    RULE(BMSK,  B32,             WG_CLAMP,            0,           .vector = bmsk_clamp),
+    RULE(BMSK,  B32,             WG_WRAP,             0,           .vector = bmsk_wrap),
     RULE(SZEXT, U32 | S32,       WG_CLAMP,            0,           .scalar = wg_bits_szext),
     RULE(SZEXT, U32 | S32,       WG_WRAP,             0,           .scalar = wg_bits_szext),
     RULE(PRMT,  B32,             0,                   0,           .vector = prmt),

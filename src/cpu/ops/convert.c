@@ -87,6 +87,7 @@ CONVERT(rzi_s64_f64, int64_t, double, double_to_s64(a))
 CONVERT(rzi_s64_f32, int64_t, float, double_to_s64(a))
 
 CONVERT(sat_f32, float, float, saturate(a))
+CONVERT(sat_ftz, float, float, saturate(wg_flush(a)))
 CONVERT(rni_f32, float, float, wg_canonical(rintf(a)))
 CONVERT(rzi_f32, float, float, wg_canonical(truncf(a)))
 CONVERT(rmi_f32, float, float, wg_canonical(floorf(a)))
@@ -95,7 +96,9 @@ WG_MOSTLY(rni_f64, double, int64_t, WG_A(double), rint(a), wg_is_nan)
 WG_MOSTLY(rzi_f64, double, int64_t, WG_A(double), trunc(a), wg_is_nan)
 WG_MOSTLY(rmi_f64, double, int64_t, WG_A(double), floor(a), wg_is_nan)
 CONVERT(f64_f32, double, float, a)
+CONVERT(f64_ftz, double, float, wg_canonical(wg_flush(a)))
 CONVERT(f32_f64, float, double, (float)a)
+WG_MOSTLY(ftz_f64, float, int32_t, WG_A(double), wg_flush((float)a), wg_is_least_normal)
 
 enum {
     I8 = U8 | S8,
@@ -167,8 +170,11 @@ static const struct wg_rule rules[] = {
     CVT(F32,        F32,             0,            0,                   .vector = copy32),
     CVT(F64,        F64,             0,            0,                   .vector = copy64),
     CVT(F64,        F32,             0,            0,                   .vector = f64_f32),
+    CVT(F64,        F32,             WG_FTZ,       0,                   .vector = f64_ftz),
+    CVT(F32,        F64,             RN | WG_FTZ,  0,                   ftz_f64, wg_convert_float),
     CVT(F32,        F64,             RN,           0,                   .vector = f32_f64),
     CVT(F32,        F32,             WG_SAT,       0,                   .vector = sat_f32),
+    CVT(F32,        F32,             WG_SAT,       WG_FTZ,              .vector = sat_ftz),
     CVT(F32,        F32,             RNI,          WG_FTZ,              .vector = rni_f32),
     CVT(F32,        F32,             RZI,          WG_FTZ,              .vector = rzi_f32),
     CVT(F32,        F32,             RMI,          0,                   .vector = rmi_f32),

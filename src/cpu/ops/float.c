@@ -5,10 +5,11 @@
 
 #include <fenv.h>
 
-/* A result that has rounded up to the least normal number may yet be one that .ftz flushes. */
-WG_INLINE bool is_least_normal(float value)
+/* For operations whose subnormal results cannot round up to a normal number. */
+WG_INLINE bool never(float value)
 {
-    return fabsf(value) == FLT_MIN;
+    (void)value;
+    return false;
 }
 
 /*
@@ -29,23 +30,23 @@ EXTREME(greatest, float, >, &)
 EXTREME(greatest, double, >, &)
 
 /* Handlers for f32, f32 with .ftz, and f64, whose NaNs have payloads. */
-#define ARITHMETIC(name, sources, for_float, for_double)                                           \
+#define ARITHMETIC(name, sources, for_float, for_double, ftz_is_unsure)                            \
     WG_LANEWISE(name##_f32, float, WG_##sources(float), wg_canonical(for_float))                   \
     WG_MOSTLY(name##_ftz, float, int32_t, WG_FLUSHED_##sources, wg_canonical(wg_flush(for_float)), \
-              is_least_normal)                                                                     \
+              ftz_is_unsure)                                                                       \
     WG_MOSTLY(name##_f64, double, int64_t, WG_##sources(double), for_double, wg_is_nan)
 
-ARITHMETIC(add, AB, a + b, a + b)
-ARITHMETIC(sub, AB, a - b, a - b)
-ARITHMETIC(mul, AB, (a * b), (a * b))
-ARITHMETIC(fma, ABC, fmaf(a, b, c), fma(a, b, c))
-ARITHMETIC(div, AB, a / b, a / b)
-ARITHMETIC(rcp, A, 1 / a, 1 / a)
-ARITHMETIC(sqrt, A, sqrtf(a), sqrt(a))
-ARITHMETIC(abs, A, fabsf(a), fabs(a))
-ARITHMETIC(neg, A, -a, -a)
-ARITHMETIC(min, AB, least_float(a, b), least_double(a, b))
-ARITHMETIC(max, AB, greatest_float(a, b), greatest_double(a, b))
+ARITHMETIC(add, AB, a + b, a + b, never)
+ARITHMETIC(sub, AB, a - b, a - b, never)
+ARITHMETIC(mul, AB, (a * b), (a * b), wg_is_least_normal)
+ARITHMETIC(fma, ABC, fmaf(a, b, c), fma(a, b, c), wg_is_least_normal)
+ARITHMETIC(div, AB, a / b, a / b, wg_is_least_normal)
+ARITHMETIC(rcp, A, 1 / a, 1 / a, never)
+ARITHMETIC(sqrt, A, sqrtf(a), sqrt(a), never)
+ARITHMETIC(abs, A, fabsf(a), fabs(a), never)
+ARITHMETIC(neg, A, -a, -a, never)
+ARITHMETIC(min, AB, least_float(a, b), least_double(a, b), never)
+ARITHMETIC(max, AB, greatest_float(a, b), greatest_double(a, b), never)
 
 WG_BINARY(copysign_f32, float, copysignf(b, a))
 WG_BINARY(copysign_f64, double, copysign(b, a))

@@ -20,6 +20,12 @@ WG_INLINE float wg_flush(float value)
     return wg_float_of(bits & 0x7f800000 ? bits : bits & 0x80000000);
 }
 
+/* A result that has rounded up to the least normal number may yet be one that .ftz flushes. */
+WG_INLINE bool wg_is_least_normal(float value)
+{
+    return fabsf(value) == FLT_MIN;
+}
+
 /* Unlike isnan(), whose result is an int, this leaves the mask as wide as the double. */
 WG_INLINE bool wg_is_nan(double value)
 {

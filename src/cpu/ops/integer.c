@@ -47,6 +47,11 @@ WG_INLINE uint64_t product_s32(int32_t a, int32_t b)
     return (uint64_t)((int64_t)a * b);
 }
 
+WG_INLINE uint32_t low24(uint32_t a, bool is_signed)
+{
+    return is_signed ? (uint32_t)((int32_t)(a << 8) >> 8) : a << 8 >> 8;
+}
+
 WG_BINARY(add32, uint32_t, a + b)
 WG_BINARY(add64, uint64_t, a + b)
 WG_BINARY(sub32, uint32_t, a - b)
@@ -65,6 +70,9 @@ WG_BINARY(mul_wide_s16, uint32_t, product_s16(a, b))
 WG_LANEWISE(mul_wide_u32, uint64_t, WG_AB(uint32_t), product_u32(a, b))
 WG_LANEWISE(mul_wide_s32, uint64_t, WG_AB(int32_t), product_s32(a, b))
 
+WG_BINARY(mul_u24, uint32_t, low24(a, false) * low24(b, false))
+WG_BINARY(mul_s24, uint32_t, low24(a, true) * low24(b, true))
+
 WG_TERNARY(mad32, uint32_t, (a * b) + c)
 WG_TERNARY(mad64, uint64_t, (a * b) + c)
 WG_TERNARY(mad_wide_u16, uint32_t, product_u16(a, b) + c)
@@ -77,10 +85,14 @@ WG_BINARY(rem_u32, uint32_t, remainder_of(a, b, divide_unsigned(a, b)))
 WG_LANEWISE(div_s32, uint32_t, WG_AB(int32_t), divide_signed(a, b))
 WG_LANEWISE(rem_s32, uint32_t, WG_AB(int32_t), remainder_of(a, b, divide_signed(a, b)))
 
+WG_BINARY(min_u16, uint32_t, WG_MIN(a &UINT16_MAX, b &UINT16_MAX))
+WG_BINARY(min_s16, int32_t, WG_MIN((int16_t)a, (int16_t)b))
 WG_BINARY(min_u32, uint32_t, WG_MIN(a, b))
 WG_BINARY(min_s32, int32_t, WG_MIN(a, b))
 WG_BINARY(min_u64, uint64_t, WG_MIN(a, b))
 WG_BINARY(min_s64, int64_t, WG_MIN(a, b))
+WG_BINARY(max_u16, uint32_t, WG_MAX(a &UINT16_MAX, b &UINT16_MAX))
+WG_BINARY(max_s16, int32_t, WG_MAX((int16_t)a, (int16_t)b))
 WG_BINARY(max_u32, uint32_t, WG_MAX(a, b))
 WG_BINARY(max_s32, int32_t, WG_MAX(a, b))
 WG_BINARY(max_u64, uint64_t, WG_MAX(a, b))
@@ -127,7 +139,8 @@ static const struct wg_rule rules[] = {
     RULE(MAD,   S16,              WG_WIDE,        0,       .vector = mad_wide_s16),
     RULE(MAD,   U32,              WG_WIDE,        0,       .vector = mad_wide_u32),
     RULE(MAD,   S32,              WG_WIDE,        0,       .vector = mad_wide_s32),
-    RULE(MUL24, WORDS,            WG_LO,          0,       .scalar = wg_integer_mul24),
+    RULE(MUL24, U32,              WG_LO,          0,       .vector = mul_u24),
+    RULE(MUL24, S32,              WG_LO,          0,       .vector = mul_s24),
     RULE(MUL24, WORDS,            WG_HI,          0,       .scalar = wg_integer_mul24),
     RULE(MAD24, WORDS,            WG_LO,          0,       .scalar = wg_integer_mad24),
     RULE(MAD24, WORDS,            WG_HI,          0,       .scalar = wg_integer_mad24),
@@ -143,17 +156,21 @@ static const struct wg_rule rules[] = {
     RULE(REM,   S32,              0,              0,       .vector = rem_s32),
     RULE(REM,   INTEGERS,         0,              0,       .scalar = wg_integer_rem),
 
+    RULE(MIN,   U16,              0,              0,       .vector = min_u16),
+    RULE(MIN,   S16,              0,              0,       .vector = min_s16),
     RULE(MIN,   U32,              0,              0,       .vector = min_u32),
     RULE(MIN,   S32,              0,              0,       .vector = min_s32),
     RULE(MIN,   U64,              0,              0,       .vector = min_u64),
     RULE(MIN,   S64,              0,              0,       .vector = min_s64),
-    RULE(MIN,   INTEGERS | PAIRS, 0,              0,       .scalar = wg_integer_min),
+    RULE(MIN,   PAIRS,            0,              0,       .scalar = wg_integer_min),
     RULE(MIN,   S32 | S16X2,      WG_RELU,        0,       .scalar = wg_integer_min),
+    RULE(MAX,   U16,              0,              0,       .vector = max_u16),
+    RULE(MAX,   S16,              0,              0,       .vector = max_s16),
     RULE(MAX,   U32,              0,              0,       .vector = max_u32),
     RULE(MAX,   S32,              0,              0,       .vector = max_s32),
     RULE(MAX,   U64,              0,              0,       .vector = max_u64),
     RULE(MAX,   S64,              0,              0,       .vector = max_s64),
-    RULE(MAX,   INTEGERS | PAIRS, 0,              0,       .scalar = wg_integer_max),
+    RULE(MAX,   PAIRS,            0,              0,       .scalar = wg_integer_max),
     RULE(MAX,   S32 | S16X2,      WG_RELU,        0,       .scalar = wg_integer_max),
 };
 /* clang-format on */
