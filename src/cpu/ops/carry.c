@@ -27,7 +27,7 @@ static void write_lane(struct wg_lanes *lanes, wg_slot slot, unsigned lane, unsi
 static const struct wg_op *chain(struct wg_lanes *lanes, const struct wg_op *op, bool subtract,
                                  uint32_t carries)
 {
-    struct wg_scalar x = WG_PER_ISA(wg_scalar_of)(op);
+    struct wg_scalar x = wg_scalar_of(op);
     bool multiply = op->in[2] != WG_NO_SLOT;
     uint64_t word = wg_low_bits(x.bits);
     uint32_t carried = 0;

@@ -1,6 +1,7 @@
 /* Comparisons, and selection by them. */
 #include "cpu/ops/floats.h"
 #include "cpu/ops/lanewise.h"
+#include "cpu/ops/masks.h"
 #include "cpu/ops/rule.h"
 
 /* A comparison and its opposite share a handler, whose `opposite` is the variant of the latter. */

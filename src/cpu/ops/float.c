@@ -60,7 +60,7 @@ enum {
 #define VECTORS(opcode, name, needs, plain, function)                                      \
     RULE(opcode, F32, needs,          plain, .vector = name##_f32),                        \
     RULE(opcode, F64, needs,          plain, .vector = name##_f64, .scalar = (function)),  \
-    RULE(opcode, F32, needs | WG_FTZ, (plain) & ~WG_DIRECTED, .vector = name##_ftz, .scalar = (function))
+    RULE(opcode, F32, (needs) | WG_FTZ, (plain) & ~WG_DIRECTED, .vector = name##_ftz, .scalar = (function))
 
 static const struct wg_rule rules[] = {
     /*      opcode name  needs       allows */

@@ -63,45 +63,92 @@ WG_INLINE float fused(float a, float b, float c)
     return wg_float_of(fabsf(rounded) < INFINITY ? odd : bits);
 }
 
-#define SUM(from, shift) (from(a >> (shift)) + from(b >> (shift)))
-#define DIFFERENCE(from, shift) (from(a >> (shift)) - from(b >> (shift)))
-#define PRODUCT(from, shift) (from(a >> (shift)) * from(b >> (shift)))
-#define FUSED(from, shift) fused(from(a >> (shift)), from(b >> (shift)), from(c >> (shift)))
+/* Reads the halves that lie `shift` bits up in their lanes. */
+static void widen(const uint32_t *halves, bool is_bf16, unsigned shift, float *restrict values)
+{
+    if (is_bf16)
+        WG_ALL_LANES(lane)
+            values[lane] = from_bf16(halves[lane] >> shift);
+    else
+        WG_ALL_LANES(lane)
+            values[lane] = wg_canonical(from_f16(halves[lane] >> shift));
+}
 
-/* Above a lone value may lie anything, so the handlers for pairs serve those too. */
-#define PAIR(format, operation) \
-    (to_##format(operation(from_##format, 0)) | to_##format(operation(from_##format, 16)) << 16)
+/* Moves what `halves` holds up, and puts the values below it. */
+static void append(const float *values, bool is_bf16, uint32_t *restrict halves)
+{
+    if (is_bf16)
+        WG_ALL_LANES(lane)
+            halves[lane] = halves[lane] << 16 | to_bf16(values[lane]);
+    else
+        WG_ALL_LANES(lane)
+            halves[lane] = halves[lane] << 16 | to_f16(values[lane]);
+}
 
-#define HANDLERS(format)                                             \
-    WG_BINARY(add_##format, uint32_t, PAIR(format, SUM))             \
-    WG_BINARY(sub_##format, uint32_t, PAIR(format, DIFFERENCE))      \
-    WG_BINARY(mul_##format, uint32_t, PAIR(format, PRODUCT))         \
-    WG_TERNARY(fma_##format, uint32_t, PAIR(format, FUSED))          \
-    WG_LANEWISE(format##_f32, uint32_t, WG_A(float), to_##format(a)) \
-    WG_LANEWISE(format##x2_f32, uint32_t, WG_AB(float), to_##format(a) << 16 | to_##format(b))
+/* Leaves the result in a. */
+static void compute(enum wg_ptx_opcode opcode, float *restrict a, const float *b, const float *c)
+{
+    if (opcode == WG_PTX_OP_ADD)
+        WG_ALL_LANES(lane)
+            a[lane] += b[lane];
+    else if (opcode == WG_PTX_OP_SUB)
+        WG_ALL_LANES(lane)
+            a[lane] -= b[lane];
+    else if (opcode == WG_PTX_OP_MUL)
+        WG_ALL_LANES(lane)
+            a[lane] *= b[lane];
+    else
+        WG_ALL_LANES(lane)
+            a[lane] = fused(a[lane], b[lane], c[lane]);
+}
 
-HANDLERS(f16)
-HANDLERS(bf16)
-WG_LANEWISE(f32_f16, float, WG_A(uint32_t), wg_canonical(from_f16(a)))
-WG_LANEWISE(f32_bf16, float, WG_A(uint32_t), from_bf16(a))
+WG_HANDLER(arithmetic)
+{
+    const struct wg_rule *rule = op->detail;
+    enum wg_ptx_type type = wg_type_of(op);
+    bool is_bf16 = BF16S >> type & 1, is_pair = (F16X2 | BF16X2) >> type & 1;
+    uint32_t result[WG_LANES] = {0};
+    for (int shift = is_pair ? 16 : 0; shift >= 0; shift -= 16) {
+        float a[WG_LANES], b[WG_LANES], c[WG_LANES] = {0};
+        widen(WG_SOURCE(uint32_t, 0), is_bf16, shift, a);
+        widen(WG_SOURCE(uint32_t, 1), is_bf16, shift, b);
+        if (rule->opcode == WG_PTX_OP_FMA)
+            widen(WG_SOURCE(uint32_t, 2), is_bf16, shift, c);
+        compute(rule->opcode, a, b, c);
+        append(a, is_bf16, result);
+    }
+    wg_commit(lanes, op->out[0], result, sizeof *result);
+    return op + 1;
+}
+
+WG_HANDLER(from_f32)
+{
+    bool is_bf16 = BF16S >> wg_type_of(op) & 1;
+    uint32_t result[WG_LANES] = {0};
+    for (int i = 0; op->in[i] != WG_NO_SLOT; i++)
+        append(WG_SOURCE(float, i), is_bf16, result);
+    wg_commit(lanes, op->out[0], result, sizeof *result);
+    return op + 1;
+}
+
+WG_HANDLER(to_f32)
+{
+    float result[WG_LANES];
+    widen(WG_SOURCE(uint32_t, 0), wg_source_type_of(op) == WG_PTX_BF16, 0, result);
+    wg_commit(lanes, op->out[0], result, sizeof *result);
+    return op + 1;
+}
 
 /* clang-format off */
 static const struct wg_rule rules[] = {
-    /*    opcode types   sources needs       allows */
-    RULE( ADD,   F16S,           0,          WG_ROUNDED,               .vector = add_f16),
-    RULE( SUB,   F16S,           0,          WG_ROUNDED,               .vector = sub_f16),
-    RULE( MUL,   F16S,           0,          WG_ROUNDED,               .vector = mul_f16),
-    RULE( FMA,   F16S,           WG_ROUNDED, 0,                        .vector = fma_f16),
-    RULE( ADD,   BF16S,          0,          WG_ROUNDED,               .vector = add_bf16),
-    RULE( SUB,   BF16S,          0,          WG_ROUNDED,               .vector = sub_bf16),
-    RULE( MUL,   BF16S,          0,          WG_ROUNDED,               .vector = mul_bf16),
-    RULE( FMA,   BF16S,          WG_ROUNDED, 0,                        .vector = fma_bf16),
-    RULE2(CVT,   F16,    F32,    WG_ROUNDED, 0,                        .vector = f16_f32),
-    RULE2(CVT,   F16X2,  F32,    WG_ROUNDED, 0,                        .vector = f16x2_f32),
-    RULE2(CVT,   BF16,   F32,    WG_ROUNDED, 0,                        .vector = bf16_f32),
-    RULE2(CVT,   BF16X2, F32,    WG_ROUNDED, 0,                        .vector = bf16x2_f32),
-    RULE2(CVT,   F32,    F16,    0,          0,                        .vector = f32_f16),
-    RULE2(CVT,   F32,    BF16,   0,          WG_ROUNDED | WG_DIRECTED, .vector = f32_bf16),
+    /*    opcode types         sources needs       allows */
+    RULE( ADD,   F16S | BF16S,         0,          WG_ROUNDED,               .vector = arithmetic),
+    RULE( SUB,   F16S | BF16S,         0,          WG_ROUNDED,               .vector = arithmetic),
+    RULE( MUL,   F16S | BF16S,         0,          WG_ROUNDED,               .vector = arithmetic),
+    RULE( FMA,   F16S | BF16S,         WG_ROUNDED, 0,                        .vector = arithmetic),
+    RULE2(CVT,   F16S | BF16S, F32,    WG_ROUNDED, 0,                        .vector = from_f32),
+    RULE2(CVT,   F32,          F16,    0,          0,                        .vector = to_f32),
+    RULE2(CVT,   F32,          BF16,   0,          WG_ROUNDED | WG_DIRECTED, .vector = to_f32),
 };
 /* clang-format on */
 

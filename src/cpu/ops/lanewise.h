@@ -5,7 +5,6 @@
 #pragma once
 
 #include "cpu/ops/lanes.h"
-#include "cpu/ops/masks.h"
 
 #define WG_HANDLER(name) \
     static const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op)

@@ -3,11 +3,8 @@
 #include <assert.h>
 #include <ctype.h>
 
-enum {
-    TYPE_BITS = 5
-};
-
-static_assert(WG_PTX_TYPE_COUNT <= 1 << TYPE_BITS && WG_HANDLER_MODIFIER_BITS + 2 * TYPE_BITS <= 32,
+static_assert(WG_PTX_TYPE_COUNT <= 1 << WG_TYPE_BITS &&
+                  WG_HANDLER_MODIFIER_BITS + 2 * WG_TYPE_BITS <= 32,
               "two types and the modifiers fit an op's mode");
 
 static bool fits(const struct wg_rule *rule, const struct wg_ptx_form *form, uint32_t modifiers)
@@ -29,18 +26,11 @@ bool WG_PER_ISA(wg_follow_rules)(const struct wg_rule *rules, size_t count,
             continue;
         op->run = rule->vector ? rule->vector : WG_PER_ISA(wg_run_scalar);
         op->detail = rule;
-        op->mode = (form->source_type << TYPE_BITS | form->type) << WG_HANDLER_MODIFIER_BITS |
+        op->mode = (form->source_type << WG_TYPE_BITS | form->type) << WG_HANDLER_MODIFIER_BITS |
                    (modifiers & wg_low_bits(WG_HANDLER_MODIFIER_BITS));
         return true;
     }
     return false;
-}
-
-struct wg_scalar WG_PER_ISA(wg_scalar_of)(const struct wg_op *op)
-{
-    uint32_t types = op->mode >> WG_HANDLER_MODIFIER_BITS;
-    return wg_scalar_start(types & wg_low_bits(TYPE_BITS), types >> TYPE_BITS,
-                           op->mode & wg_low_bits(WG_HANDLER_MODIFIER_BITS));
 }
 
 /* All .wide forms have vector handlers, so here `w` is `t`. */
@@ -103,7 +93,7 @@ const struct wg_op *WG_PER_ISA(wg_run_scalar)(struct wg_lanes *lanes, const stru
 {
     const struct wg_rule *rule = op->detail;
     const char *letters = wg_ptx_opcode_row(rule->opcode)->operands;
-    struct wg_scalar x = WG_PER_ISA(wg_scalar_of)(op);
+    struct wg_scalar x = wg_scalar_of(op);
     uint64_t in[4][WG_LANES] = {0}, out[WG_LANES] = {0};
     unsigned count = 0;
     for (const char *letter = letters; *letter; letter++)

@@ -42,8 +42,25 @@ bool WG_PER_ISA(wg_follow_rules)(const struct wg_rule *rules, size_t count,
 /* Runs the rule's scalar function on each active lane. */
 wg_handler WG_PER_ISA(wg_run_scalar);
 
-/* The op's types and modifiers. */
-struct wg_scalar WG_PER_ISA(wg_scalar_of)(const struct wg_op *op);
+enum {
+    WG_TYPE_BITS = 5
+};
+
+WG_INLINE enum wg_ptx_type wg_type_of(const struct wg_op *op)
+{
+    return op->mode >> WG_HANDLER_MODIFIER_BITS & wg_low_bits(WG_TYPE_BITS);
+}
+
+WG_INLINE enum wg_ptx_type wg_source_type_of(const struct wg_op *op)
+{
+    return op->mode >> WG_HANDLER_MODIFIER_BITS >> WG_TYPE_BITS;
+}
+
+WG_INLINE struct wg_scalar wg_scalar_of(const struct wg_op *op)
+{
+    return wg_scalar_start(wg_type_of(op), wg_source_type_of(op),
+                           op->mode & wg_low_bits(WG_HANDLER_MODIFIER_BITS));
+}
 
 /* In half.c, for other selectors to try first. */
 wg_selector WG_SELECT(plain_half);
