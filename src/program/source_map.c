@@ -8,12 +8,11 @@
 #include "binary/line_table.h"
 #include "ptx/body.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 struct ptx_line {
     const struct wg_line_row *source; /* NULL if it has no machine code */
-    bool is_blank;
+    struct wg_view first_word;        /* such as its opcode; empty on a blank line */
 };
 
 struct wg_source_map {
@@ -23,17 +22,13 @@ struct wg_source_map {
     WG_ARRAY(struct wg_source_frame) frames; /* of the stack being built */
 };
 
-static void split_lines(struct wg_source_map *map, struct wg_view text)
+static void split_lines(struct wg_source_map *map, const char *text)
 {
     WG_PUSH(&map->lines, (struct ptx_line){0}); /* there is no line 0 */
-    bool is_blank = true;
-    for (size_t i = 0; i <= text.length; i++) {
-        if (i < text.length && text.data[i] != '\n') {
-            is_blank &= isspace((unsigned char)text.data[i]) != 0;
-        } else {
-            WG_PUSH(&map->lines, (struct ptx_line){.is_blank = is_blank});
-            is_blank = true;
-        }
+    for (; *text; text += *text == '\n') {
+        text += strspn(text, " \t\r");
+        WG_PUSH(&map->lines, (struct ptx_line){.first_word = {text, strcspn(text, " \t\r\n")}});
+        text += strcspn(text, "\n");
     }
 }
 
@@ -55,7 +50,7 @@ static enum wg_status join_tables(struct wg_source_map *map, const struct wg_cub
     struct wg_line_table ptx_lines, source_lines;
     WG_TRY(wg_line_table_read(cubin, WG_PTX_LINES, &map->arena, err, &ptx_lines));
     WG_TRY(wg_line_table_read(cubin, WG_SOURCE_LINES, &map->arena, err, &source_lines));
-    split_lines(map, map->module->text);
+    split_lines(map, map->module->text.data);
     for (uint32_t section = 0; section < ptx_lines.section_count; section++)
         for (const struct wg_line_sequence *sequence = ptx_lines.by_section[section]; sequence;
              sequence = sequence->next)
@@ -95,31 +90,56 @@ struct wg_ptx_module *wg_source_map_module(const struct wg_source_map *map)
     return map->module;
 }
 
-/* The first row that a walk from `line` to `last` meets; it may stop at a blank line. */
-static const struct wg_line_row *walk(const struct wg_source_map *map, uint32_t line, uint32_t last,
-                                      bool stops_at_blank)
+/*
+ * ptxas merges instructions, so many lines have no machine code of their own. These are the
+ * neighbours that may stand in for one, best first.
+ */
+enum kinship {
+    SAME_LOC,    /* no blank line lies between them */
+    SAME_ACCESS, /* a load or store like it, into which it was likely widened */
+    ANY,
+    KINSHIP_COUNT
+};
+
+enum {
+    FARTHEST_SAME_ACCESS = 48 /* lines */
+};
+
+static bool is_same_access(struct wg_view a, struct wg_view b)
 {
-    for (;; line += line < last ? 1 : -1) {
-        if (line >= map->lines.count || (stops_at_blank && map->lines.items[line].is_blank))
-            return NULL;
-        if (map->lines.items[line].source || line == last)
-            return map->lines.items[line].source;
-    }
+    return a.length == b.length && a.length > strlen("ld.") && !memcmp(a.data, b.data, a.length) &&
+           (wg_starts_with(a.data, "ld.") || wg_starts_with(a.data, "st."));
 }
 
-/*
- * ptxas merges instructions, so many lines have no code of their own. Lines with no blank between
- * them were under one .loc. Failing that, an instruction mostly merges into a later one that uses
- * it.
- */
+/* The first row of such a neighbour on the way from `start` to `last`; NULL if there is none. */
+static const struct wg_line_row *walk(const struct wg_source_map *map, uint32_t start,
+                                      uint32_t last, enum kinship kinship)
+{
+    const struct ptx_line *lines = map->lines.items;
+    for (uint32_t at = start, steps = 0; at < map->lines.count; at += at < last ? 1 : -1, steps++) {
+        if ((kinship == SAME_LOC && !lines[at].first_word.length) ||
+            (kinship == SAME_ACCESS && steps > FARTHEST_SAME_ACCESS))
+            break;
+        if (lines[at].source && (kinship != SAME_ACCESS ||
+                                 is_same_access(lines[at].first_word, lines[start].first_word)))
+            return lines[at].source;
+        if (at == last)
+            break;
+    }
+    return NULL;
+}
+
+/* A wide access stands where its first part did; other work merges into what later uses it. */
 static const struct wg_line_row *nearest_row(const struct wg_source_map *map,
                                              const struct wg_ptx_function *function, uint32_t line)
 {
+    const uint32_t ends[] = {function->last_line, function->first_line};
     const struct wg_line_row *row = NULL;
-    for (int stops_at_blank = 1; stops_at_blank >= 0 && !row; stops_at_blank--) {
-        row = walk(map, line, function->last_line, stops_at_blank);
+    for (enum kinship kinship = 0; kinship < KINSHIP_COUNT && !row; kinship++) {
+        bool looks_back_first = kinship == SAME_ACCESS;
+        row = walk(map, line, ends[looks_back_first], kinship);
         if (!row)
-            row = walk(map, line, function->first_line, stops_at_blank);
+            row = walk(map, line, ends[!looks_back_first], kinship);
     }
     return row;
 }
