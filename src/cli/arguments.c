@@ -5,6 +5,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+enum {
+    MOST_THREADS = 1024
+};
+
 struct wg_given_option {
     const struct wg_option *option;
     const char *value;
@@ -108,6 +112,12 @@ enum wg_status wg_argument_number(const struct wg_arguments *arguments, const ch
                        most, text);
     *out = (unsigned)number;
     return WG_OK;
+}
+
+enum wg_status wg_argument_threads(const struct wg_arguments *arguments, struct wg_error *err,
+                                   unsigned *out)
+{
+    return wg_argument_number(arguments, "-j", 1, MOST_THREADS, err, out);
 }
 
 enum wg_status wg_argument_gpu(const struct wg_arguments *arguments, struct wg_error *err,

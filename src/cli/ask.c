@@ -13,6 +13,7 @@ struct output {
 struct job {
     const struct wg_arguments *arguments;
     wg_answerer *answerer;
+    unsigned threads;
     WG_ARRAY(struct output) outputs;
     struct wg_answer answer;
     size_t answered, failed; /* files */
@@ -42,16 +43,25 @@ static enum wg_status plan_outputs(struct job *job, struct wg_error *err)
     return WG_OK;
 }
 
+static bool is_selected(const struct job *job, const struct wg_program *program,
+                        const struct wg_kernel *kernel)
+{
+    size_t count = 0;
+    for (const char *text; (text = wg_argument(job->arguments, "-k", count)); count++)
+        if (wg_kernel_matches(program, kernel, text))
+            return true;
+    return count == 0;
+}
+
 static enum wg_status ask_of_file(struct job *job, struct wg_question question,
                                   struct wg_error *err)
 {
     struct wg_program *program;
-    WG_TRY(wg_program_open(question.path, err, &program));
+    WG_TRY(wg_program_open(question.path, job->threads, err, &program));
     question.program = program;
-    const char *text = wg_argument(job->arguments, "-k", 0);
     const wg_kernels *kernels = wg_program_kernels(program);
     for (size_t i = 0; i < kernels->count; i++)
-        if (!text || wg_kernel_matches(program, kernels->items[i], text))
+        if (is_selected(job, program, kernels->items[i]))
             WG_PUSH(&question.kernels, kernels->items[i]);
 
     enum wg_status status =
@@ -87,7 +97,9 @@ static enum wg_status write_answer(const struct job *job, struct wg_error *err)
 static int run_job(struct job *job, struct wg_question question, struct wg_error *err)
 {
     const struct wg_arguments *arguments = job->arguments;
-    if (wg_argument_gpu(arguments, err, &question.gpu) != WG_OK || plan_outputs(job, err) != WG_OK)
+    if (wg_argument_gpu(arguments, err, &question.gpu) != WG_OK ||
+        wg_argument_threads(arguments, err, &job->threads) != WG_OK ||
+        plan_outputs(job, err) != WG_OK)
         return WG_EXIT_FAILED;
 
     question.is_one_of_many = arguments->operand_count > 1;
@@ -106,7 +118,8 @@ static int run_job(struct job *job, struct wg_question question, struct wg_error
 
     if (job->failed || job->answered)
         return job->failed ? WG_EXIT_FAILED : WG_EXIT_DONE;
-    wg_error_set(err, "no kernel's name contains '%s'", wg_argument(arguments, "-k", 0));
+    wg_error_set(err, "no kernel's name contains '%s'%s", wg_argument(arguments, "-k", 0),
+                 wg_argument(arguments, "-k", 1) ? " or the rest" : "");
     return WG_EXIT_NO_MATCH;
 }
 

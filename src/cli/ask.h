@@ -5,11 +5,12 @@
 #include "inspect/answer.h"
 
 /* clang-format off */
-#define WG_ASK_OPTIONS                                                                           \
-    {"-k", "TEXT", "only kernels whose short, full or mangled name contains TEXT", false},       \
-    {"--arch", "GPU", "what this GPU would load: sm_86, 8.6, h100, \"RTX 4090\"", false},        \
-    {"--json", NULL, "JSON on standard output", false},                                          \
-    {"-o", "FILE", "also write FILE.json or FILE.txt; %p and %q{VAR} expand; repeatable", true}
+#define WG_ASK_OPTIONS                                                                       \
+    {"-k", "TEXT", "only kernels whose short, full or mangled name contains TEXT", true},    \
+    {"--arch", "GPU", "what this GPU would load: sm_86, 8.6, h100, \"RTX 4090\"", false},    \
+    {"--json", NULL, "JSON on standard output", false},                                      \
+    {"-o", "FILE", "also write the result, as .json or .txt; %p and %q{VAR} expand", true},  \
+    {"-j", "N", "threads (default: all cores)", false}
 /* clang-format on */
 
 #define WG_ASK_DETAILS                                                                  \

@@ -51,10 +51,12 @@ void wg_arguments_clear(struct wg_arguments *arguments);
 /* What an option was given the `nth` time, from 0: "" if it takes nothing, NULL if it was not. */
 const char *wg_argument(const struct wg_arguments *arguments, const char *option, size_t nth);
 
-/* These two leave `out` alone if the option was not given. */
+/* These three leave `out` alone if the option was not given. */
 enum wg_status wg_argument_number(const struct wg_arguments *arguments, const char *option,
                                   unsigned least, unsigned most, struct wg_error *err,
                                   unsigned *out);
+enum wg_status wg_argument_threads(const struct wg_arguments *arguments, struct wg_error *err,
+                                   unsigned *out);
 enum wg_status wg_argument_gpu(const struct wg_arguments *arguments, struct wg_error *err,
                                const struct wg_gpu **out);
 

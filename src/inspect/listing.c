@@ -155,6 +155,12 @@ static void end_statement(struct lister *lister, unsigned indent, bool is_instru
     lister->text.length = 0;
 }
 
+/* -G marks ranges of code for the debugger with labels that nothing branches to. */
+static bool is_debug_label(const char *label)
+{
+    return wg_starts_with(label, "$L__tmp") || wg_starts_with(label, "$L__func_");
+}
+
 /* Inside a statement, braces make a vector and a colon is part of a name, as in ld.shared::cta. */
 static void add_mark(struct lister *lister)
 {
@@ -173,6 +179,8 @@ static void add_mark(struct lister *lister)
         end_statement(lister, lister->depth++, false);
     else if (*mark.data == '}' && is_first && lister->depth)
         end_statement(lister, --lister->depth, false);
+    else if (ends_label && is_debug_label(lister->text.data))
+        lister->text.length = 0;
     else if (ends_label)
         end_statement(lister, 0, false);
 }

@@ -90,7 +90,9 @@ static void add_summary(struct display *display, const struct wg_kernel *kernel,
         wg_text_printf(&text, "%s: ", display->question->path);
     wg_text_printf(&text, "%s PTX%s",
                    wg_image_name(WG_IMAGE_PTX, wg_loadable_ptx_arch(loadable)).text,
-                   wg_loadable_ptx_is_embedded(loadable) ? " from the cubin" : "");
+                   wg_loadable_ptx_is_embedded(loadable)
+                       ? " from the cubin, whose source lines are approximate"
+                       : "");
     struct wg_resources resources;
     if (wg_loadable_resources(loadable, kernel->symbol, &resources))
         wg_text_printf(&text, "; on %s, %u registers, %" PRIu64 " bytes shared, %u bytes of stack",

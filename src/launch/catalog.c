@@ -103,7 +103,7 @@ static const struct wg_kernel *find_in_file(struct wg_catalog_file *file, const 
     if (!file->was_read) {
         file->was_read = true;
         struct wg_error ignored;
-        enum wg_status status = file->path ? wg_program_open(file->path, &ignored, &file->program)
+        enum wg_status status = file->path ? wg_program_open(file->path, 0, &ignored, &file->program)
                                            : wg_program_read(file->bytes, &ignored, &file->program);
         if (status != WG_OK)
             file->program = NULL;

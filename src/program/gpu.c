@@ -50,7 +50,7 @@ const struct wg_gpu wg_gpus[] = {
 
 const size_t wg_gpu_count = WG_COUNT(wg_gpus);
 
-/* What people call each architecture and its cards, as `simplify` spells them; ? is any digit. */
+/* What people call each architecture and its cards, as `simplify` spells them; ? is 5 to 9. */
 static const struct {
     unsigned sm;
     const char *names;
@@ -65,14 +65,14 @@ static const struct {
     {72, "xavier"},
     {75, "turing t4 gtx16?0 rtx20?0"},
     {80, "ampere a100 a800 a30"},
-    {86, "rtx30?0 a2 a10 a10g a16 a40 a?000 rtxa?000"},
+    {86, "rtx30?0 a2 a10 a16 a40 rtxa2000 rtxa4000 rtxa?000 a?000"},
     {87, "orin"},
-    {89, "ada rtx40?0 l4 l20 l40 l40s"},
+    {89, "ada rtx40?0 l4 l20 l40"},
     {90, "hopper h100 h200 h800 h20 gh200"},
     {100, "blackwell b100 b200 gb200"},
     {103, "b300 gb300"},
     {110, "thor"},
-    {120, "rtx50?0 rtxpro?000"},
+    {120, "rtx50?0 rtxpro4000 rtxpro?000"},
     {121, "gb10 dgxspark"},
 };
 
@@ -104,8 +104,7 @@ static const char *simplify(const char *text, char *buffer, size_t size)
 static bool is_called(const char *name, struct wg_view nickname)
 {
     for (size_t i = 0; i < nickname.length; i++)
-        if (nickname.data[i] == '?' ? !isdigit((unsigned char)name[i])
-                                    : name[i] != nickname.data[i])
+        if (nickname.data[i] == '?' ? name[i] < '5' || name[i] > '9' : name[i] != nickname.data[i])
             return false;
     const char *rest = name + nickname.length;
     size_t digits = strspn(rest, "0123456789");

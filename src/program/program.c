@@ -2,11 +2,21 @@
 
 #include "base/map.h"
 #include "program/names.h"
+#include "program/parallel.h"
 
 #include <stdlib.h>
 
+/* What was read from one container, apart from the others so that threads can share the work. */
+struct reading {
+    struct wg_arena arena;
+    wg_kernels kernels;
+    enum wg_status status;
+    const char *failure;
+};
+
 struct wg_program {
     struct wg_gpu_code code;
+    struct reading *readings; /* one for each container */
     struct wg_arena arena;
     wg_kernels kernels;
     struct wg_map by_symbol, by_short_name;
@@ -57,17 +67,18 @@ static void add_kernel(struct wg_program *program, struct wg_kernel *sighted)
     WG_PUSH(&program->kernels, sighted);
 }
 
-static enum wg_status add_container(struct wg_program *program,
-                                    const struct wg_container *container, struct wg_error *err)
+static void read_container(void *context, size_t index)
 {
-    wg_kernels sighted = {0};
-    enum wg_status status = wg_kernels_read(container, &program->arena, err, &sighted);
-    for (size_t i = 0; i < sighted.count; i++)
-        add_kernel(program, sighted.items[i]);
-    free(sighted.items);
-    if (status != WG_OK && status != WG_NOT_FOUND && container->member)
-        wg_error_prefix(err, "%s", container->member);
-    return status;
+    struct wg_program *program = context;
+    const struct wg_container *container = &program->code.containers.items[index];
+    struct reading *reading = &program->readings[index];
+    struct wg_error err = {0};
+    reading->status = wg_kernels_read(container, &reading->arena, &err, &reading->kernels);
+    if (reading->status == WG_OK)
+        return;
+    if (container->member)
+        wg_error_prefix(&err, "%s", container->member);
+    reading->failure = wg_arena_strdup(&reading->arena, err.message);
 }
 
 static int compare_kernels(const void *a, const void *b)
@@ -106,16 +117,27 @@ static void name_and_sort(struct wg_program *program)
     qsort(kernels, count, sizeof *kernels, compare_kernels);
 }
 
-static enum wg_status read_kernels(struct wg_program *program, struct wg_error *err)
+static enum wg_status read_kernels(struct wg_program *program, unsigned threads,
+                                   struct wg_error *err)
 {
+    size_t count = program->code.containers.count;
+    program->readings = wg_alloc(count, sizeof *program->readings);
+    wg_parallel_for(count, threads, read_container, program);
+
+    const struct reading *failed = NULL;
     bool has_lto = false;
-    for (size_t i = 0; i < program->code.containers.count; i++) {
-        enum wg_status status = add_container(program, &program->code.containers.items[i], err);
-        if (status == WG_NOT_FOUND)
+    for (struct reading *reading = program->readings; reading < program->readings + count;
+         reading++) {
+        for (size_t i = 0; i < reading->kernels.count; i++)
+            add_kernel(program, reading->kernels.items[i]);
+        free(reading->kernels.items);
+        if (reading->status == WG_NOT_FOUND)
             has_lto = true;
-        else if (status != WG_OK)
-            return status;
+        else if (reading->status != WG_OK && !failed)
+            failed = reading;
     }
+    if (failed)
+        return wg_fail(err, failed->status, "%s", failed->failure);
     if (!program->kernels.count && has_lto)
         return wg_fail(err, WG_UNSUPPORTED,
                        "its GPU code is LTO-IR, which we cannot read; build without -dlto");
@@ -125,31 +147,34 @@ static enum wg_status read_kernels(struct wg_program *program, struct wg_error *
     return WG_OK;
 }
 
-/* `status` is that of finding the program's GPU code. */
-static enum wg_status finish(struct wg_program *program, enum wg_status status,
-                             struct wg_error *err, struct wg_program **out)
+static enum wg_status keep_if_sound(struct wg_program *program, enum wg_status status,
+                                    struct wg_program **out)
 {
-    if (status == WG_OK)
-        status = read_kernels(program, err);
     *out = status == WG_OK ? program : NULL;
     if (status != WG_OK)
         wg_program_close(program);
     return status;
 }
 
-enum wg_status wg_program_open(const char *path, struct wg_error *err, struct wg_program **out)
+enum wg_status wg_program_open(const char *path, unsigned threads, struct wg_error *err,
+                               struct wg_program **out)
 {
     struct wg_program *program = wg_alloc(1, sizeof *program);
-    enum wg_status status = finish(program, wg_gpu_code_open(path, err, &program->code), err, out);
+    enum wg_status status = wg_gpu_code_open(path, err, &program->code);
+    if (status == WG_OK)
+        status = read_kernels(program, threads, err);
     if (status != WG_OK)
         wg_error_prefix(err, "%s", path);
-    return status;
+    return keep_if_sound(program, status, out);
 }
 
 enum wg_status wg_program_read(struct wg_bytes bytes, struct wg_error *err, struct wg_program **out)
 {
     struct wg_program *program = wg_alloc(1, sizeof *program);
-    return finish(program, wg_gpu_code_read(bytes, err, &program->code), err, out);
+    enum wg_status status = wg_gpu_code_read(bytes, err, &program->code);
+    if (status == WG_OK)
+        status = read_kernels(program, 1, err);
+    return keep_if_sound(program, status, out);
 }
 
 void wg_program_close(struct wg_program *program)
@@ -159,6 +184,9 @@ void wg_program_close(struct wg_program *program)
     for (size_t i = 0; i < program->kernels.count; i++)
         wg_kernel_clear(program->kernels.items[i]);
     free(program->kernels.items);
+    for (size_t i = 0; program->readings && i < program->code.containers.count; i++)
+        wg_arena_clear(&program->readings[i].arena);
+    free(program->readings);
     wg_map_clear(&program->by_symbol);
     wg_map_clear(&program->by_short_name);
     wg_arena_clear(&program->arena);

@@ -5,8 +5,12 @@
 
 struct wg_program;
 
-/* An executable, library, object, archive, fatbin, cubin or PTX file. A message names the file. */
-enum wg_status wg_program_open(const char *path, struct wg_error *err, struct wg_program **out);
+/*
+ * An executable, library, object, archive, fatbin, cubin or PTX file, read on `threads` threads (0
+ * for all cores). A message names the file.
+ */
+enum wg_status wg_program_open(const char *path, unsigned threads, struct wg_error *err,
+                               struct wg_program **out);
 
 /* The same for bytes that were never a file, which it borrows. */
 enum wg_status wg_program_read(struct wg_bytes bytes, struct wg_error *err,

@@ -1,0 +1,171 @@
+"""`warpglass list`: every kind of file, the figures, and short names."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import NVCC, nvcc, warpglass
+from inspecting import BUILDS, SHORT_NAMES, assert_refused, build, functor_build, kernels, line
+
+
+def images(kernel):
+    return [f"{image['kind']} {image['arch']}" for image in kernel["images"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("executable", ["sass sm_90", "ptx sm_90"]),
+        ("ptx", ["ptx sm_90"]),
+        ("cubin", ["sass sm_90a"]),
+        ("debug", ["sass sm_90"]),
+        ("rdc", ["sass sm_90", "ptx sm_90"]),
+        ("rdc object", ["sass sm_90"]),
+        ("zstd", ["sass sm_80", "sass sm_100f", "ptx sm_80"]),
+        ("lz4", ["sass sm_52", "sass sm_100", "ptx sm_50"]),
+        ("old cubin", ["sass sm_90a"]),
+    ],
+)
+def test_every_kind_of_build(name, expected):
+    found = kernels("list", build(name))
+    assert set(found) == SHORT_NAMES
+    assert all(images(kernel) == expected for kernel in found.values())
+
+    tile = found["tile"]
+    assert (tile["symbol"], tile["name"]) == ("_Z4tilePi", "tile(int*)")
+    assert {image["shared"] for image in tile["images"] if image["kind"] == "sass"} <= {400}
+    if {"-lineinfo", "-G"} & set(BUILDS[name][2]):
+        assert (Path(tile["file"]).name, tile["line"]) == ("kernels.cu", line("tile"))
+        assert found["tile2"]["line"] == line("tile2")
+    else:
+        assert "file" not in tile
+
+
+@pytest.mark.parametrize("arch", ["sm_90", "sm_120", "sm_100a", "sm_103f"])
+def test_figures_are_those_of_ptxas(arch, tmp_path):
+    ptx, cubin = build("ptx"), tmp_path / "kernels.cubin"
+    command = [Path(NVCC[13]).resolve().with_name("ptxas"), "-v", f"-arch={arch}", ptx, "-o", cubin]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    def figure(pattern, text):
+        return int(match[1]) if (match := re.search(pattern, text)) else 0
+
+    expected = {
+        part.split("'")[0]: {
+            "arch": arch,
+            "registers": figure(r"Used (\d+) registers", part),
+            "shared": figure(r"(\d+) bytes smem", part),
+            "stack": figure(r"(\d+) bytes stack frame", part),
+        }
+        for part in said.split("Compiling entry function '")[1:]
+    }
+    assert expected["_Z9histogramPi"]["stack"] >= 256
+    assert expected == {
+        kernel["symbol"]: {key: kernel["images"][0][key] for key in expected["_Z4tilePi"]}
+        for kernel in kernels("list", cubin).values()
+    }
+
+
+def test_table_is_aligned_and_spans_the_gpus():
+    head, *rows = warpglass("list", build("zstd")).stdout.splitlines()
+    assert head.split() == ["KERNEL", "SOURCE", "GPUS", "REGISTERS", "SHARED", "STACK", "SIZE"]
+    assert {len(row) for row in rows} == {len(head)}
+    assert {row.index("sm_80 sm_100f compute_80") for row in rows} == {head.index("GPUS")}
+
+    sizes = sorted(
+        {image["size"] for image in kernels("list", build("zstd"))["histogram"]["images"][:2]}
+    )
+    (row,) = [row for row in rows if row.startswith("histogram")]
+    assert row.split()[-1] == "-".join(map(str, sizes))
+
+
+@pytest.mark.parametrize(
+    ("gpu", "expected"),
+    [
+        ("a100", ["sass sm_80"]),
+        ("RTX 4090", ["sass sm_80"]),
+        ("9.0", ["ptx sm_80"]),
+        ("sm_103", ["sass sm_100f"]),
+        ("SM_120", ["ptx sm_80"]),
+        ("t4", []),
+    ],
+)
+def test_arch_keeps_the_image_that_would_load(gpu, expected):
+    assert images(kernels("list", "--arch", gpu, build("zstd"))["tile"]) == expected
+
+
+def test_a_gpu_with_no_image_gets_the_flag():
+    assert "-arch=sm_75" in warpglass("list", "--arch=t4", build("zstd")).stderr
+
+
+def test_each_short_name_selects_its_kernel_alone():
+    for name in SHORT_NAMES:
+        assert set(kernels("list", "-k", name, build("ptx"))) == {name}
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["-k", "til"], {"tile", "tile2"}),
+        (["-k", "(double*, int)"], {"scale(double*, ...)"}),
+        (["-k_ZN4left"], {"left::step"}),
+        (["-k", "hidden", "-k", "plain"], {"hidden", "plain_c"}),
+    ],
+)
+def test_k_looks_in_all_three_names(options, expected):
+    assert set(kernels("list", *options, build("ptx"))) == expected
+
+
+def test_k_without_a_match():
+    assert_refused(warpglass("list", "-k", "absent", build("ptx")), "absent", status=1)
+
+
+def test_thrust_kernels_are_named_after_the_users_code():
+    assert set(kernels("list", functor_build())) == {
+        "EmptyKernel",
+        "static_kernel<lambda>",
+        "transform_kernel<triple_plus_one, int>",
+        "transform_kernel<triple_plus_one, long>",
+    }
+
+
+@pytest.fixture
+def units(tmp_path):
+    """Two objects, each with a static kernel `init` of its own, in a folder of their own."""
+    flags = ["-arch=sm_90", "-lineinfo", "-c", "-Xcompiler=-fPIC"]
+    (tmp_path / "objects").mkdir()
+    names = ["objects/first.o", "objects/a_name_too_long_for_its_header.o"]
+    for source, name in zip(["first", "second"], names, strict=True):
+        shutil.copy(nvcc(f"inspect/{source}.cu", *flags, suffix=".o"), tmp_path / name)
+    return names
+
+
+@pytest.mark.parametrize("tool", ["ar rc", "ar rcT", "cc -shared -o", "ld -r -o"])
+def test_libraries_keep_static_namesakes_apart(tool, units, tmp_path):
+    subprocess.run([*tool.split(), "library", *units], cwd=tmp_path, check=True)
+    found = kernels("list", tmp_path / "library")
+    assert set(found) == {"common<int>", "init@first.cu", "init@second.cu"}
+    if tool.startswith("ar"):
+        assert found["init@second.cu"]["member"].endswith(Path(units[1]).name)
+
+    shown = warpglass("show", "--ptx", "-k", "init@second.cu", tmp_path / "library").stdout
+    assert ", 222;" in shown and ", 111;" not in shown
+
+
+def test_a_thin_archive_names_its_missing_member(units, tmp_path):
+    subprocess.run(["ar", "rcT", "thin.a", *units], cwd=tmp_path, check=True)
+    (tmp_path / units[0]).unlink()
+    assert_refused(warpglass("list", tmp_path / "thin.a"), "thin.a", units[0], "No such file")
+
+
+def test_a_fatbin_among_ordinary_data(tmp_path):
+    text = f'.section .rodata\n.ascii "x"\n.incbin "{build("zstd")}"\n'
+    subprocess.run(["as", "-o", tmp_path / "data.o"], input=text, text=True, check=True)
+    assert set(kernels("list", tmp_path / "data.o")) == SHORT_NAMES
+
+
+def test_lto_ir_gets_the_flag():
+    lto = nvcc("inspect/first.cu", "-gencode=arch=compute_90,code=lto_90", "-dc", suffix=".o")
+    assert_refused(warpglass("list", lto), lto, "LTO-IR", "-dlto")
