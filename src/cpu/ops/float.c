@@ -57,10 +57,10 @@ enum {
 };
 
 /* clang-format off */
-#define VECTORS(opcode, name, needs, plain, function)                                      \
-    RULE(opcode, F32, needs,          plain, .vector = name##_f32),                        \
-    RULE(opcode, F64, needs,          plain, .vector = name##_f64, .scalar = (function)),  \
-    RULE(opcode, F32, (needs) | WG_FTZ, (plain) & ~WG_DIRECTED, .vector = name##_ftz, .scalar = (function))
+#define VECTORS(opcode, name, needs, allows, scalar)                                  \
+    RULE(opcode, F32, needs,            allows,                  name##_f32, NULL),   \
+    RULE(opcode, F64, needs,            allows,                  name##_f64, scalar), \
+    RULE(opcode, F32, (needs) | WG_FTZ, (allows) & ~WG_DIRECTED, name##_ftz, scalar)
 
 static const struct wg_rule rules[] = {
     /*      opcode name  needs       allows */
@@ -78,37 +78,40 @@ static const struct wg_rule rules[] = {
     VECTORS(MAX,   max,  0,          0,           wg_float_max),
 
     /*   opcode    types       needs       allows */
-    RULE(COPYSIGN, F32,        0,          0,                              .vector = copysign_f32),
-    RULE(COPYSIGN, F64,        0,          0,                              .vector = copysign_f64),
-    RULE(RCP,      F64,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           rcp_f64, wg_float_rcp),
-    RULE(RCP,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_rcp),
-    RULE(DIV,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_div),
-    RULE(SQRT,     F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,           .scalar = wg_float_sqrt),
-    RULE(MAD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_fma),
-    RULE(ADD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_add),
-    RULE(ADD,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,   .scalar = wg_float_add),
-    RULE(SUB,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_sub),
-    RULE(SUB,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,   .scalar = wg_float_sub),
-    RULE(MUL,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,     .scalar = wg_float_mul),
-    RULE(MUL,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,   .scalar = wg_float_mul),
-    RULE(FMA,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ | WG_SAT,  .scalar = wg_float_fma),
-    RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_SAT,                .scalar = wg_float_fma),
-    RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_RELU,               .scalar = wg_float_fma),
-    RULE(ABS,      F16S,       0,          WG_FTZ,                         .scalar = wg_float_abs),
-    RULE(NEG,      F16S,       0,          WG_FTZ,                         .scalar = wg_float_neg),
-    RULE(MIN,      F32 | F16S, 0,          WG_FTZ | WG_NAN,                .scalar = wg_float_min),
-    RULE(MIN,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,                .scalar = wg_float_min),
-    RULE(MAX,      F32 | F16S, 0,          WG_FTZ | WG_NAN,                .scalar = wg_float_max),
-    RULE(MAX,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,                .scalar = wg_float_max),
-    RULE(FMA,      BF16S,      WG_ROUNDED, WG_RELU,                        .scalar = wg_float_fma),
-    RULE(FMA,      BF16,       WG_ROUNDED, WG_DIRECTED | WG_RELU,          .scalar = wg_float_fma_misread),
-    RULE(FMA,      BF16X2,     WG_ROUNDED, WG_DIRECTED | WG_RELU,          .scalar = wg_float_fma_undirected),
-    RULE(ABS,      BF16S,      0,          0,                              .scalar = wg_float_abs),
-    RULE(NEG,      BF16S,      0,          0,                              .scalar = wg_float_neg),
-    RULE(MIN,      BF16S,      0,          WG_NAN,                         .scalar = wg_float_min),
-    RULE(MIN,      BF16S,      SIGNLESS,   WG_NAN,                         .scalar = wg_float_min),
-    RULE(MAX,      BF16S,      0,          WG_NAN,                         .scalar = wg_float_max),
-    RULE(MAX,      BF16S,      SIGNLESS,   WG_NAN,                         .scalar = wg_float_max),
+    RULE(COPYSIGN, F32,        0,          0,                             .vector = copysign_f32),
+    RULE(COPYSIGN, F64,        0,          0,                             .vector = copysign_f64),
+    /* On an H100, .ftz does nothing to an f64. */
+    RULE(RCP,      F64,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,          rcp_f64, wg_float_rcp),
+    RULE(RCP,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,          .scalar = wg_float_rcp),
+    RULE(DIV,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,          .scalar = wg_float_div),
+    RULE(SQRT,     F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ,          .scalar = wg_float_sqrt),
+    RULE(MAD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,    .scalar = wg_float_fma),
+    RULE(ADD,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,    .scalar = wg_float_add),
+    RULE(ADD,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,  .scalar = wg_float_add),
+    RULE(SUB,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,    .scalar = wg_float_sub),
+    RULE(SUB,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,  .scalar = wg_float_sub),
+    RULE(MUL,      F32,        0,          DIRECTED | WG_FTZ | WG_SAT,    .scalar = wg_float_mul),
+    RULE(MUL,      F16S,       0,          WG_ROUNDED | WG_FTZ | WG_SAT,  .scalar = wg_float_mul),
+    RULE(FMA,      F32,        WG_ROUNDED, WG_DIRECTED | WG_FTZ | WG_SAT, .scalar = wg_float_fma),
+    RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_SAT,               .scalar = wg_float_fma),
+    RULE(FMA,      F16S,       WG_ROUNDED, WG_FTZ | WG_RELU,              .scalar = wg_float_fma),
+    RULE(ABS,      F16S,       0,          WG_FTZ,                        .scalar = wg_float_abs),
+    RULE(NEG,      F16S,       0,          WG_FTZ,                        .scalar = wg_float_neg),
+    RULE(MIN,      F32 | F16S, 0,          WG_FTZ | WG_NAN,               .scalar = wg_float_min),
+    RULE(MIN,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,               .scalar = wg_float_min),
+    RULE(MAX,      F32 | F16S, 0,          WG_FTZ | WG_NAN,               .scalar = wg_float_max),
+    RULE(MAX,      F32 | F16S, SIGNLESS,   WG_FTZ | WG_NAN,               .scalar = wg_float_max),
+
+    /*   opcode types   needs       allows */
+    RULE(FMA,   BF16S,  WG_ROUNDED, WG_RELU,               .scalar = wg_float_fma),
+    RULE(FMA,   BF16,   WG_ROUNDED, WG_DIRECTED | WG_RELU, .scalar = wg_float_fma_misread),
+    RULE(FMA,   BF16X2, WG_ROUNDED, WG_DIRECTED | WG_RELU, .scalar = wg_float_fma_undirected),
+    RULE(ABS,   BF16S,  0,          0,                     .scalar = wg_float_abs),
+    RULE(NEG,   BF16S,  0,          0,                     .scalar = wg_float_neg),
+    RULE(MIN,   BF16S,  0,          WG_NAN,                .scalar = wg_float_min),
+    RULE(MIN,   BF16S,  SIGNLESS,   WG_NAN,                .scalar = wg_float_min),
+    RULE(MAX,   BF16S,  0,          WG_NAN,                .scalar = wg_float_max),
+    RULE(MAX,   BF16S,  SIGNLESS,   WG_NAN,                .scalar = wg_float_max),
 };
 /* clang-format on */
 

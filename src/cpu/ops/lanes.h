@@ -59,9 +59,15 @@ WG_INLINE void wg_commit_predicate(struct wg_lanes *lanes, wg_slot slot, uint32_
 /* Of the size that the compiler's loops use, so that results reach here in the same registers. */
 typedef int64_t wg_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
 
-/* Unrolled early: as a loop, a copy would become a memcpy by way of the stack. */
+/* Left as a loop, a copy becomes a memcpy by way of the stack; unrolled, it is slow to sanitize. */
+#ifdef __SANITIZE_ADDRESS__
+#define WG_UNROLL
+#else
+#define WG_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 #define WG_ALL_VECTORS(i, size) \
-    _Pragma("GCC unroll 16") for (size_t(i) = 0; (i) < WG_LANES * (size) / WG_VECTOR_SIZE; (i)++)
+    WG_UNROLL for (size_t(i) = 0; (i) < WG_LANES * (size) / WG_VECTOR_SIZE; (i)++)
 
 /* Writes the active lanes of `result`, which is an array of 32 values of `size` bytes: 4 or 8. */
 WG_INLINE void wg_commit(struct wg_lanes *lanes, wg_slot slot, const void *result, size_t size)

@@ -30,8 +30,9 @@ struct wg_rule {
 };
 
 /* clang-format off */
-#define RULE(opcode, types, needs, allows, ...) {WG_PTX_OP_##opcode, types, 0, needs, allows, __VA_ARGS__}
-#define RULE2(opcode, types, source_types, needs, allows, ...) {WG_PTX_OP_##opcode, types, source_types, needs, allows, __VA_ARGS__}
+#define RULE2(opcode, types, source_types, needs, allows, ...) \
+    {WG_PTX_OP_##opcode, types, source_types, needs, allows, __VA_ARGS__}
+#define RULE(opcode, types, needs, allows, ...) RULE2(opcode, types, 0, needs, allows, __VA_ARGS__)
 /* clang-format on */
 
 /* The op's detail becomes the rule, and its mode the form's modifiers with its types above them. */
