@@ -13,7 +13,7 @@ const struct wg_settings *wg_channel_settings(void);
 
 void wg_channel_send_module(const struct wg_module_event *module);
 
-/* When the last finding of a launch settles, they are all printed before this returns. */
+/* When the last finding of a launch settles, all are printed before this returns; leaks, later. */
 void wg_channel_send_finding(const struct wg_finding_event *finding);
 
 /* Cheap enough for every launch, and not lost in a crash. */

@@ -103,8 +103,9 @@ static const struct wg_kernel *find_in_file(struct wg_catalog_file *file, const 
     if (!file->was_read) {
         file->was_read = true;
         struct wg_error ignored;
-        enum wg_status status = file->path ? wg_program_open(file->path, 0, &ignored, &file->program)
-                                           : wg_program_read(file->bytes, &ignored, &file->program);
+        enum wg_status status = file->path
+                                    ? wg_program_open(file->path, 0, &ignored, &file->program)
+                                    : wg_program_read(file->bytes, &ignored, &file->program);
         if (status != WG_OK)
             file->program = NULL;
     }
@@ -118,7 +119,8 @@ static const struct wg_kernel *find_kernel(const struct wg_catalog_module *modul
     if (!module)
         return NULL;
     const struct wg_kernel *kernel = find_in_file(module->holder, symbol, program);
-    return kernel ? kernel : find_in_file(module->container, symbol, program);
+    return kernel ? wg_kernel_in_container(kernel, module->container->bytes)
+                  : find_in_file(module->container, symbol, program);
 }
 
 const char *wg_catalog_kernel_name(struct wg_catalog *catalog, struct wg_catalog_module *module,

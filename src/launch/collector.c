@@ -213,7 +213,8 @@ static void take_finding(struct wg_collector *collector, uint32_t process,
         sighting->finding = describe(collector, process, event);
     sighting->finding.count = event->count;
     sighting->is_settled |= event->is_settled;
-    if (sighting->is_settled && !sighting->is_reported)
+    /* Leaks come in a burst just before the process hangs up, and are folded then. */
+    if (sighting->is_settled && !sighting->is_reported && event->kind != WG_KIND_LEAK)
         settle(collector, sighting);
 }
 

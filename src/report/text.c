@@ -233,6 +233,19 @@ static void print_history(struct wg_printer *printer, const struct wg_finding *f
     }
 }
 
+/* The detail of a leak counts its own allocations, but not those that were folded into it. */
+static void print_repeats(struct wg_printer *printer, const struct wg_cause *cause, uint64_t count)
+{
+    const struct wg_finding *first = cause->findings.items[0];
+    bool is_leak = first->kind == WG_KIND_LEAK;
+    uint64_t described = is_leak ? first->count : 1;
+    if (count <= described)
+        return;
+    say(printer, "  and ");
+    say_count(printer, count - described, is_leak ? "more allocation" : "more time");
+    say(printer, "\n");
+}
+
 static void print_hint(struct wg_printer *printer, const char *hint)
 {
     say(printer, "  ");
@@ -262,10 +275,10 @@ void wg_print_cause(struct wg_printer *printer, const struct wg_cause *cause)
         print_threads(printer, &finding);
     } else {
         print_kernel(printer, "  for the kernel ", finding.kernel);
-        if (finding.count > 1)
-            wg_text_printf(&printer->text, "  %" PRIu64 " times\n", finding.count);
     }
     print_history(printer, &finding, lead);
+    if (!finding.launch)
+        print_repeats(printer, cause, finding.count);
     end_entry(printer);
 }
 
