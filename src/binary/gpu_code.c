@@ -111,9 +111,10 @@ static enum wg_status map_file(struct search *search, const char *path, struct w
 static enum wg_status add_archive(struct search *search, struct wg_archive *archive,
                                   const char *path);
 
-static enum wg_status add_thin_member(struct search *search, const char *archive_path)
+static enum wg_status add_thin_member(struct search *search, const char *archive_path,
+                                      const char *name)
 {
-    const char *slash = strrchr(archive_path, '/'), *path = search->member;
+    const char *slash = strrchr(archive_path, '/'), *path = name;
     if (slash && *path != '/')
         path = wg_arena_printf(&search->code->arena, "%.*s/%s", (int)(slash - archive_path),
                                archive_path, path);
@@ -129,21 +130,22 @@ static enum wg_status add_archive(struct search *search, struct wg_archive *arch
                                   const char *path)
 {
     struct wg_archive_member member;
+    const char *previous = "";
     enum wg_status status;
     while ((status = wg_archive_next(archive, search->err, &member)) == WG_OK) {
         const char *name =
             wg_arena_strndup(&search->code->arena, member.name.data, member.name.length);
         /* A thin archive names an ordinary one once for each member of that. */
-        if (archive->is_thin && search->member && strcmp(search->member, name) == 0)
+        if (archive->is_thin && strcmp(previous, name) == 0)
             continue;
         struct search inner = {search->code, name, search->err};
-        status =
-            archive->is_thin ? add_thin_member(&inner, path) : add_object(&inner, member.bytes);
+        status = archive->is_thin ? add_thin_member(&inner, path, name)
+                                  : add_object(&inner, member.bytes);
         if (status != WG_OK && status != WG_NOT_FOUND) {
             wg_error_prefix(search->err, "%s", name);
             return status;
         }
-        search->member = name;
+        previous = name;
     }
     return status == WG_NOT_FOUND ? WG_OK : status;
 }

@@ -248,7 +248,7 @@ enum wg_status wg_line_table_read(const struct wg_cubin *cubin, const char *sect
     if (!lines)
         return WG_OK;
     out->section_count = cubin->elf.section_count;
-    out->by_section = wg_arena_alloc(arena, out->section_count, sizeof *out->by_section);
+    out->by_section = wg_arena_alloc(arena, out->section_count, sizeof(struct wg_line_sequence *));
 
     struct decoder decoder = {.cubin = cubin,
                               .strings = wg_elf_find(&cubin->elf, ".debug_str"),

@@ -11,7 +11,6 @@ enum {
     EXIT_ERROR_FOUND = 66,
     EXIT_CANNOT_EXECUTE = 126,
     EXIT_NO_SUCH_PROGRAM = 127,
-    MOST_THREADS = 1024,
 };
 
 static const struct format {
@@ -84,7 +83,7 @@ static enum wg_status make_plan(const struct wg_arguments *arguments, struct wg_
     const struct wg_gpu *gpu = NULL;
     WG_TRY(wg_argument_gpu(arguments, err, &gpu));
     settings->sm = gpu ? gpu->sm : 0;
-    WG_TRY(wg_argument_number(arguments, "-j", 1, MOST_THREADS, err, &settings->threads));
+    WG_TRY(wg_argument_threads(arguments, err, &settings->threads));
     WG_TRY(wg_argument_number(arguments, "--error-exitcode", 0, 255, err, &plan->error_status));
     WG_TRY(plan_checks(wg_argument(arguments, "--check", 0), err, &settings->checks));
 

@@ -112,7 +112,7 @@ static void add_text(struct display *display, const struct wg_kernel *kernel,
     wg_layout_text(&display->layout, listing, functions->items[0]);
     for (size_t i = 1; i < functions->count; i++) {
         const struct wg_listed_function *function = functions->items[i];
-        void **shown = wg_map_slot(&display->shown_functions, &function, sizeof function);
+        void **shown = wg_map_slot(&display->shown_functions, &function, sizeof(void *));
         if (*shown || !(display->question->wants_ptx || function->has_lines))
             continue;
         *shown = display;

@@ -12,9 +12,9 @@ enum {
 
 /* Sizes are in bytes. */
 struct wg_gpu {
-    unsigned sm;      /* 86 for sm_86, which is compute capability 8.6 */
-    const char *name; /* as the runtime reports it */
+    unsigned sm; /* 86 for sm_86, which is compute capability 8.6 */
     uint32_t multiprocessors;
+    const char *name; /* as the runtime reports it */
     uint64_t memory;
     uint32_t l2_cache;
     uint32_t shared_per_block, shared_per_block_optin, shared_per_sm;

@@ -47,6 +47,11 @@ struct tie {
 static const unsigned distances[WG_TERM_ROLES] = {
     [WG_TERM_SCOPE] = 1, [WG_TERM_NUMBER] = 4, [WG_TERM_ARGUMENT] = 5, [WG_TERM_PARAMETER] = 40};
 
+static struct wg_term **new_column(size_t count)
+{
+    return wg_alloc(count, sizeof(struct wg_term *));
+}
+
 static uint64_t label_of(const struct wg_term *term)
 {
     if (!term)
@@ -85,7 +90,7 @@ static void search_column(struct tie *tie, struct wg_term *const *column, unsign
         search_children(tie, column, is_shown ? distance / 2 : distance);
     } else if (!tie->best_variety || distance < tie->best_distance ||
                (distance == tie->best_distance && variety > tie->best_variety)) {
-        memcpy(tie->best, column, tie->count * sizeof *column);
+        memcpy(tie->best, column, tie->count * sizeof(struct wg_term *));
         tie->best_distance = distance;
         tie->best_variety = variety;
     }
@@ -93,7 +98,7 @@ static void search_column(struct tie *tie, struct wg_term *const *column, unsign
 
 static void search_children(struct tie *tie, struct wg_term *const *column, unsigned distance)
 {
-    struct wg_term **children = wg_alloc(tie->count, sizeof *children);
+    struct wg_term **children = new_column(tie->count);
     for (enum wg_term_role role = 0; role < WG_TERM_ROLES; role++) {
         for (bool is_first = true;; is_first = false) {
             bool has_any = false;
@@ -122,8 +127,8 @@ static void write_name(struct wg_arena *scratch, struct entry *entry)
 
 static bool break_tie(struct wg_arena *scratch, struct entry *tied, size_t count)
 {
-    struct wg_term **roots = wg_alloc(count, sizeof *roots);
-    struct tie tie = {.count = count, .best = wg_alloc(count, sizeof *tie.best)};
+    struct wg_term **roots = new_column(count);
+    struct tie tie = {.count = count, .best = new_column(count)};
     bool is_stuck = true;
     for (size_t i = 0; i < count; i++) {
         roots[i] = tied[i].root;

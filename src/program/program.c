@@ -114,7 +114,7 @@ static void name_and_sort(struct wg_program *program)
               compare_images);
     }
     free(namings);
-    qsort(kernels, count, sizeof *kernels, compare_kernels);
+    qsort(kernels, count, sizeof(struct wg_kernel *), compare_kernels);
 }
 
 static enum wg_status read_kernels(struct wg_program *program, unsigned threads,

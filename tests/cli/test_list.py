@@ -154,6 +154,12 @@ def test_libraries_keep_static_namesakes_apart(tool, units, tmp_path):
     assert ", 222;" in shown and ", 111;" not in shown
 
 
+def test_a_thin_archive_of_an_ordinary_one(units, tmp_path):
+    subprocess.run(["ar", "rc", "inner.a", *units], cwd=tmp_path, check=True)
+    subprocess.run(["ar", "rcT", "thin.a", "inner.a"], cwd=tmp_path, check=True)
+    assert set(kernels("list", tmp_path / "thin.a")) == set(kernels("list", tmp_path / "inner.a"))
+
+
 def test_a_thin_archive_names_its_missing_member(units, tmp_path):
     subprocess.run(["ar", "rcT", "thin.a", *units], cwd=tmp_path, check=True)
     (tmp_path / units[0]).unlink()
