@@ -1,1 +1,1 @@
-wg_component(check wg_device)
+wg_component(check wg_cpu wg_device)

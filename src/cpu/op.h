@@ -45,6 +45,16 @@ struct wg_lanes {
     uint32_t carry;  /* the flag of add.cc, a bit a lane */
 };
 
+/* What an op does at the address in[0] + offset. With no in[0], that is a place in its frame. */
+struct wg_access {
+    enum wg_ptx_space space : 3;
+    bool is_narrow : 1; /* in[0] has 32 bits */
+    bool is_strong : 1; /* other threads may be watching, or watched: volatile, relaxed and so on */
+    enum wg_ptx_type type : 5;
+    unsigned size : 4, count : 3; /* of an element, and of elements */
+    unsigned variant : 8;
+};
+
 struct wg_op;
 
 /* Does the op for all active lanes. Returns the next op, or NULL if those lanes cannot go on. */
@@ -54,7 +64,11 @@ struct wg_op {
     wg_handler *run;
     /* In the order of the opcode's row. Those that are left out are WG_NO_SLOT. */
     wg_slot out[4], in[5];
-    uint32_t mode; /* for the selector to tell the handler of modifiers */
+    union {
+        uint32_t mode; /* for the selector to tell the handler of modifiers */
+        struct wg_access access;
+        int32_t join_distance; /* from a branch to where its lanes meet again; 0 if nowhere */
+    };
     union {
         const void *detail; /* likewise, where 32 bits are too few */
         int64_t offset;     /* of an address */

@@ -10,14 +10,3 @@ bool wg_is_observed(const struct wg_observers *observers, size_t member_offset)
     }
     return false;
 }
-
-struct wg_object wg_allocation_object(const struct wg_allocation *allocation)
-{
-    return (struct wg_object){
-        .space = allocation->kind == WG_MEMORY_CONSTANT ? WG_PTX_CONST : WG_PTX_GLOBAL,
-        .address = allocation->address,
-        .size = allocation->size,
-        .variable = allocation->variable,
-        .allocation = allocation,
-    };
-}

@@ -37,6 +37,17 @@ struct wg_object {
     const struct wg_allocation *allocation; /* NULL unless it is global or constant memory */
 };
 
+static inline struct wg_object wg_allocation_object(const struct wg_allocation *allocation)
+{
+    return (struct wg_object){
+        .space = allocation->kind == WG_MEMORY_CONSTANT ? WG_PTX_CONST : WG_PTX_GLOBAL,
+        .address = allocation->address,
+        .size = allocation->size,
+        .variable = allocation->variable,
+        .allocation = allocation,
+    };
+}
+
 /* The lanes of one event have the same fault and object; the address is that of the lowest. */
 struct wg_bad_access {
     struct wg_origin origin;
@@ -135,5 +146,3 @@ struct wg_observers {
     wg_is_observed(observers, offsetof(struct wg_observer, event))
 
 bool wg_is_observed(const struct wg_observers *observers, size_t member_offset);
-
-struct wg_object wg_allocation_object(const struct wg_allocation *allocation);

@@ -89,3 +89,9 @@ bool wg_ptx_has(const struct wg_ptx_form *form, const char *modifier)
 {
     return wg_ptx_choice(form, modifier) >= 0;
 }
+
+bool wg_ptx_is_strong(const struct wg_ptx_form *form)
+{
+    /* Code from before the memory model gets there by going round the L1 cache. */
+    return wg_ptx_choice(form, "volatile relaxed acquire release mmio cg cv wt") >= 0;
+}

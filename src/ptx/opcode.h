@@ -43,3 +43,6 @@ bool wg_ptx_has(const struct wg_ptx_form *form, const char *modifier);
 
 /* Which of the space-separated modifiers it has first, counted from 0; -1 for none. */
 int wg_ptx_choice(const struct wg_ptx_form *form, const char *modifiers);
+
+/* Whether a load or store is meant to be seen by, or to see, threads that are running. */
+bool wg_ptx_is_strong(const struct wg_ptx_form *form);

@@ -1,0 +1,121 @@
+#include "cpu/access.h"
+
+#include "cpu/halt.h"
+
+enum {
+    /* A loop that runs until it finds a value would never end on the zeros that we give it. */
+    MOST_BAD_ACCESSES = 1 << 16,
+    /* Hardware maps memory in pages of this size, so it lets a near miss pass. */
+    HARDWARE_PAGE = 2 << 20,
+};
+
+struct verdict {
+    struct wg_span span;
+    uint8_t *storage; /* of the address; NULL if there is a fault */
+    enum wg_access_fault fault;
+};
+
+static struct verdict judge(const struct wg_warp *warp, const struct wg_request *request,
+                            unsigned lane, uint64_t address)
+{
+    struct verdict verdict = {.span = wg_span_near(warp, request->space, address)};
+    const struct wg_span *span = &verdict.span;
+    uint64_t offset = address + request->first - span->object.address;
+    bool is_inside = span->exists && request->size <= span->object.size &&
+                     offset <= span->object.size - request->size;
+
+    if (span->exists && !span->storage)
+        verdict.fault = WG_FAULT_FREED;
+    else if (!is_inside)
+        verdict.fault = WG_FAULT_OUTSIDE;
+    else if (address % request->alignment)
+        verdict.fault = WG_FAULT_MISALIGNED;
+    else if (span->is_read_only && request->mode != WG_READ)
+        verdict.fault = WG_FAULT_READ_ONLY;
+    else if (span->object.space == WG_PTX_LOCAL && request->mode == WG_ATOMIC)
+        verdict.fault = WG_FAULT_WRONG_SPACE;
+    else
+        verdict.storage = span->storage + lane * span->lane_size + offset - request->first;
+    return verdict;
+}
+
+uint8_t *wg_peek(const struct wg_warp *warp, const struct wg_request *request, unsigned lane,
+                 uint64_t address)
+{
+    return judge(warp, request, lane, address).storage;
+}
+
+/* With no memory check, a bad access fails the kernel if it would on hardware. */
+static void act_as_hardware(struct wg_warp *warp, const struct verdict *verdict, uint64_t address)
+{
+    const struct wg_object *object = &verdict->span.object;
+    bool is_near_miss =
+        verdict->fault == WG_FAULT_OUTSIDE && verdict->span.exists &&
+        address - object->address + HARDWARE_PAGE < object->size + 2 * HARDWARE_PAGE;
+    if (!is_near_miss)
+        wg_halt(warp,
+                verdict->fault == WG_FAULT_MISALIGNED ? WG_MISALIGNED_ADDRESS : WG_ILLEGAL_ADDRESS);
+}
+
+static void announce(struct wg_warp *warp, const struct wg_op *op, const struct wg_request *request,
+                     const struct verdict *verdict, uint64_t address, uint32_t lanes)
+{
+    const struct wg_grid_context *context = &warp->block->context;
+    struct wg_bad_access event = {
+        .origin = wg_origin_of(warp, op, lanes),
+        .mode = request->mode,
+        .fault = verdict->fault,
+        .space = verdict->span.object.space,
+        .address = address + request->first,
+        .size = request->size,
+        .object = verdict->span.exists ? &verdict->span.object : NULL,
+        .is_name = wg_memory_is_name(context->memory, address),
+        .follows_bad_read = (lanes & warp->misled) == lanes,
+    };
+    WG_NOTIFY(context->launch->observers, bad_access, &event);
+    if (request->mode != WG_WRITE)
+        warp->misled |= lanes;
+    if (request->mode != WG_WRITE && ++warp->bad_access_count == MOST_BAD_ACCESSES)
+        wg_halt(warp, WG_ILLEGAL_ADDRESS);
+}
+
+static bool have_one_cause(const struct verdict *a, const struct verdict *b)
+{
+    return a->fault == b->fault && a->span.object.space == b->span.object.space &&
+           a->span.object.address == b->span.object.address;
+}
+
+uint32_t wg_translate(struct wg_warp *warp, const struct wg_op *op,
+                      const struct wg_request *request, const uint64_t addresses[WG_LANES],
+                      uint32_t lanes, uint8_t *storage[WG_LANES])
+{
+    struct verdict verdicts[WG_LANES];
+    uint32_t bad = 0;
+    WG_EACH_LANE(lane, lanes) {
+        verdicts[lane] = judge(warp, request, lane, addresses[lane]);
+        storage[lane] = verdicts[lane].storage;
+        bad |= (uint32_t)!storage[lane] << lane;
+    }
+    for (uint32_t rest = bad; rest;) {
+        int first = __builtin_ctz(rest);
+        uint32_t alike = 0;
+        WG_EACH_LANE(lane, rest)
+            alike |= (uint32_t)have_one_cause(&verdicts[first], &verdicts[lane]) << lane;
+        if (WG_IS_OBSERVED(warp->block->context.launch->observers, bad_access))
+            announce(warp, op, request, &verdicts[first], addresses[first], alike);
+        else
+            WG_EACH_LANE(lane, alike)
+                act_as_hardware(warp, &verdicts[lane], addresses[lane]);
+        rest &= ~alike;
+    }
+    return lanes & ~bad;
+}
+
+uint8_t *wg_translate_lane(struct wg_warp *warp, const struct wg_op *op,
+                           const struct wg_request *request, unsigned lane, uint64_t address)
+{
+    uint64_t addresses[WG_LANES];
+    uint8_t *storage[WG_LANES];
+    addresses[lane] = address;
+    return wg_translate(warp, op, request, addresses, 1u << lane, storage) ? storage[lane] : NULL;
+}

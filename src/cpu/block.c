@@ -1,0 +1,174 @@
+#include "cpu/block.h"
+
+#include "cpu/barrier.h"
+#include "cpu/halt.h"
+#include "cpu/preset.h"
+
+#include <stdlib.h>
+
+enum {
+    CACHE_LINE = 64,
+    TURNS_BETWEEN_PAUSES = 64,
+    STALLS_A_WARP = 2, /* before a block is taken to be waiting */
+};
+
+static uint32_t thread_count(const struct wg_launch *launch)
+{
+    return launch->block[0] * launch->block[1] * launch->block[2];
+}
+
+static size_t shared_size(const struct wg_grid_context *context)
+{
+    return (size_t)context->kernel->shared.storage_size + context->launch->dynamic_shared;
+}
+
+uint8_t *wg_launch_bank_create(const struct wg_kernel *kernel, const struct wg_launch *launch)
+{
+    uint8_t *bank = wg_alloc_aligned(CACHE_LINE, kernel->bank_sizes[WG_BANK_LAUNCH]);
+    wg_fill_presets(kernel, WG_OF_LAUNCH,
+                    &(struct wg_whereabouts){.launch = launch, .shared = &kernel->shared}, bank);
+    return bank;
+}
+
+struct wg_frame *wg_block_take_frame(struct wg_block *block, const struct wg_function *function)
+{
+    struct wg_frame **spare = &block->spare_frames[function->ptx->index], *frame = *spare;
+    if (frame) {
+        *spare = frame->caller;
+        return frame;
+    }
+    frame = wg_alloc_aligned(CACHE_LINE, sizeof *frame + function->register_size +
+                                             (size_t)WG_LANES * function->lane_size);
+    frame->function = function;
+    frame->locals = frame->registers + function->register_size;
+    WG_PUSH(&block->frames, frame);
+    return frame;
+}
+
+void wg_block_give_frame(struct wg_block *block, struct wg_frame *frame)
+{
+    struct wg_frame **spare = &block->spare_frames[frame->function->ptx->index];
+    frame->caller = *spare;
+    *spare = frame;
+}
+
+static void create_warp(struct wg_block *block, uint32_t index)
+{
+    const struct wg_kernel *kernel = block->context.kernel;
+    struct wg_warp *warp = &block->warps[index];
+    warp->block = block;
+    warp->index = index;
+    warp->kernel_frame = wg_block_take_frame(block, kernel->entry);
+    warp->lanes.banks[WG_BANK_CONSTANT] = kernel->constants;
+    warp->lanes.banks[WG_BANK_LAUNCH] = block->context.launch_bank;
+    warp->lanes.banks[WG_BANK_THREAD] =
+        wg_alloc_aligned(CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+    block->where.thread = index * WG_LANES;
+    wg_fill_presets(kernel, WG_OF_THREAD, &block->where, warp->lanes.banks[WG_BANK_THREAD]);
+}
+
+struct wg_block *wg_block_create(const struct wg_grid_context *context)
+{
+    struct wg_block *block = wg_alloc_aligned(CACHE_LINE, sizeof *block);
+    block->context = *context;
+    block->where =
+        (struct wg_whereabouts){.launch = context->launch, .shared = &context->kernel->shared};
+    block->shared = wg_alloc_aligned(CACHE_LINE, shared_size(context));
+    block->spare_frames =
+        wg_alloc(context->kernel->module->ptx->function_count, sizeof *block->spare_frames);
+    block->warp_count = (thread_count(context->launch) + WG_LANES - 1) / WG_LANES;
+    block->warps = wg_alloc_aligned(CACHE_LINE, block->warp_count * sizeof *block->warps);
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        create_warp(block, i);
+    return block;
+}
+
+void wg_block_destroy(struct wg_block *block)
+{
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        free(block->warps[i].lanes.banks[WG_BANK_THREAD]);
+        free(block->warps[i].joins.items);
+    }
+    for (size_t i = 0; i < block->frames.count; i++)
+        free(block->frames.items[i]);
+    free(block->frames.items);
+    free(block->spare_frames);
+    free(block->warps);
+    free(block->shared);
+    wg_text_clear(&block->printed);
+    free(block);
+}
+
+static uint32_t low_bits(uint32_t count)
+{
+    return count >= WG_LANES ? WG_FULL_MASK : (1u << count) - 1;
+}
+
+void wg_block_start(struct wg_block *block, uint64_t index)
+{
+    const struct wg_launch *launch = block->context.launch;
+    block->where.block = index;
+    wg_coordinates(launch->grid, index, block->where.block_at);
+    /* What the last block left must not show, or results would depend on the number of workers. */
+    memset(block->shared, 0, shared_size(&block->context));
+    block->live_warps = low_bits(block->warp_count);
+    WG_EACH_LANE(barrier, block->used_barriers)
+        block->barriers[barrier] = (struct wg_barrier){0};
+    block->used_barriers = 0;
+    block->stalls = 0;
+    block->clock = 0;
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        struct wg_warp *warp = &block->warps[i];
+        wg_fill_presets(block->context.kernel, WG_OF_BLOCK, &block->where,
+                        warp->lanes.banks[WG_BANK_THREAD]);
+        wg_warp_start(warp, low_bits(thread_count(launch) - i * WG_LANES));
+    }
+}
+
+void wg_block_note_stall(struct wg_block *block, bool for_outside, bool is_long)
+{
+    block->stalls += is_long ? STALLS_A_WARP * block->warp_count : 1;
+    block->waits_for_outside |= for_outside;
+}
+
+/* False if none could run. */
+static bool give_each_warp_a_turn(struct wg_block *block)
+{
+    bool any_has_run = false;
+    WG_EACH_LANE(index, block->live_warps) {
+        struct wg_warp *warp = &block->warps[index];
+        if (!wg_warp_run(warp))
+            continue;
+        any_has_run = true;
+        if (!warp->live) {
+            block->live_warps &= ~(1u << index);
+            block->stalls = 0;
+        }
+        wg_barrier_take_stock(warp);
+    }
+    return any_has_run;
+}
+
+enum wg_block_state wg_block_run(struct wg_block *block)
+{
+    for (int turn = 0; turn < TURNS_BETWEEN_PAUSES; turn++) {
+        /* After a halt the other warps finish their turn, so that what they print is not lost. */
+        if (!give_each_warp_a_turn(block))
+            wg_halt_deadlock(block);
+        block->is_impatient = false;
+        if (!block->live_warps || block->outcome != WG_FINISHED)
+            return WG_BLOCK_OVER;
+
+        if (block->stalls >= STALLS_A_WARP * (uint32_t)__builtin_popcount(block->live_warps)) {
+            bool waits_for_outside = block->waits_for_outside;
+            block->stalls = 0;
+            block->waits_for_outside = false;
+            if (waits_for_outside)
+                return WG_BLOCK_WAITING;
+            block->is_impatient = true;
+        }
+        if (block->printed.length)
+            break;
+    }
+    return WG_BLOCK_BUSY;
+}

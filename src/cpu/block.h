@@ -1,0 +1,69 @@
+/*
+ * A thread block: a resumable object, which one worker at a time runs by giving its warps turns.
+ * A worker keeps it for the next block of the same grid, with its registers and frames.
+ */
+#pragma once
+
+#include "cpu/warp.h"
+
+enum {
+    WG_BARRIER_COUNT = 16
+};
+
+/* What the blocks of a grid have in common. */
+struct wg_grid_context {
+    const struct wg_kernel *kernel;
+    const struct wg_launch *launch;
+    struct wg_memory *memory;
+    uint8_t *launch_bank;
+};
+
+struct wg_barrier {
+    uint32_t arrived;      /* how many warps */
+    uint32_t waiting;      /* a bit a warp */
+    uint32_t thread_count; /* 0: the whole block */
+    uint32_t true_count, false_count;
+};
+
+struct wg_block {
+    struct wg_grid_context context;
+    struct wg_whereabouts where;
+    uint8_t *shared;
+    uint32_t warp_count, live_warps; /* the latter a bit a warp */
+    struct wg_warp *warps;
+    struct wg_barrier barriers[WG_BARRIER_COUNT];
+    uint32_t used_barriers; /* a bit for each that a warp has arrived at */
+
+    uint32_t stalls; /* how often paths have yielded to wait, since anything else happened */
+    bool waits_for_outside;
+    bool is_impatient; /* so it lets lanes go from joins that they would rather wait at */
+    uint64_t clock;
+
+    enum wg_outcome outcome; /* WG_FINISHED unless a warp halted */
+    struct wg_stop_event refusal;
+    struct wg_text printed;
+
+    struct wg_frame **spare_frames; /* by function */
+    WG_ARRAY(struct wg_frame *) frames;
+};
+
+enum wg_block_state {
+    WG_BLOCK_OVER,    /* with its outcome */
+    WG_BLOCK_BUSY,    /* it only paused, for its worker to look around */
+    WG_BLOCK_WAITING, /* for another block, kernel or the host */
+};
+
+/* The launch's bank, which the caller frees. */
+uint8_t *wg_launch_bank_create(const struct wg_kernel *kernel, const struct wg_launch *launch);
+
+struct wg_block *wg_block_create(const struct wg_grid_context *context);
+void wg_block_destroy(struct wg_block *block);
+
+void wg_block_start(struct wg_block *block, uint64_t index);
+enum wg_block_state wg_block_run(struct wg_block *block);
+
+/* A path yielded in order to wait. If it has long been at it, that is proof enough. */
+void wg_block_note_stall(struct wg_block *block, bool for_outside, bool is_long);
+
+struct wg_frame *wg_block_take_frame(struct wg_block *block, const struct wg_function *function);
+void wg_block_give_frame(struct wg_block *block, struct wg_frame *frame);

@@ -1,0 +1,107 @@
+#include "cpu/call.h"
+
+#include "cpu/access.h"
+#include "cpu/halt.h"
+
+static void copy_argument(struct wg_frame *to, struct wg_extent at, const struct wg_frame *from,
+                          struct wg_extent extent, uint32_t lanes)
+{
+    uint32_t size = WG_MIN(at.size, extent.size);
+    /* The usual sizes are worth a copy with no call in it. */
+    if (size == sizeof(uint32_t))
+        WG_EACH_LANE(lane, lanes)
+            memcpy(wg_frame_bytes(to, lane, at), wg_frame_bytes(from, lane, extent),
+                   sizeof(uint32_t));
+    else if (size == sizeof(uint64_t))
+        WG_EACH_LANE(lane, lanes)
+            memcpy(wg_frame_bytes(to, lane, at), wg_frame_bytes(from, lane, extent),
+                   sizeof(uint64_t));
+    else
+        WG_EACH_LANE(lane, lanes)
+            memcpy(wg_frame_bytes(to, lane, at), wg_frame_bytes(from, lane, extent), size);
+}
+
+/* Lanes that point to other functions than the first lane make their call later. */
+static const struct wg_ptx_function *choose_callee(struct wg_warp *warp, const struct wg_op *op)
+{
+    const uint64_t *addresses = wg_register(&warp->lanes, op->in[0]);
+    uint64_t address = addresses[wg_first_lane(&warp->lanes)];
+    uint32_t others = 0;
+    WG_EACH_LANE(lane, warp->lanes.active)
+        others |= (uint32_t)(addresses[lane] != address) << lane;
+    if (others) {
+        wg_warp_split(warp, others, op);
+        wg_set_active(&warp->lanes, warp->lanes.active & ~others);
+    }
+    return wg_module_function_at(warp->block->context.kernel->module, address);
+}
+
+const struct wg_op *wg_run_call(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    const struct wg_call *call = op->detail;
+    wg_warp_open_join(warp, op);
+    const struct wg_ptx_function *callee = call->callee ? call->callee : choose_callee(warp, op);
+    if (callee && !callee->is_defined)
+        return wg_refuse(warp, op,
+                         "a call through a pointer, to a function that this PTX module does not "
+                         "define, is not supported");
+    if (!callee || callee->is_kernel ||
+        callee->parameter_count - callee->result_count != call->argument_count - call->result_count)
+        return wg_halt_for(warp, op, WG_HALT_BAD_CALL, NULL);
+
+    const struct wg_function *function = warp->block->context.kernel->functions[callee->index];
+    uint32_t stack_size = warp->frame->stack_size + warp->frame->function->local_size;
+    if (warp->frame->depth + 1 == WG_MOST_CALL_DEPTH || stack_size > WG_MOST_LANE_SIZE)
+        return wg_halt_for(warp, op, WG_HALT_STACK_OVERFLOW, NULL);
+
+    struct wg_frame *frame = wg_block_take_frame(warp->block, function);
+    frame->caller = warp->frame;
+    frame->call = op;
+    frame->depth = warp->frame->depth + 1;
+    frame->stack_size = stack_size;
+    frame->lanes = lanes->active;
+    for (size_t i = 0; i < call->argument_count - call->result_count; i++)
+        copy_argument(frame, function->parameters[callee->result_count + i], warp->frame,
+                      call->arguments[call->result_count + i], lanes->active);
+    wg_set_frame(warp, frame);
+    return function->ops;
+}
+
+const struct wg_op *wg_run_exit(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    (void)op;
+    struct wg_warp *warp = wg_warp_of(lanes);
+    warp->live &= ~lanes->active;
+    if (warp->joins.count)
+        wg_warp_leave(warp, NULL);
+    for (struct wg_frame *frame = warp->frame, *caller; (caller = frame->caller); frame = caller)
+        if (!(frame->lanes &= ~lanes->active))
+            wg_block_give_frame(warp->block, frame);
+    return NULL;
+}
+
+const struct wg_op *wg_run_return(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    struct wg_frame *frame = warp->frame;
+    if (!frame->caller)
+        return wg_run_exit(lanes, op);
+
+    const struct wg_call *call = frame->call->detail;
+    for (size_t i = 0; i < WG_MIN(call->result_count, frame->function->ptx->result_count); i++)
+        copy_argument(frame->caller, call->arguments[i], frame, frame->function->parameters[i],
+                      lanes->active);
+    wg_warp_leave(warp, frame);
+    wg_set_frame(warp, frame->caller);
+    if (!(frame->lanes &= ~lanes->active))
+        wg_block_give_frame(warp->block, frame);
+    return frame->call + 1;
+}
+
+const struct wg_op *wg_run_frame_address(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    wg_commit_same_64(lanes, op->out[0],
+                      wg_frame_address(wg_warp_of(lanes)->frame) + (uint64_t)op->offset);
+    return op + 1;
+}

@@ -1,0 +1,16 @@
+/* The inside of struct wg_engine. Private to src/cpu. */
+#pragma once
+
+#include "base/alloc.h"
+#include "cpu/engine.h"
+#include "cpu/isa.h"
+#include "cpu/pool.h"
+
+#include <pthread.h>
+
+struct wg_engine {
+    struct wg_memory *memory;
+    struct wg_pool *pool;
+    struct wg_isa isa;
+    pthread_mutex_t parsing; /* a module's bodies are parsed one at a time */
+};

@@ -1,0 +1,276 @@
+/*
+ * Runs the blocks of a launch. Each worker starts them in order, and runs one to its end before
+ * the next. Only when every worker's blocks just wait are more made resident, as many as the GPU
+ * could hold, so look-back scans and grid-wide barriers get on. If that does not help either, they
+ * wait for something outside, and the grid is parked.
+ */
+#include "cpu/block.h"
+#include "cpu/engine_state.h"
+#include "cpu/printout.h"
+#include "program/gpu.h"
+
+#include <fenv.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    MOST_BATCH = 64,
+    BATCHES_A_WORKER = 16,
+    ROUNDS_BEFORE_PARKING = 64,
+};
+
+#define NO_BLOCK UINT64_MAX
+
+struct wg_grid {
+    struct wg_grid_context context;
+    struct wg_pool *pool;
+    uint64_t block_count, batch, most_resident;
+    struct wg_printout printout;
+
+    /* Blocks before this one are left to finish, as they would have with one worker. */
+    _Atomic uint64_t first_halted;
+    _Atomic bool is_parking;
+
+    alignas(64) _Atomic uint64_t next_block;
+    _Atomic uint64_t resident_count; /* beyond one a worker */
+    /* Of the workers: all, those whose blocks get on, and those who have nothing left to try. */
+    _Atomic unsigned worker_count, busy_count, hopeless_count;
+
+    pthread_mutex_t lock; /* for what follows */
+    WG_ARRAY(struct wg_block *) parked;
+    enum wg_outcome outcome;
+    struct wg_stop_event refusal;
+};
+
+struct worker {
+    struct wg_grid *grid;
+    WG_ARRAY(struct wg_block *) resident;
+    struct wg_block *spare;
+    uint64_t next, end; /* of its batch */
+    bool is_stalled, may_find_parked;
+    unsigned fruitless_rounds;
+};
+
+struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel *kernel,
+                               const struct wg_launch *launch)
+{
+    const struct wg_gpu *gpu = launch->module->gpu;
+    uint32_t threads = launch->block[0] * launch->block[1] * launch->block[2];
+    uint64_t block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    /* Neighbouring blocks touch neighbouring memory; but they may also wait for each other. */
+    uint64_t batch = kernel->may_wait || kernel->prints
+                         ? 1
+                         : block_count / BATCHES_A_WORKER / wg_pool_size(engine->pool);
+
+    struct wg_grid *grid = wg_alloc_aligned(alignof(struct wg_grid), sizeof *grid);
+    *grid = (struct wg_grid){
+        .context = {kernel, launch, engine->memory, wg_launch_bank_create(kernel, launch)},
+        .pool = engine->pool,
+        .block_count = block_count,
+        .batch = WG_MAX(1, WG_MIN(batch, MOST_BATCH)),
+        .most_resident = (uint64_t)gpu->multiprocessors *
+                         WG_MIN(gpu->blocks_per_sm, gpu->threads_per_sm / threads),
+        .printout.lock = PTHREAD_MUTEX_INITIALIZER,
+        .first_halted = NO_BLOCK,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    return grid;
+}
+
+void wg_grid_destroy(struct wg_grid *grid)
+{
+    for (size_t i = 0; i < grid->parked.count; i++)
+        wg_block_destroy(grid->parked.items[i]);
+    free(grid->parked.items);
+    wg_printout_clear(&grid->printout);
+    free(grid->context.launch_bank);
+    free(grid);
+}
+
+static bool resume_parked_block(struct worker *worker)
+{
+    struct wg_grid *grid = worker->grid;
+    pthread_mutex_lock(&grid->lock);
+    worker->may_find_parked = grid->parked.count > 0;
+    if (worker->may_find_parked)
+        WG_PUSH(&worker->resident, grid->parked.items[--grid->parked.count]);
+    pthread_mutex_unlock(&grid->lock);
+    return worker->may_find_parked;
+}
+
+static bool start_block(struct worker *worker)
+{
+    struct wg_grid *grid = worker->grid;
+    if (worker->next == worker->end) {
+        worker->next = atomic_fetch_add(&grid->next_block, grid->batch);
+        worker->end = worker->next + grid->batch;
+    }
+    if (worker->next >= WG_MIN(grid->block_count, grid->first_halted))
+        return false;
+
+    struct wg_block *block = worker->spare ? worker->spare : wg_block_create(&grid->context);
+    worker->spare = NULL;
+    wg_block_start(block, worker->next++);
+    WG_PUSH(&worker->resident, block);
+    return true;
+}
+
+static bool add_resident(struct worker *worker)
+{
+    struct wg_grid *grid = worker->grid;
+    bool is_extra = worker->resident.count > 0;
+    bool has_room =
+        !is_extra || grid->resident_count < grid->most_resident || worker->next < worker->end;
+    bool is_added = (worker->may_find_parked && resume_parked_block(worker)) ||
+                    (has_room && start_block(worker));
+    if (is_added && is_extra)
+        grid->resident_count++;
+    return is_added;
+}
+
+static void note_halt(struct wg_grid *grid, const struct wg_block *block)
+{
+    pthread_mutex_lock(&grid->lock);
+    if (block->where.block < grid->first_halted) {
+        grid->first_halted = block->where.block;
+        grid->outcome = block->outcome;
+        grid->refusal = block->refusal;
+    }
+    pthread_mutex_unlock(&grid->lock);
+}
+
+static void retire(struct worker *worker, struct wg_block *block)
+{
+    if (block->outcome != WG_FINISHED)
+        note_halt(worker->grid, block);
+    if (worker->spare || block->live_warps)
+        wg_block_destroy(block);
+    else
+        worker->spare = block;
+}
+
+/* Whether any got on. */
+static bool run_residents(struct worker *worker)
+{
+    struct wg_grid *grid = worker->grid;
+    bool any_got_on = false;
+    size_t count = worker->resident.count, kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct wg_block *block = worker->resident.items[i];
+        block->is_impatient |= worker->fruitless_rounds > 0;
+        enum wg_block_state state =
+            block->where.block > grid->first_halted ? WG_BLOCK_OVER : wg_block_run(block);
+        if (grid->context.kernel->prints)
+            wg_printout_add(&grid->printout, block->where.block, &block->printed,
+                            state == WG_BLOCK_OVER);
+        any_got_on |= state != WG_BLOCK_WAITING;
+        if (state == WG_BLOCK_OVER)
+            retire(worker, block);
+        else
+            worker->resident.items[kept++] = block;
+    }
+    worker->resident.count = kept;
+    if (count > 1)
+        grid->resident_count -= count - WG_MAX(kept, 1);
+    return any_got_on;
+}
+
+static void set_stalled(struct worker *worker, bool is_stalled)
+{
+    if (is_stalled != worker->is_stalled)
+        worker->grid->busy_count += is_stalled ? -1u : 1u;
+    worker->is_stalled = is_stalled;
+}
+
+static void regain_hope(struct worker *worker)
+{
+    if (worker->fruitless_rounds >= ROUNDS_BEFORE_PARKING)
+        worker->grid->hopeless_count--;
+    worker->fruitless_rounds = 0;
+}
+
+/* Doubling keeps the rounds few when a barrier needs every block. */
+static bool add_residents(struct worker *worker)
+{
+    size_t before = worker->resident.count;
+    while (worker->resident.count < 2 * before && add_resident(worker))
+        continue;
+    return worker->resident.count > before;
+}
+
+static void deal_with_stall(struct worker *worker)
+{
+    struct wg_grid *grid = worker->grid;
+    set_stalled(worker, true);
+    if (grid->busy_count > 0) {
+        regain_hope(worker);
+        sched_yield();
+    } else if (add_residents(worker)) {
+        regain_hope(worker);
+        set_stalled(worker, false);
+    } else if (worker->fruitless_rounds < ROUNDS_BEFORE_PARKING) {
+        grid->hopeless_count += ++worker->fruitless_rounds == ROUNDS_BEFORE_PARKING;
+    } else if (grid->hopeless_count == grid->worker_count) {
+        grid->is_parking = true;
+    }
+}
+
+static void leave(struct worker *worker)
+{
+    struct wg_grid *grid = worker->grid;
+    pthread_mutex_lock(&grid->lock);
+    for (size_t i = 0; i < worker->resident.count; i++)
+        WG_PUSH(&grid->parked, worker->resident.items[i]);
+    pthread_mutex_unlock(&grid->lock);
+    free(worker->resident.items);
+    if (worker->spare)
+        wg_block_destroy(worker->spare);
+    regain_hope(worker);
+    set_stalled(worker, true);
+    grid->worker_count--;
+}
+
+static void work(void *context)
+{
+    struct wg_grid *grid = context;
+    struct worker worker = {.grid = grid, .may_find_parked = true};
+    /* A host that was built with -ffast-math flushes subnormals. */
+    fenv_t host_environment;
+    fegetenv(&host_environment);
+    fesetenv(FE_DFL_ENV);
+
+    grid->worker_count++;
+    grid->busy_count++;
+    /* A batch is never left half started. */
+    while ((!grid->is_parking || worker.next < WG_MIN(worker.end, grid->block_count)) &&
+           (worker.resident.count > 0 || add_resident(&worker))) {
+        if (run_residents(&worker)) {
+            regain_hope(&worker);
+            set_stalled(&worker, false);
+        } else if (grid->first_halted != NO_BLOCK && grid->busy_count <= !worker.is_stalled) {
+            break; /* they may be waiting for the block that halted */
+        } else {
+            deal_with_stall(&worker);
+        }
+    }
+    leave(&worker);
+    fesetenv(&host_environment);
+}
+
+enum wg_outcome wg_grid_run(struct wg_grid *grid)
+{
+    grid->is_parking = false;
+    grid->resident_count = 0;
+    wg_pool_run(grid->pool, grid->block_count - 1, work, grid);
+    wg_printout_flush(&grid->printout);
+    if (grid->is_parking && grid->outcome == WG_FINISHED)
+        return WG_PARKED;
+    WG_NOTIFY(grid->context.launch->observers, launch_end, grid->context.launch);
+    return grid->outcome;
+}
+
+const struct wg_stop_event *wg_grid_refusal(const struct wg_grid *grid)
+{
+    return &grid->refusal;
+}

@@ -1,0 +1,68 @@
+/* A lowered kernel. Nothing changes it once it is made, so every thread and launch shares it. */
+#pragma once
+
+#include "cpu/engine.h"
+#include "cpu/op.h"
+#include "cpu/shared.h"
+#include "cpu/special.h"
+
+enum wg_shape {
+    WG_SHAPE_PREDICATE,
+    WG_SHAPE_32,
+    WG_SHAPE_64,
+    WG_SHAPE_COUNT
+};
+
+static inline uint32_t wg_shape_size(enum wg_shape shape)
+{
+    return (uint32_t)(shape == WG_SHAPE_PREDICATE ? sizeof(uint32_t)
+                                                  : shape * sizeof(uint32_t) * WG_LANES);
+}
+
+/* Some bytes of each thread's part of a frame. */
+struct wg_extent {
+    uint32_t offset, size;
+};
+
+/*
+ * A frame holds the function's registers, and then for each lane `lane_size` bytes:
+ *
+ *   | local variables | its results and parameters | the arguments of the calls that it makes |
+ *   |<- local_size, which takes in the parameters if it uses their address
+ */
+struct wg_function {
+    const struct wg_ptx_function *ptx;
+    const struct wg_op *ops;
+    uint32_t register_size, lane_size, local_size;
+    const struct wg_extent *parameters;
+};
+
+/* The detail of a call op. With no callee, it calls the address in in[0]. */
+struct wg_call {
+    const struct wg_ptx_function *callee;
+    const struct wg_extent *arguments; /* results first, like the callee's parameters */
+    size_t argument_count, result_count;
+    struct wg_print print; /* for vprintf: what lowering learned of its arguments */
+};
+
+/* A register that is filled before the kernel runs. */
+struct wg_preset {
+    wg_slot slot;
+    enum wg_shape shape;
+    const struct wg_special *special; /* if NULL, it holds this part of the launch's parameters: */
+    uint32_t offset;
+    enum wg_ptx_type type;
+};
+
+struct wg_kernel {
+    struct wg_module *module;
+    const struct wg_function *entry;
+    struct wg_function **functions; /* by PTX index; NULL where the kernel cannot reach */
+    struct wg_shared_layout shared;
+    uint8_t *constants;
+    uint32_t bank_sizes[WG_BANK_COUNT];
+    WG_ARRAY(struct wg_preset) presets;
+    bool prints;
+    bool may_wait; /* for other blocks: it has strong reads of global memory */
+    struct wg_arena arena;
+};

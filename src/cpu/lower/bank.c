@@ -1,0 +1,56 @@
+/* The registers that a kernel only reads. Each value has one, however many ops use it. */
+#include "cpu/lower/draft.h"
+#include "cpu/preset.h"
+
+enum {
+    REGISTER_ALIGNMENT = 64
+};
+
+/* Sets `*slot` to that of the content, and says whether it is new. */
+static bool find_slot(struct wg_banks *banks, enum wg_bank bank, enum wg_shape shape,
+                      uint64_t content, wg_slot *slot)
+{
+    uint64_t key[] = {bank, shape, content};
+    void **known = wg_map_slot(&banks->slots_by_content, key, sizeof key);
+    bool is_new = !*known;
+    if (is_new) {
+        uint32_t *size = &banks->kernel->bank_sizes[bank];
+        *known = (void *)(uintptr_t)(*size + bank);
+        *size += (uint32_t)wg_align_up(wg_shape_size(shape), REGISTER_ALIGNMENT);
+    }
+    *slot = (wg_slot)(uintptr_t)*known;
+    return is_new;
+}
+
+wg_slot wg_bank_constant(struct wg_banks *banks, enum wg_shape shape, uint64_t value)
+{
+    wg_slot slot;
+    if (find_slot(banks, WG_BANK_CONSTANT, shape, shape == WG_SHAPE_64 ? value : (uint32_t)value,
+                  &slot)) {
+        uint64_t lanes[WG_LANES] = {0};
+        wg_broadcast(value, shape, lanes);
+        wg_text_append(&banks->constants, lanes,
+                       wg_align_up(wg_shape_size(shape), REGISTER_ALIGNMENT));
+    }
+    return slot;
+}
+
+wg_slot wg_bank_preset(struct wg_banks *banks, struct wg_preset preset)
+{
+    enum wg_bank bank =
+        preset.special && preset.special->scope != WG_OF_LAUNCH ? WG_BANK_THREAD : WG_BANK_LAUNCH;
+    /* No pointer has its top bit set. */
+    uint64_t content =
+        preset.special ? (uintptr_t)preset.special : ~((uint64_t)preset.offset << 8 | preset.type);
+    if (find_slot(banks, bank, preset.shape, content, &preset.slot))
+        WG_PUSH(&banks->kernel->presets, preset);
+    return preset.slot;
+}
+
+void wg_banks_finish(struct wg_banks *banks)
+{
+    banks->kernel->constants = wg_alloc_aligned(REGISTER_ALIGNMENT, banks->constants.length);
+    memcpy(banks->kernel->constants, wg_text_string(&banks->constants), banks->constants.length);
+    wg_text_clear(&banks->constants);
+    wg_map_clear(&banks->slots_by_content);
+}

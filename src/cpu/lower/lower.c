@@ -1,0 +1,202 @@
+#include "cpu/access.h"
+#include "cpu/halt.h"
+#include "cpu/lower/draft.h"
+#include "cpu/lower/print_sites.h"
+
+#include <stdlib.h>
+
+static struct wg_extent place(uint64_t *end, const struct wg_ptx_variable *variable)
+{
+    uint64_t offset = wg_align_up(*end, variable->alignment);
+    *end = offset + variable->size;
+    return (struct wg_extent){(uint32_t)offset, (uint32_t)variable->size};
+}
+
+static void place_variables(struct wg_lowering *lowering, enum wg_ptx_space space, uint64_t *end)
+{
+    for (size_t i = 0; i < lowering->body->variable_count; i++)
+        if (lowering->body->variables[i]->space == space)
+            lowering->variables[i] = place(end, lowering->body->variables[i]);
+}
+
+static bool takes_parameter_address(const struct wg_ptx_body *body)
+{
+    for (size_t i = 0; i < body->instruction_count; i++) {
+        const struct wg_ptx_instruction *instruction = &body->instructions[i];
+        for (const struct wg_ptx_operand *operand = instruction->operands;
+             operand < instruction->operands + instruction->operand_count; operand++)
+            if (operand->kind == WG_PTX_VARIABLE && operand->variable->space == WG_PTX_PARAM &&
+                !operand->is_address)
+                return true;
+    }
+    return false;
+}
+
+static enum wg_status lay_out_frame(struct wg_lowering *lowering, struct wg_error *err)
+{
+    struct wg_function *function = lowering->function;
+    const struct wg_ptx_function *ptx = function->ptx;
+    uint64_t end = 0;
+    place_variables(lowering, WG_PTX_LOCAL, &end);
+    function->local_size = (uint32_t)end;
+    if (!ptx->is_kernel) {
+        struct wg_extent *parameters =
+            wg_arena_alloc(&lowering->kernel->arena, ptx->parameter_count, sizeof *parameters);
+        for (size_t i = 0; i < ptx->parameter_count; i++)
+            parameters[i] = place(&end, &ptx->parameters[i]);
+        function->parameters = parameters;
+        if (takes_parameter_address(lowering->body))
+            function->local_size = (uint32_t)end;
+    }
+    place_variables(lowering, WG_PTX_PARAM, &end);
+    if (end > WG_MOST_LANE_SIZE)
+        return wg_fail(err, WG_UNSUPPORTED, "%s has more local memory than any GPU gives a thread",
+                       ptx->name);
+    function->lane_size = (uint32_t)wg_align_up(end, 16);
+    return WG_OK;
+}
+
+static bool is_plain_branch(const struct wg_ptx_instruction *instruction)
+{
+    return instruction->form->opcode == WG_PTX_OP_BRA;
+}
+
+/* Lanes meet again after a branch, a guarded instruction and a call. */
+static bool *find_meeting_places(const struct wg_ptx_body *body, const uint32_t *joins)
+{
+    bool *is_join = wg_alloc(body->instruction_count + 1, sizeof *is_join);
+    for (size_t i = 0; i < body->instruction_count; i++) {
+        const struct wg_ptx_instruction *instruction = &body->instructions[i];
+        if (joins[i] != WG_PTX_NOWHERE)
+            is_join[joins[i]] = true;
+        is_join[i + 1] |= (instruction->guard && !is_plain_branch(instruction)) ||
+                          instruction->form->opcode == WG_PTX_OP_CALL;
+    }
+    return is_join;
+}
+
+static void add_op(struct wg_lowering *lowering, wg_handler *handler, const void *detail)
+{
+    struct wg_draft draft = wg_draft_blank(lowering);
+    draft.op.run = handler;
+    draft.op.detail = detail;
+    wg_draft_add(lowering, draft);
+}
+
+static void lower_unguarded(struct wg_lowering *lowering, uint32_t join)
+{
+    const struct wg_ptx_form *form = lowering->instruction->form;
+    if (form->opcode == WG_PTX_UNKNOWN)
+        wg_lower_refuse(lowering, "the PTX instruction %s is not supported", form->spelling);
+    else if (form->opcode == WG_PTX_OP_CALL)
+        wg_lower_call(lowering);
+    else if (wg_ptx_opcode_row(form->opcode)->effect == WG_PTX_JUMPS)
+        wg_lower_jump(lowering, join);
+    else
+        wg_lower_instruction(lowering);
+}
+
+/* A guard is a branch round the instruction, so that no handler needs to know of guards. */
+static void lower_guarded(struct wg_lowering *lowering, uint32_t index, uint32_t join)
+{
+    const struct wg_ptx_instruction *instruction = lowering->instruction;
+    size_t start = lowering->drafts.count;
+    lowering->refusal = NULL;
+    lowering->widening_count = 0;
+    if (instruction->guard && !is_plain_branch(instruction))
+        wg_lower_branch(lowering, instruction->guard, true, index + 1, index + 1);
+    if (!lowering->refusal) {
+        start = lowering->drafts.count;
+        lower_unguarded(lowering, join);
+    }
+    if (lowering->refusal) {
+        lowering->drafts.count = start;
+        add_op(lowering, wg_run_refusal, lowering->refusal);
+    }
+}
+
+static void draft_body(struct wg_lowering *lowering)
+{
+    static const struct wg_ptx_form ret = {.spelling = "ret", .opcode = WG_PTX_OP_RET};
+    const struct wg_ptx_body *body = lowering->body;
+    uint32_t *joins = wg_ptx_find_joins(body);
+    bool *is_join = find_meeting_places(body, joins);
+    struct wg_ptx_instruction last = {.form = &ret, .line = lowering->function->ptx->last_line};
+
+    for (size_t i = 0; i < body->register_count; i++)
+        wg_lower_temporary(lowering, wg_shape_of(body->register_types[i]));
+    for (uint32_t i = 0; i <= body->instruction_count; i++) {
+        bool is_written = i < body->instruction_count;
+        lowering->instruction =
+            is_written ? &body->instructions[i]
+                       : wg_arena_copy(&lowering->kernel->arena, &last, 1, sizeof last);
+        lowering->first_draft[i] = (uint32_t)lowering->drafts.count;
+        if (is_join[i])
+            add_op(lowering, wg_run_join, NULL);
+        lower_guarded(lowering, i, is_written ? joins[i] : WG_PTX_NOWHERE);
+    }
+    free(is_join);
+    free(joins);
+}
+
+/* Keeps the drafts that are left as ops, and points branches at them. */
+static void link_ops(struct wg_lowering *lowering)
+{
+    const struct wg_draft *drafts = lowering->drafts.items;
+    uint32_t *op_of = wg_alloc(lowering->drafts.count, sizeof *op_of), count = 0;
+    for (size_t i = 0; i < lowering->drafts.count; i++) {
+        op_of[i] = count;
+        count += !drafts[i].is_removed;
+    }
+    struct wg_op *ops = wg_arena_alloc(&lowering->kernel->arena, count, sizeof *ops);
+    for (size_t i = 0; i < lowering->drafts.count; i++) {
+        if (drafts[i].is_removed)
+            continue;
+        struct wg_op *op = &ops[op_of[i]];
+        *op = drafts[i].op;
+        if (drafts[i].target != WG_PTX_NOWHERE)
+            op->target = &ops[op_of[lowering->first_draft[drafts[i].target]]];
+        if (drafts[i].join != WG_PTX_NOWHERE)
+            op->join_distance = (int32_t)(&ops[op_of[lowering->first_draft[drafts[i].join]]] - op);
+    }
+    lowering->function->ops = ops;
+    free(op_of);
+}
+
+static enum wg_status lower_function(struct wg_lowering lowering, const struct wg_ptx_function *ptx,
+                                     struct wg_error *err)
+{
+    lowering.function = wg_arena_alloc(&lowering.kernel->arena, 1, sizeof *lowering.function);
+    lowering.function->ptx = ptx;
+    lowering.kernel->functions[ptx->index] = lowering.function;
+    lowering.body = ptx->body;
+    lowering.variables = wg_alloc(ptx->body->variable_count, sizeof *lowering.variables);
+    lowering.first_draft = wg_alloc(ptx->body->instruction_count + 1, sizeof *lowering.first_draft);
+
+    enum wg_status status = lay_out_frame(&lowering, err);
+    if (status == WG_OK) {
+        draft_body(&lowering);
+        wg_lower_simplify(&lowering);
+        wg_lower_allocate(&lowering);
+        link_ops(&lowering);
+    }
+    wg_print_sites_destroy(lowering.print_sites);
+    free(lowering.variables);
+    free(lowering.first_draft);
+    free(lowering.registers.items);
+    free(lowering.drafts.items);
+    return status;
+}
+
+enum wg_status wg_lower(struct wg_kernel *kernel, struct wg_isa isa,
+                        struct wg_ptx_function *const *functions, size_t count,
+                        struct wg_error *err)
+{
+    struct wg_banks banks = {.kernel = kernel};
+    enum wg_status status = WG_OK;
+    for (size_t i = 0; i < count && status == WG_OK; i++)
+        status = lower_function((struct wg_lowering){.kernel = kernel, .isa = isa, .banks = &banks},
+                                functions[i], err);
+    wg_banks_finish(&banks);
+    return status;
+}

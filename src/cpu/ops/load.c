@@ -1,0 +1,147 @@
+/* ld and ldu. A lane whose access is turned down gets zero. */
+#include "cpu/ops/locate.h"
+
+#include <stdatomic.h>
+
+typedef uint64_t sixteen_bytes __attribute__((vector_size(16)));
+
+/* A lane's vector, or the one element that is not. */
+union loaded {
+    uint8_t u8[32];
+    uint64_t u64[4];
+    sixteen_bytes wide;
+};
+
+/* In one piece: look-back scans read a flag and its value together, while they are written. */
+WG_INLINE void read_at_once(union loaded *out, const uint8_t *storage, uint32_t size)
+{
+    if (size == sizeof(sixteen_bytes))
+        out->wide = *(const volatile sixteen_bytes *)storage;
+    else if (size == sizeof(uint64_t))
+        out->u64[0] = *(const volatile uint64_t *)storage;
+    else if (size == sizeof(uint32_t))
+        out->u64[0] = *(const volatile uint32_t *)storage;
+    else if (size == sizeof(uint16_t))
+        out->u64[0] = *(const volatile uint16_t *)storage;
+    else if (size == sizeof(uint8_t))
+        out->u64[0] = *(const volatile uint8_t *)storage;
+    else
+        memcpy(out, storage, sizeof *out);
+}
+
+WG_INLINE uint32_t extend(const uint8_t *element, uint32_t size, bool is_signed)
+{
+    if (size == sizeof(uint8_t))
+        return is_signed ? (uint32_t)(int8_t)*element : *element;
+    if (size == sizeof(uint16_t))
+        return is_signed ? (uint32_t) * (const int16_t *)element : *(const uint16_t *)element;
+    return *(const uint32_t *)element;
+}
+
+WG_INLINE void commit_element(struct wg_lanes *lanes, wg_slot slot, const uint8_t *first,
+                              size_t stride, uint32_t size, bool is_signed)
+{
+    if (size == sizeof(uint64_t)) {
+        uint64_t result[WG_LANES];
+        WG_ALL_LANES(lane)
+            result[lane] = *(const uint64_t *)(first + (size_t)lane * stride);
+        wg_commit(lanes, slot, result, sizeof *result);
+    } else {
+        uint32_t result[WG_LANES];
+        WG_ALL_LANES(lane)
+            result[lane] = extend(first + (size_t)lane * stride, size, is_signed);
+        wg_commit(lanes, slot, result, sizeof *result);
+    }
+}
+
+static void commit_elements(struct wg_lanes *lanes, const struct wg_op *op, const uint8_t *first,
+                            size_t stride)
+{
+    bool is_signed = op->access.variant;
+    for (size_t i = 0; i < op->access.count; i++)
+        if (op->out[i] != WG_NO_SLOT)
+            commit_element(lanes, op->out[i], first + i * op->access.size, stride, op->access.size,
+                           is_signed);
+}
+
+/* Does any load, a lane at a time. */
+static const struct wg_op *load_any(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    struct wg_places places;
+    union loaded values[WG_LANES];
+    wg_find_places(warp, op, WG_READ, &places);
+
+    uint32_t size = op->access.size;
+    bool has_all_elements = op->out[0] != WG_NO_SLOT && op->out[op->access.count - 1] != WG_NO_SLOT;
+    WG_EACH_LANE(lane, ~places.lanes)
+        values[lane] = (union loaded){0};
+    WG_EACH_LANE(lane, places.lanes) {
+        if (places.is_whole || has_all_elements) {
+            read_at_once(&values[lane], places.storage[lane], wg_access_size(op));
+            continue;
+        }
+        values[lane] = (union loaded){0};
+        for (size_t i = 0; i < op->access.count; i++)
+            if (op->out[i] != WG_NO_SLOT)
+                memcpy(values[lane].u8 + i * size, places.storage[lane] + i * size, size);
+    }
+    if (op->access.is_strong && places.lanes) {
+        int first = __builtin_ctz(places.lanes);
+        atomic_thread_fence(memory_order_acquire);
+        wg_note_poll(warp, places.storage[first], values[first].u64[0], places.is_global);
+        warp->polling.slice_has_read |= places.is_global;
+    }
+    commit_elements(lanes, op, values->u8, sizeof *values);
+    return wg_unless_halted(warp, op);
+}
+
+static const struct wg_op *load_from_frame(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    const struct wg_frame *frame = wg_warp_of(lanes)->frame;
+    commit_elements(lanes, op, frame->locals + op->offset, frame->function->lane_size);
+    return op + 1;
+}
+
+/* Plain scalar loads are most of all loads, and mostly read neighbours or all the same. */
+#define LOAD(name, stored, held)                                                      \
+    static const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op)   \
+    {                                                                                 \
+        struct wg_location at;                                                        \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                          \
+            return load_any(lanes, op);                                               \
+        const stored *first = (const stored *)(at.base + at.offsets[0]);              \
+        held result[WG_LANES];                                                        \
+        if (wg_offsets_step_by(at.offsets, sizeof(stored)))                           \
+            WG_ALL_LANES(lane)                                                        \
+                result[lane] = (held)first[lane];                                     \
+        else if (wg_offsets_step_by(at.offsets, 0))                                   \
+            WG_ALL_LANES(lane)                                                        \
+                result[lane] = (held)*first;                                          \
+        else                                                                          \
+            WG_ALL_LANES(lane)                                                        \
+                result[lane] = (held) * (const stored *)(at.base + at.offsets[lane]); \
+        wg_commit(lanes, op->out[0], result, sizeof *result);                         \
+        return op + 1;                                                                \
+    }
+
+LOAD(load_u8, uint8_t, uint32_t)
+LOAD(load_u16, uint16_t, uint32_t)
+LOAD(load_32, uint32_t, uint32_t)
+LOAD(load_64, uint64_t, uint64_t)
+
+WG_SELECTOR(ld)
+{
+    static wg_handler *const plain[] = {
+        [1] = load_u8, [2] = load_u16, [4] = load_32, [8] = load_64};
+    wg_describe_op_access(form, op);
+    bool extends_sign =
+        op->access.size < sizeof(uint32_t) && wg_ptx_type_class(form->type) == WG_PTX_SIGNED;
+    op->access.variant = extends_sign;
+    if (op->in[0] == WG_NO_SLOT)
+        op->run = load_from_frame;
+    else
+        op->run = form->vector > 1 || op->access.is_strong || extends_sign ? load_any
+                                                                           : plain[op->access.size];
+    return true;
+}

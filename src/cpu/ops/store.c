@@ -1,0 +1,109 @@
+/* st, and the fences. Of lanes that write the same place, the highest wins. */
+#include "cpu/ops/locate.h"
+
+#include <stdatomic.h>
+
+typedef uint64_t sixteen_bytes __attribute__((vector_size(16)));
+
+/* An element of a lane's vector, in its low bits. */
+WG_INLINE uint64_t element_of(const struct wg_lanes *lanes, const struct wg_op *op, size_t index,
+                              unsigned lane)
+{
+    const void *values = wg_register(lanes, op->in[1 + index]);
+    if (op->access.size == sizeof(uint64_t))
+        return ((const uint64_t *)values)[lane];
+    return ((const uint32_t *)values)[lane] & UINT32_MAX >> (32 - 8 * op->access.size);
+}
+
+/* In one piece, as a load reads it. */
+WG_INLINE void write_at_once(uint8_t *storage, const uint64_t words[4], uint32_t size)
+{
+    if (size == sizeof(sixteen_bytes))
+        *(volatile sixteen_bytes *)storage = (sixteen_bytes){words[0], words[1]};
+    else if (size == sizeof(uint64_t))
+        memcpy(storage, words, sizeof(uint64_t));
+    else if (size == sizeof(uint32_t))
+        memcpy(storage, words, sizeof(uint32_t));
+    else if (size == sizeof(uint16_t))
+        memcpy(storage, words, sizeof(uint16_t));
+    else
+        memcpy(storage, words, size);
+}
+
+/* Does any store, a lane at a time. */
+static const struct wg_op *store_any(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_places places;
+    wg_find_places(wg_warp_of(lanes), op, WG_WRITE, &places);
+    atomic_thread_fence(memory_order_release);
+    WG_EACH_LANE(lane, places.lanes) {
+        uint64_t words[4] = {0};
+        for (size_t i = 0, at = 0; i < op->access.count; i++, at += op->access.size)
+            words[at / 8] |= element_of(lanes, op, i, lane) << at % 8 * 8;
+        write_at_once(places.storage[lane], words, wg_access_size(op));
+    }
+    return wg_unless_halted(wg_warp_of(lanes), op);
+}
+
+#define STORE(name, to_frame, stored, held)                                                  \
+    static const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op)          \
+    {                                                                                        \
+        struct wg_location at;                                                               \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at))                                \
+            return store_any(lanes, op);                                                     \
+        const held *restrict values = wg_register(lanes, op->in[1]);                         \
+        stored *restrict first = (stored *)(at.base + at.offsets[0]);                        \
+        if (lanes->active == WG_FULL_MASK && wg_offsets_step_by(at.offsets, sizeof(stored))) \
+            WG_ALL_LANES(lane)                                                               \
+                first[lane] = (stored)values[lane];                                          \
+        else                                                                                 \
+            WG_EACH_LANE(lane, lanes->active)                                                \
+                *(stored *)(at.base + at.offsets[lane]) = (stored)values[lane];              \
+        return op + 1;                                                                       \
+    }                                                                                        \
+    static const struct wg_op *to_frame(struct wg_lanes *lanes, const struct wg_op *op)      \
+    {                                                                                        \
+        const struct wg_frame *frame = wg_warp_of(lanes)->frame;                             \
+        const held *values = wg_register(lanes, op->in[1]);                                  \
+        uint8_t *first = frame->locals + op->offset;                                         \
+        size_t stride = frame->function->lane_size;                                          \
+        WG_EACH_LANE(lane, lanes->active)                                                    \
+            memcpy(first + lane * stride, &values[lane], sizeof(stored));                    \
+        return op + 1;                                                                       \
+    }
+
+STORE(store_8, store_8_to_frame, uint8_t, uint32_t)
+STORE(store_16, store_16_to_frame, uint16_t, uint32_t)
+STORE(store_32, store_32_to_frame, uint32_t, uint32_t)
+STORE(store_64, store_64_to_frame, uint64_t, uint64_t)
+
+WG_SELECTOR(st)
+{
+    static wg_handler *const plain[][2] = {
+        [1] = {store_8, store_8_to_frame},
+        [2] = {store_16, store_16_to_frame},
+        [4] = {store_32, store_32_to_frame},
+        [8] = {store_64, store_64_to_frame},
+    };
+    wg_describe_op_access(form, op);
+    op->run = form->vector > 1 || op->access.is_strong
+                  ? store_any
+                  : plain[op->access.size][op->in[0] == WG_NO_SLOT];
+    return true;
+}
+
+static const struct wg_op *fence(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    (void)lanes;
+    /* One thread runs a block, so within it everything is in order already. */
+    if (op->mode)
+        atomic_thread_fence(memory_order_seq_cst);
+    return op + 1;
+}
+
+WG_SELECTOR(fence)
+{
+    op->run = fence;
+    op->mode = !wg_ptx_has(form, "cta");
+    return true;
+}

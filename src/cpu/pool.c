@@ -1,0 +1,121 @@
+#include "cpu/pool.h"
+
+#include "base/alloc.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+
+struct job {
+    void (*work)(void *);
+    void *context;
+    unsigned vacancies, helpers;
+};
+
+struct wg_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t job_posted, job_done;
+    struct job *job; /* one at a time: a second caller works alone */
+    bool is_closing;
+    unsigned size, started;
+    pthread_t threads[];
+};
+
+static unsigned core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+struct wg_pool *wg_pool_create(unsigned threads)
+{
+    unsigned size = threads ? threads : core_count();
+    struct wg_pool *pool = wg_alloc(1, sizeof *pool + size * sizeof *pool->threads);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->job_posted, NULL);
+    pthread_cond_init(&pool->job_done, NULL);
+    pool->size = size;
+    return pool;
+}
+
+void wg_pool_destroy(struct wg_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->is_closing = true;
+    pthread_cond_broadcast(&pool->job_posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (unsigned i = 0; i < pool->started; i++)
+        pthread_join(pool->threads[i], NULL);
+    free(pool);
+}
+
+unsigned wg_pool_size(const struct wg_pool *pool)
+{
+    return pool->size;
+}
+
+static void *help(void *context)
+{
+    struct wg_pool *pool = context;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->is_closing) {
+        struct job *job = pool->job;
+        if (!job || job->vacancies == 0) {
+            pthread_cond_wait(&pool->job_posted, &pool->lock);
+            continue;
+        }
+        job->vacancies--;
+        job->helpers++;
+        pthread_mutex_unlock(&pool->lock);
+        job->work(job->context);
+        pthread_mutex_lock(&pool->lock);
+        if (--job->helpers == 0)
+            pthread_cond_signal(&pool->job_done);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* If the system refuses a thread, the job just takes longer. */
+static void start_helpers(struct wg_pool *pool, unsigned wanted)
+{
+    /* The program's signals are for its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (pool->started < wanted &&
+           pthread_create(&pool->threads[pool->started], NULL, help, pool) == 0)
+        pool->started++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static bool post(struct wg_pool *pool, struct job *job)
+{
+    pthread_mutex_lock(&pool->lock);
+    bool is_posted = !pool->job;
+    if (is_posted) {
+        pool->job = job;
+        if (pool->started < job->vacancies)
+            start_helpers(pool, job->vacancies);
+        pthread_cond_broadcast(&pool->job_posted);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return is_posted;
+}
+
+void wg_pool_run(struct wg_pool *pool, uint64_t most_helpers, void (*work)(void *), void *context)
+{
+    struct job job = {work, context, (unsigned)WG_MIN(most_helpers, pool->size - 1), 0};
+    bool is_posted = job.vacancies > 0 && post(pool, &job);
+    work(context);
+    if (!is_posted)
+        return;
+
+    pthread_mutex_lock(&pool->lock);
+    job.vacancies = 0;
+    while (job.helpers > 0)
+        pthread_cond_wait(&pool->job_done, &pool->lock);
+    pool->job = NULL;
+    pthread_mutex_unlock(&pool->lock);
+}

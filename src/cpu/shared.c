@@ -1,0 +1,162 @@
+#include "cpu/shared.h"
+
+#include <stdlib.h>
+
+enum {
+    GRANULE = 1 << WG_SHARED_GRANULE_BITS,
+    KEPT_BITS = (1 << 10) - 1,
+    MOST_SHARED = 256 << 10, /* more than any GPU has */
+};
+
+struct survey {
+    WG_ARRAY(const struct wg_ptx_variable *) variables; /* in the order of first use */
+    struct wg_map seen;
+    bool uses_reserved;
+    bool needs_true_layout; /* it finds its way about without the variables' addresses */
+};
+
+static bool is_dynamic(const struct wg_ptx_variable *variable)
+{
+    return variable->is_extern && variable->size == 0;
+}
+
+static void survey_operand(struct survey *survey, const struct wg_ptx_form *form,
+                           const struct wg_ptx_operand *operand)
+{
+    if (operand->kind == WG_PTX_SPECIAL) {
+        survey->uses_reserved |= wg_starts_with(operand->name, "%reserved_smem");
+        survey->needs_true_layout |= strcmp(operand->name, "%total_smem_size") == 0;
+    } else if (operand->kind == WG_PTX_INTEGER) {
+        survey->needs_true_layout |= operand->is_address && form->space == WG_PTX_SHARED;
+    } else if (operand->kind == WG_PTX_VARIABLE && operand->variable->space == WG_PTX_SHARED) {
+        void **seen = wg_map_slot(&survey->seen, &operand->variable, sizeof operand->variable);
+        if (!*seen)
+            WG_PUSH(&survey->variables, operand->variable);
+        *seen = survey;
+    }
+}
+
+static void survey_body(struct survey *survey, const struct wg_ptx_body *body)
+{
+    for (size_t i = 0; i < body->instruction_count; i++)
+        for (size_t o = 0; o < body->instructions[i].operand_count; o++)
+            survey_operand(survey, body->instructions[i].form, &body->instructions[i].operands[o]);
+}
+
+/* Gives each region its place in storage. The dynamic one comes last, and all externs share it. */
+static enum wg_status pack(const struct survey *survey, uint32_t reserved_size,
+                           struct wg_error *err, struct wg_shared_layout *layout)
+{
+    WG_PUSH(&layout->regions, (struct wg_shared_region){0});
+    if (survey->uses_reserved)
+        WG_PUSH(&layout->regions,
+                (struct wg_shared_region){.size = reserved_size, .variable = "reserved"});
+
+    uint64_t end = reserved_size, dynamic_alignment = 0;
+    for (size_t i = 0; i < survey->variables.count; i++) {
+        const struct wg_ptx_variable *variable = survey->variables.items[i];
+        if (is_dynamic(variable)) {
+            dynamic_alignment = WG_MAX(dynamic_alignment, WG_MAX(variable->alignment, 16));
+            continue;
+        }
+        uint64_t offset = wg_align_up(end, variable->alignment);
+        end = offset + variable->size;
+        if (end > MOST_SHARED)
+            return wg_fail(err, WG_MALFORMED, "it has more shared memory than any GPU");
+        WG_PUSH(&layout->regions, (struct wg_shared_region){.size = (uint32_t)variable->size,
+                                                            .offset = (uint32_t)offset,
+                                                            .variable = variable->name});
+    }
+    if (dynamic_alignment) {
+        end = wg_align_up(end, dynamic_alignment);
+        WG_PUSH(&layout->regions,
+                (struct wg_shared_region){.offset = (uint32_t)end, .is_dynamic = true});
+    }
+    layout->storage_size = (uint32_t)end;
+    layout->static_size = (uint32_t)end - reserved_size;
+    return WG_OK;
+}
+
+static uint32_t granules_in(const struct wg_shared_region *region)
+{
+    return ((region->is_dynamic ? MOST_SHARED : region->size) + KEPT_BITS) / GRANULE + 1;
+}
+
+/* Shares the free granules out as margins on both sides of each region; false if there are none. */
+static bool spread(struct wg_shared_layout *layout)
+{
+    struct wg_shared_region *regions = layout->regions.items;
+    size_t count = layout->regions.count, taken = 0;
+    for (size_t i = 1; i < count; i++)
+        taken += granules_in(&regions[i]);
+    if (taken + 2 * count > WG_COUNT(layout->region_of_granule))
+        return false;
+
+    size_t margin = (WG_COUNT(layout->region_of_granule) - taken) / (2 * count), granule = margin;
+    for (size_t i = 1; i < count; i++) {
+        regions[i].address =
+            (uint32_t)(granule + margin) * GRANULE + (regions[i].offset & KEPT_BITS);
+        for (size_t end = granule + 2 * margin + granules_in(&regions[i]); granule < end; granule++)
+            layout->region_of_granule[granule] = (uint16_t)i;
+    }
+    return true;
+}
+
+static void record_addresses(const struct survey *survey, bool is_spread,
+                             struct wg_shared_layout *layout)
+{
+    const struct wg_shared_region *next = layout->regions.items + 1;
+    const struct wg_shared_region *last = layout->regions.items + layout->regions.count - 1;
+    if (survey->uses_reserved)
+        layout->reserved_address = next++->address;
+    for (size_t i = 0; i < survey->variables.count; i++) {
+        const struct wg_ptx_variable *variable = survey->variables.items[i];
+        const struct wg_shared_region *region = is_dynamic(variable) ? last : next++;
+        *wg_map_slot(&layout->addresses_by_variable, &variable, sizeof variable) =
+            (void *)(uintptr_t)(is_spread ? region->address : region->offset);
+    }
+}
+
+/* Hardware's own layout: addresses are offsets, and only the whole has bounds. */
+static void merge_regions(struct wg_shared_layout *layout)
+{
+    layout->regions.count = 1;
+    WG_PUSH(&layout->regions,
+            (struct wg_shared_region){.size = layout->storage_size, .is_dynamic = true});
+    for (size_t i = 0; i < WG_COUNT(layout->region_of_granule); i++)
+        layout->region_of_granule[i] = 1;
+}
+
+enum wg_status wg_shared_lay_out(struct wg_ptx_function *const *functions, size_t count,
+                                 uint32_t reserved_size, struct wg_error *err,
+                                 struct wg_shared_layout *out)
+{
+    struct survey survey = {0};
+    for (size_t i = 0; i < count; i++)
+        survey_body(&survey, functions[i]->body);
+
+    bool has_shared = survey.variables.count || survey.uses_reserved || survey.needs_true_layout;
+    enum wg_status status = pack(&survey, has_shared ? reserved_size : 0, err, out);
+    if (status == WG_OK) {
+        bool is_spread = !survey.needs_true_layout && spread(out);
+        record_addresses(&survey, is_spread, out);
+        if (!is_spread)
+            merge_regions(out);
+    }
+    free(survey.variables.items);
+    wg_map_clear(&survey.seen);
+    return status;
+}
+
+void wg_shared_clear(struct wg_shared_layout *layout)
+{
+    free(layout->regions.items);
+    wg_map_clear(&layout->addresses_by_variable);
+}
+
+uint32_t wg_shared_address(const struct wg_shared_layout *layout,
+                           const struct wg_ptx_variable *variable)
+{
+    return (uint32_t)(uintptr_t)wg_map_get(&layout->addresses_by_variable, &variable,
+                                           sizeof variable);
+}

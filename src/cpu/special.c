@@ -1,0 +1,143 @@
+#include "cpu/special.h"
+
+#include "cpu/op.h"
+#include "cpu/shared.h"
+#include "program/gpu.h"
+
+enum lane_order {
+    BELOW = 1,
+    SAME = 2,
+    ABOVE = 4,
+};
+
+#define SPECIAL(name)                                        \
+    static uint64_t name(const struct wg_whereabouts *where, \
+                         __attribute__((unused)) unsigned variant)
+
+SPECIAL(constant)
+{
+    (void)where;
+    return variant;
+}
+
+SPECIAL(thread_index)
+{
+    uint32_t at[3];
+    wg_coordinates(where->launch->block, where->thread, at);
+    return at[variant];
+}
+
+SPECIAL(block_extent)
+{
+    return where->launch->block[variant];
+}
+
+SPECIAL(block_index)
+{
+    return where->block_at[variant];
+}
+
+SPECIAL(grid_extent)
+{
+    return where->launch->grid[variant];
+}
+
+SPECIAL(grid_number)
+{
+    return where->launch->number;
+}
+
+SPECIAL(lane_index)
+{
+    return where->thread % WG_LANES;
+}
+
+SPECIAL(lane_mask)
+{
+    uint32_t own = 1u << where->thread % WG_LANES, below = own - 1;
+    return (variant & BELOW ? below : 0) | (variant & SAME ? own : 0) |
+           (variant & ABOVE ? ~(own | below) : 0);
+}
+
+SPECIAL(warp_index)
+{
+    return where->thread / WG_LANES;
+}
+
+SPECIAL(warp_count)
+{
+    return where->launch->module->gpu->threads_per_sm / WG_LANES;
+}
+
+SPECIAL(multiprocessor_count)
+{
+    return where->launch->module->gpu->multiprocessors;
+}
+
+SPECIAL(multiprocessor)
+{
+    return where->block % where->launch->module->gpu->multiprocessors;
+}
+
+SPECIAL(dynamic_shared)
+{
+    return where->launch->dynamic_shared;
+}
+
+SPECIAL(total_shared)
+{
+    uint32_t unit = where->launch->module->gpu->sm >= 80 ? 128 : 256;
+    return wg_align_up(where->shared->static_size + where->launch->dynamic_shared, unit);
+}
+
+SPECIAL(reserved_shared)
+{
+    return where->shared->reserved_address;
+}
+
+#define AXES(name, scope, value)                                \
+    {name ".x", scope, value, 0}, {name ".y", scope, value, 1}, \
+    {                                                           \
+        name ".z", scope, value, 2                              \
+    }
+#define CONSTANT_AXES(name, value)                                                          \
+    {name ".x", WG_OF_LAUNCH, constant, value}, {name ".y", WG_OF_LAUNCH, constant, value}, \
+    {                                                                                       \
+        name ".z", WG_OF_LAUNCH, constant, value                                            \
+    }
+
+static const struct wg_special specials[] = {
+    AXES("%tid", WG_OF_THREAD, thread_index),
+    AXES("%ntid", WG_OF_LAUNCH, block_extent),
+    AXES("%ctaid", WG_OF_BLOCK, block_index),
+    AXES("%nctaid", WG_OF_LAUNCH, grid_extent),
+    {"%laneid", WG_OF_THREAD, lane_index, 0},
+    {"%lanemask_eq", WG_OF_THREAD, lane_mask, SAME},
+    {"%lanemask_lt", WG_OF_THREAD, lane_mask, BELOW},
+    {"%lanemask_le", WG_OF_THREAD, lane_mask, BELOW | SAME},
+    {"%lanemask_gt", WG_OF_THREAD, lane_mask, ABOVE},
+    {"%lanemask_ge", WG_OF_THREAD, lane_mask, ABOVE | SAME},
+    {"%warpid", WG_OF_THREAD, warp_index, 0},
+    {"%nwarpid", WG_OF_LAUNCH, warp_count, 0},
+    {"%smid", WG_OF_BLOCK, multiprocessor, 0},
+    {"%nsmid", WG_OF_LAUNCH, multiprocessor_count, 0},
+    {"%gridid", WG_OF_LAUNCH, grid_number, 0},
+    {"%dynamic_smem_size", WG_OF_LAUNCH, dynamic_shared, 0},
+    {"%total_smem_size", WG_OF_LAUNCH, total_shared, 0},
+    {"%reserved_smem_offset_1", WG_OF_LAUNCH, reserved_shared, 0},
+    /* Without a cluster launch, each block is a cluster of its own. */
+    AXES("%clusterid", WG_OF_BLOCK, block_index),
+    AXES("%nclusterid", WG_OF_LAUNCH, grid_extent),
+    CONSTANT_AXES("%cluster_ctaid", 0),
+    CONSTANT_AXES("%cluster_nctaid", 1),
+    {"%cluster_ctarank", WG_OF_LAUNCH, constant, 0},
+    {"%cluster_nctarank", WG_OF_LAUNCH, constant, 1},
+};
+
+const struct wg_special *wg_special_find(const char *name)
+{
+    for (size_t i = 0; i < WG_COUNT(specials); i++)
+        if (strcmp(specials[i].name, name) == 0)
+            return &specials[i];
+    return NULL;
+}

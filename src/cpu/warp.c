@@ -1,0 +1,256 @@
+#include "cpu/warp.h"
+
+#include "cpu/block.h"
+#include "cpu/collective.h"
+
+enum {
+    SLICE = 4096,
+    MOST_REPEATS = 4, /* of a polling loop, before it yields */
+};
+
+void wg_warp_start(struct wg_warp *warp, uint32_t lanes)
+{
+    warp->live = lanes;
+    warp->slice = SLICE;
+    warp->polling = (struct wg_polling){0};
+    warp->arrival = (struct wg_arrival){0};
+    warp->misled = warp->bad_access_count = 0;
+    warp->joins.count = 0;
+    warp->path_count = 1;
+    warp->paths[0] = (struct wg_path){
+        .op = warp->kernel_frame->function->ops, .frame = warp->kernel_frame, .lanes = lanes};
+}
+
+struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
+                                enum wg_path_state state)
+{
+    struct wg_path *path = &warp->paths[warp->path_count++];
+    *path = (struct wg_path){.op = op,
+                             .frame = warp->frame,
+                             .lanes = lanes,
+                             .state = state,
+                             .last_polled = warp->polling.last};
+    return path;
+}
+
+void wg_warp_wake(struct wg_warp *warp, struct wg_path path)
+{
+    for (struct wg_path *other = warp->paths; other < warp->paths + warp->path_count; other++) {
+        if (other->state == WG_PATH_READY && other->op == path.op && other->frame == path.frame) {
+            other->lanes |= path.lanes;
+            return;
+        }
+    }
+    path.state = WG_PATH_READY;
+    warp->paths[warp->path_count++] = path;
+}
+
+struct wg_path wg_warp_take_path(struct wg_warp *warp, uint32_t index)
+{
+    struct wg_path path = warp->paths[index];
+    for (warp->path_count--; index < warp->path_count; index++)
+        warp->paths[index] = warp->paths[index + 1];
+    return path;
+}
+
+static void remove_join(struct wg_warp *warp, struct wg_join *join)
+{
+    for (warp->joins.count--; join < warp->joins.items + warp->joins.count; join++)
+        join[0] = join[1];
+}
+
+/* The innermost join that expects any of the lanes. */
+static struct wg_join *join_of(struct wg_warp *warp, uint32_t lanes)
+{
+    for (size_t i = warp->joins.count; i-- > 0;)
+        if (warp->joins.items[i].expected & lanes)
+            return &warp->joins.items[i];
+    return NULL;
+}
+
+static bool is_at(const struct wg_join *join, const struct wg_op *op, const struct wg_frame *frame)
+{
+    return join && join->op == op && join->frame == frame;
+}
+
+void wg_warp_open_join(struct wg_warp *warp, const struct wg_op *op)
+{
+    if (op->join_distance == 0)
+        return;
+    const struct wg_op *join = op + op->join_distance;
+    /* A loop's lanes leave it one after another, all for the same place. */
+    struct wg_join *open = join_of(warp, warp->lanes.active);
+    if (is_at(open, join, warp->frame)) {
+        open->expected |= warp->lanes.active;
+        open->opened_by = op;
+    } else {
+        WG_PUSH(&warp->joins, (struct wg_join){.op = join,
+                                               .opened_by = op,
+                                               .frame = warp->frame,
+                                               .expected = warp->lanes.active});
+    }
+}
+
+void wg_warp_split(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op)
+{
+    struct wg_join *join = join_of(warp, lanes);
+    if (is_at(join, op, warp->frame)) {
+        join->expected |= lanes;
+        join->arrived |= lanes;
+    } else {
+        wg_warp_suspend(warp, lanes, op, WG_PATH_READY);
+    }
+}
+
+const struct wg_op *wg_run_join(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    struct wg_join *join = warp->joins.count ? join_of(warp, lanes->active) : NULL;
+    if (!is_at(join, op, warp->frame))
+        return op + 1;
+
+    join->expected |= lanes->active;
+    join->arrived |= lanes->active;
+    if (join->arrived != join->expected)
+        return NULL;
+    if (join->arrived != lanes->active)
+        wg_set_active(lanes, join->arrived);
+    remove_join(warp, join);
+    return op; /* an outer join may be here too */
+}
+
+void wg_warp_leave(struct wg_warp *warp, const struct wg_frame *frame)
+{
+    for (size_t i = warp->joins.count; i-- > 0;) {
+        struct wg_join *join = &warp->joins.items[i];
+        if (frame && join->frame != frame && (join->expected & warp->lanes.active))
+            break;
+        if ((!frame || join->frame == frame) && !(join->expected &= ~warp->lanes.active))
+            remove_join(warp, join);
+    }
+}
+
+/* Lets the lanes that have arrived go on. */
+static void release_join(struct wg_warp *warp, struct wg_join *join)
+{
+    if (join->arrived)
+        wg_warp_wake(
+            warp, (struct wg_path){.op = join->op, .frame = join->frame, .lanes = join->arrived});
+    join->expected &= ~join->arrived;
+    join->arrived = 0;
+    if (!join->expected)
+        remove_join(warp, join);
+}
+
+/* Exits and returns can leave a join with nobody more to wait for. */
+static void release_complete_joins(struct wg_warp *warp)
+{
+    for (size_t i = warp->joins.count; i-- > 0;)
+        if (warp->joins.items[i].arrived == warp->joins.items[i].expected)
+            release_join(warp, &warp->joins.items[i]);
+}
+
+static bool release_a_join(struct wg_warp *warp, bool only_if_loose)
+{
+    for (size_t i = warp->joins.count; i-- > 0;) {
+        struct wg_join *join = &warp->joins.items[i];
+        if (join->arrived && (join->is_loose || !only_if_loose)) {
+            release_join(warp, join);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Lanes that left a polling loop may hold the lock that the others poll: nothing must keep them. */
+static void loosen_joins(struct wg_warp *warp, const struct wg_op *branch)
+{
+    bool have_parted_in_loop = false;
+    for (size_t i = warp->joins.count; i-- > 0;) {
+        struct wg_join *join = &warp->joins.items[i];
+        if (!(join->expected & warp->lanes.active))
+            continue;
+        have_parted_in_loop |= join->frame == warp->frame && join->opened_by >= branch->target &&
+                               join->opened_by <= branch;
+        join->is_loose |= have_parted_in_loop;
+    }
+}
+
+const struct wg_op *wg_warp_loop(struct wg_warp *warp, const struct wg_op *branch)
+{
+    struct wg_polling *polling = &warp->polling;
+    bool slice_is_over = warp->slice == 0, is_waiting = false;
+    if (polling->current) {
+        bool is_repeat = polling->current == polling->last;
+        polling->repeats = is_repeat ? polling->repeats + 1 : 0;
+        polling->last = polling->current;
+        polling->current = 0;
+        is_waiting = polling->repeats == MOST_REPEATS;
+        if (!is_repeat)
+            warp->block->stalls = 0;
+    }
+    if (!slice_is_over && !is_waiting)
+        return branch->target;
+
+    if (is_waiting)
+        loosen_joins(warp, branch);
+    /* A loop over several flags never repeats itself from one iteration to the next. */
+    if (is_waiting || polling->slice_has_read)
+        wg_block_note_stall(warp->block, polling->is_global, !is_waiting);
+    *polling = (struct wg_polling){.last = polling->last};
+    warp->slice = SLICE;
+    wg_warp_suspend(warp, warp->lanes.active, branch->target, WG_PATH_YIELDED);
+    return NULL;
+}
+
+/* The index of the last path in that state, or -1. */
+static int find_path(const struct wg_warp *warp, enum wg_path_state state)
+{
+    int index = (int)warp->path_count - 1;
+    while (index >= 0 && warp->paths[index].state != state)
+        index--;
+    return index;
+}
+
+/* When no path is ready: ends a wait that can end, or one that must. */
+static bool make_a_path_ready(struct wg_warp *warp)
+{
+    if (find_path(warp, WG_PATH_AT_COLLECTIVE) >= 0 && wg_complete_collectives(warp))
+        return true;
+    bool has_yielded = find_path(warp, WG_PATH_YIELDED) >= 0;
+    return release_a_join(warp, has_yielded && !warp->block->is_impatient);
+}
+
+static const struct wg_op *resume_a_path(struct wg_warp *warp)
+{
+    release_complete_joins(warp);
+    int index = find_path(warp, WG_PATH_READY);
+    if (index < 0 && make_a_path_ready(warp))
+        index = find_path(warp, WG_PATH_READY);
+    if (index < 0)
+        return NULL;
+
+    struct wg_path path = wg_warp_take_path(warp, (uint32_t)index);
+    wg_set_frame(warp, path.frame);
+    wg_set_active(&warp->lanes, path.lanes);
+    warp->polling.last = path.last_polled;
+    return path.op;
+}
+
+bool wg_warp_run(struct wg_warp *warp)
+{
+    if (warp->is_halted || warp->arrival.is_counted)
+        return false;
+    for (uint32_t i = 0; i < warp->path_count; i++)
+        if (warp->paths[i].state == WG_PATH_YIELDED)
+            warp->paths[i].state = WG_PATH_READY;
+
+    bool has_run = false;
+    for (const struct wg_op *op; warp->live && !warp->is_halted && (op = resume_a_path(warp));) {
+        has_run = true;
+        do
+            op = op->run(&warp->lanes, op);
+        while (op);
+    }
+    return has_run;
+}

@@ -1,0 +1,175 @@
+/*
+ * A warp, and how its lanes part and meet again.
+ *
+ * Lanes at the same op of the same frame form a path. One path runs; the others are suspended.
+ * A branch that splits a path opens a join at its post-dominator, and lanes that reach the join
+ * wait there for the rest. That wait is only a courtesy: lanes are let go from a join when others
+ * could not finish without them, as with a barrier or a spin lock. A warp-wide instruction and a
+ * barrier wait for their lanes wherever those are, and merge the paths that meet at one.
+ */
+#pragma once
+
+#include "cpu/kernel.h"
+#include "cpu/ops/lanes.h"
+
+struct wg_block;
+
+/* One call of a function, by some lanes. Lanes that call it separately have separate frames. */
+struct wg_frame {
+    const struct wg_function *function;
+    struct wg_frame *caller;    /* NULL in the kernel; the next spare while it is not in use */
+    const struct wg_op *call;   /* in the caller */
+    uint32_t depth, stack_size; /* how many callers it has, and their local variables' bytes */
+    uint32_t lanes;             /* that have not returned */
+    uint8_t *locals;
+    alignas(64) uint8_t registers[];
+};
+
+enum wg_path_state {
+    WG_PATH_READY,
+    WG_PATH_YIELDED, /* ready in the warp's next turn */
+    WG_PATH_AT_COLLECTIVE,
+    WG_PATH_AT_BARRIER,
+};
+
+struct wg_path {
+    const struct wg_op *op;
+    struct wg_frame *frame;
+    uint32_t lanes;
+    enum wg_path_state state;
+    uint32_t members;     /* that a collective waits for */
+    uint32_t last_polled; /* see struct wg_polling */
+};
+
+struct wg_join {
+    const struct wg_op *op, *opened_by;
+    struct wg_frame *frame;
+    uint32_t expected, arrived;
+    bool is_loose; /* lanes that it expects are polling, perhaps for those that have arrived */
+};
+
+/* A path waits for another thread if its loop keeps reading the same values from the same places.
+ */
+struct wg_polling {
+    uint32_t current, last; /* digests of this iteration's strong reads and the last's; 0 if none */
+    uint32_t repeats;
+    bool is_global;      /* another block, or the host, could end the wait */
+    bool slice_has_read; /* global memory, strongly */
+};
+
+/* The warp's part in a barrier, gathered as its paths arrive. */
+struct wg_arrival {
+    uint32_t barrier, thread_count; /* 0: the whole block */
+    uint32_t lanes, votes;
+    bool waits, reduces;
+    bool is_counted; /* all of its lanes are there, and the block knows */
+    /* After a reducing barrier: the lanes that are yet to take its result. */
+    uint32_t passed, true_count, false_count;
+};
+
+struct wg_warp {
+    struct wg_lanes lanes;
+    struct wg_block *block;
+    struct wg_frame *frame;
+    uint32_t live;  /* the lanes that have not exited */
+    uint32_t slice; /* backward branches left until it lets the other warps run */
+    struct wg_polling polling;
+    uint32_t path_count;
+    WG_ARRAY(struct wg_join) joins; /* innermost last */
+    struct wg_arrival arrival;
+    uint32_t index;
+    uint32_t misled; /* lanes that were given zero for a bad read */
+    uint32_t bad_access_count;
+    bool is_halted;
+    struct wg_frame *kernel_frame;
+    struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
+};
+
+WG_INLINE struct wg_warp *wg_warp_of(struct wg_lanes *lanes)
+{
+    return (struct wg_warp *)lanes;
+}
+
+WG_INLINE int wg_first_lane(const struct wg_lanes *lanes)
+{
+    return __builtin_ctz(lanes->active);
+}
+
+WG_INLINE void wg_set_active(struct wg_lanes *lanes, uint32_t active)
+{
+#define FOUR(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
+    static const uint32_t bits[WG_LANES] = {FOUR(0),  FOUR(4),  FOUR(8),  FOUR(12),
+                                            FOUR(16), FOUR(20), FOUR(24), FOUR(28)};
+#undef FOUR
+    lanes->active = active;
+    if (active != WG_FULL_MASK)
+        WG_ALL_LANES(lane)
+            lanes->keep[lane] = (active & bits[lane]) == bits[lane] ? -1 : 0;
+}
+
+WG_INLINE void wg_set_frame(struct wg_warp *warp, struct wg_frame *frame)
+{
+    warp->frame = frame;
+    warp->lanes.banks[WG_BANK_FRAME] = frame->registers;
+}
+
+/* These give every active lane the same result. */
+WG_INLINE void wg_commit_same(struct wg_lanes *lanes, wg_slot slot, uint32_t value)
+{
+    uint32_t result[WG_LANES];
+    WG_ALL_LANES(lane)
+        result[lane] = value;
+    wg_commit(lanes, slot, result, sizeof *result);
+}
+
+WG_INLINE void wg_commit_same_64(struct wg_lanes *lanes, wg_slot slot, uint64_t value)
+{
+    uint64_t result[WG_LANES];
+    WG_ALL_LANES(lane)
+        result[lane] = value;
+    wg_commit(lanes, slot, result, sizeof *result);
+}
+
+/* A 32-bit operand that is taken to be the same in every active lane. */
+WG_INLINE uint32_t wg_uniform(const struct wg_lanes *lanes, wg_slot slot)
+{
+    return ((const uint32_t *)wg_register(lanes, slot))[wg_first_lane(lanes)];
+}
+
+/* Notes a read by which the running path may be waiting for another thread. */
+WG_INLINE void wg_note_poll(struct wg_warp *warp, const void *place, uint64_t value, bool is_global)
+{
+    uint64_t mixed = (warp->polling.current + (uintptr_t)place + 31 * value + warp->lanes.active) *
+                     0x9e3779b97f4a7c15;
+    warp->polling.current = (uint32_t)(mixed >> 32) | 1;
+    warp->polling.is_global |= is_global;
+}
+
+void wg_warp_start(struct wg_warp *warp, uint32_t lanes);
+
+/* Runs its paths until none can go on; false if none could to begin with. */
+bool wg_warp_run(struct wg_warp *warp);
+
+/* Suspends those of the running lanes, at that op of the running frame. */
+struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
+                                enum wg_path_state state);
+
+/* Makes a suspended path ready, as part of one that is ready at the same place if there is one. */
+void wg_warp_wake(struct wg_warp *warp, struct wg_path path);
+
+/* Takes a path out of those that are suspended. */
+struct wg_path wg_warp_take_path(struct wg_warp *warp, uint32_t index);
+
+/* Has the running lanes meet again, if they ever do, after they part at `op`. */
+void wg_warp_open_join(struct wg_warp *warp, const struct wg_op *op);
+
+/* Sends some of the running lanes to `op`; the caller goes on with the rest. */
+void wg_warp_split(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op);
+
+/* The running lanes will come to no join of `frame`; with NULL, they have exited. */
+void wg_warp_leave(struct wg_warp *warp, const struct wg_frame *frame);
+
+/* A backward branch, when the slice is over or the loop polls. Returns its target, or yields. */
+const struct wg_op *wg_warp_loop(struct wg_warp *warp, const struct wg_op *branch);
+
+wg_handler wg_run_join;
