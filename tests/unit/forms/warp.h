@@ -4,7 +4,6 @@
 #include "../unit.h"
 #include "forms.h"
 
-#include "cpu/isa.h"
 #include "cpu/op.h"
 
 enum {
