@@ -45,5 +45,7 @@ foreach(component IN LISTS components)
   add_subdirectory("${folder}")
 endforeach()
 
+add_subdirectory(examples)
+
 enable_testing()
 add_subdirectory(tests)

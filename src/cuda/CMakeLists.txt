@@ -1,9 +1,4 @@
-wg_component(cuda wg_inject wg_events ${CMAKE_DL_LIBS})
-foreach(part check cpu device program)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
-    target_link_libraries(wg_cuda PUBLIC wg_${part})
-  endif()
-endforeach()
+wg_component(cuda wg_check wg_inject wg_cpu wg_program ${CMAKE_DL_LIBS})
 
 # The launcher preloads the first library here, and puts the folder first on the search path.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
@@ -11,6 +6,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 add_library(warpglass-cpu SHARED $<TARGET_OBJECTS:wg_cuda>)
 target_link_libraries(warpglass-cpu PRIVATE wg_cuda)
 target_link_options(warpglass-cpu PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+if(NOT WARPGLASS_SANITIZE) # Clang leaves its sanitizers' symbols to the executable.
+  target_link_options(warpglass-cpu PRIVATE LINKER:-z,defs)
+endif()
 
 # wg_stand_in(NAME SOVERSION SYMBOL_VERSION): the target NAMESOVERSION, which builds
 # libNAME.so.SOVERSION. It loads warpglass-cpu, so it works with no launcher too.
@@ -30,4 +28,3 @@ endfunction()
 wg_stand_in(cudart 12 libcudart.so.12)
 wg_stand_in(cudart 13 libcudart.so.13)
 wg_stand_in(cuda 1 "")
-add_custom_target(wg_stand_ins DEPENDS cudart12 cudart13 cuda1)

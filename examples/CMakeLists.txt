@@ -1,0 +1,4 @@
+# It links our stand-in for libcudart.so.13, so it needs no CUDA toolkit.
+add_executable(squares squares.c)
+target_link_libraries(squares PRIVATE cudart13)
+target_compile_options(squares PRIVATE -g)

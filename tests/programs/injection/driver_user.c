@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+int cuInit(unsigned flags);
+
+int main(void)
+{
+    printf("%d\n", cuInit(0)); // driver call
+    return 0;
+}
