@@ -14,6 +14,7 @@ struct site {
     const struct wg_trace *trace;
     const char *noun;
     uint64_t count, bytes, swept_count;
+    bool sizes_differ;
 };
 
 struct leaks {
@@ -60,6 +61,7 @@ static void tally(struct leaks *leaks, struct wg_memory *memory, bool is_swept)
         if (!noun_for(live[i]->kind))
             continue;
         struct site *site = site_of(leaks, live[i]);
+        site->sizes_differ |= site->bytes != site->count * live[i]->size;
         site->count++;
         site->bytes += live[i]->size;
         site->swept_count += is_swept;
@@ -67,20 +69,33 @@ static void tally(struct leaks *leaks, struct wg_memory *memory, bool is_swept)
     free(live);
 }
 
+/* The launcher adds up the copies of an unrolled loop by count alone, so a size beats a total. */
+static void describe_size(const struct site *site, struct wg_text *out)
+{
+    uint64_t bytes = site->sizes_differ ? site->bytes : site->bytes / site->count;
+    wg_text_printf(out, "%" PRIu64 " byte%s", bytes, wg_plural(bytes));
+    if (site->sizes_differ)
+        wg_text_printf(out, " in %" PRIu64 " allocations", site->count);
+    else if (site->count > 1)
+        wg_text_add(out, " each");
+    if (site->swept_count == site->count)
+        wg_text_add(out, ", left for cudaDeviceReset");
+}
+
 static void report(struct wg_findings *findings, const struct site *site)
 {
-    char message[64], detail[128];
+    char message[64];
+    struct wg_text detail = {0};
     snprintf(message, sizeof message, "%s is never freed", site->noun);
-    snprintf(detail, sizeof detail, "%" PRIu64 " byte%s in %" PRIu64 " allocation%s%s", site->bytes,
-             wg_plural(site->bytes), site->count, wg_plural(site->count),
-             site->swept_count == site->count ? ", left for cudaDeviceReset" : "");
+    describe_size(site, &detail);
     wg_findings_add(findings, &(struct wg_finding){
                                   .kind = WG_KIND_LEAK,
                                   .origin = &(struct wg_origin){.trace = site->trace},
                                   .message = message,
-                                  .detail = detail,
+                                  .detail = wg_text_string(&detail),
                                   .count = site->count,
                               });
+    wg_text_clear(&detail);
 }
 
 static void on_device_reset(void *leaks, struct wg_memory *memory)

@@ -78,6 +78,12 @@ enum {
     WG_BANK_CONFIG_COUNT = 3,
 };
 
+/* Of cudaDeviceProp, whose members are in attributes.def. */
+enum {
+    WG_PROPERTIES_SIZE_12 = 1032,
+    WG_PROPERTIES_SIZE_13 = 1008,
+};
+
 struct wg_dim3 {
     uint32_t x, y, z;
 };

@@ -24,16 +24,21 @@ void wg_call_name(const char *function)
     thread.call = (struct wg_call){.function = function};
 }
 
-int wg_call_begin(const char *function)
+int wg_call_check_caller(void)
 {
-    wg_call_name(function);
-    const struct wg_context *context = wg_context();
-    if (context->is_inherited)
+    if (wg_context()->is_inherited)
         return wg_call_fail(WG_CUDA_INITIALIZATION_ERROR,
                             "this process was forked after its parent had used CUDA");
     if (thread.is_forbidden)
         return wg_call_fail(WG_CUDA_NOT_PERMITTED, "a stream's host function may not call CUDA");
-    return wg_call_answer(context->noticed_fault);
+    return WG_CUDA_SUCCESS;
+}
+
+int wg_call_begin(const char *function)
+{
+    wg_call_name(function);
+    WG_CUDA_TRY(wg_call_check_caller());
+    return wg_call_answer(wg_context()->noticed_fault);
 }
 
 void wg_call_forbid(void)

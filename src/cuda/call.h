@@ -29,6 +29,9 @@ void wg_call_name(const char *function);
 /* Starts a call that needs a working context. */
 int wg_call_begin(const char *function);
 
+/* Fails where the context is out of reach: after a fork, and in a host function. */
+int wg_call_check_caller(void);
+
 /* From now on this thread runs the program's host functions, which may not use the context. */
 void wg_call_forbid(void);
 

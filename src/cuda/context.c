@@ -2,6 +2,7 @@
 
 #include "check/checks.h"
 #include "cuda/call.h"
+#include "cuda/handle.h"
 #include "cuda/library.h"
 #include "cuda/process.h"
 #include "cuda/queue.h"
@@ -110,8 +111,16 @@ const struct wg_allocation *wg_context_allocation_at(uint64_t address)
 
 void wg_context_reset(void)
 {
+    wg_queue_settle();
     if (!context.fault)
         WG_NOTIFY(context.observers, device_reset, context.memory);
+    /* A fault makes the queue drop the kernels that are still waiting. */
+    context.fault = WG_CUDA_LAUNCH_FAILURE;
+    wg_queue_drain(WG_AFTER_ALL);
+    wg_handle_destroy_all(WG_HANDLE_STREAM);
+    wg_handle_destroy_all(WG_HANDLE_EVENT);
+    wg_libraries_reset();
+
     const struct wg_trace *trace = wg_trace_host();
     size_t count;
     const struct wg_allocation **live = wg_memory_list(context.memory, &count);

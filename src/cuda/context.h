@@ -44,7 +44,7 @@ void wg_context_unload(struct wg_module *module);
 /* The live allocation that holds the address, or NULL. */
 const struct wg_allocation *wg_context_allocation_at(uint64_t address);
 
-/* Frees all memory but variables, clears a fault and restores the limits. */
+/* Ends all work, and makes the device as it was when it came up. Libraries stay loaded. */
 void wg_context_reset(void);
 
 static inline bool wg_allocation_is_managed(const struct wg_allocation *allocation)

@@ -124,13 +124,20 @@ static int check_pitch(size_t width, size_t pitch, int code)
     return WG_CUDA_SUCCESS;
 }
 
+/* A single row needs no pitch. */
+static int check_rows(size_t width, size_t height, size_t pitch)
+{
+    if (height > 1)
+        return check_pitch(width, pitch, WG_CUDA_INVALID_PITCH);
+    return height && pitch ? check_pitch(width, pitch, WG_CUDA_INVALID_VALUE) : WG_CUDA_SUCCESS;
+}
+
 static int copy_2d(const char *function, struct wg_region to, struct wg_region from, size_t width,
                    size_t height, int kind, struct wg_timing timing)
 {
     WG_CUDA_TRY(wg_call_begin(function));
-    if (height)
-        WG_CUDA_TRY(check_pitch(width, WG_MIN(to.row_pitch, from.row_pitch),
-                                height > 1 ? WG_CUDA_INVALID_PITCH : WG_CUDA_INVALID_VALUE));
+    WG_CUDA_TRY(check_rows(width, height, to.row_pitch));
+    WG_CUDA_TRY(check_rows(width, height, from.row_pitch));
     struct wg_transfer transfer = {to, from, .width = width, .height = height, .depth = 1};
     return wg_transfer_copy(transfer, kind, timing);
 }

@@ -1,8 +1,6 @@
 /* The runtime API: choosing and setting up the device. There is one, and it has no peer. */
 #include "cuda/call.h"
 #include "cuda/context.h"
-#include "cuda/handle.h"
-#include "cuda/library.h"
 #include "cuda/queue.h"
 #include "cuda/runtime.h"
 
@@ -203,15 +201,12 @@ int wg_cuda_device_synchronize(void)
 
 int wg_cuda_device_reset(void)
 {
-    const struct wg_context *context = wg_context_if_started();
-    if (!context || context->is_inherited)
-        return WG_CUDA_SUCCESS;
-    wg_queue_settle();
-    wg_handle_destroy_all(WG_HANDLE_STREAM);
-    wg_handle_destroy_all(WG_HANDLE_EVENT);
-    wg_context_reset();
-    wg_libraries_reset();
+    wg_call_name("cudaDeviceReset");
     device_flags = 0;
+    if (wg_context_if_started()) {
+        WG_CUDA_TRY(wg_call_check_caller());
+        wg_context_reset();
+    }
     return WG_CUDA_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #include "cuda/context.h"
 #include "cuda/queue.h"
 #include "device/trace.h"
+#include "events/channel.h"
 
 #include <inttypes.h>
 
@@ -46,6 +47,21 @@ uint32_t wg_function_max_threads(const struct wg_function *function)
     return (uint32_t)(bound ? WG_MIN(most, bound) : most);
 }
 
+/* Since Volta a carveout splits one store with the cache, in steps, leaving room for one block. */
+static uint64_t shared_per_sm(const struct wg_function *function, uint64_t per_block)
+{
+    static const uint64_t kilobytes[] = {8, 16, 32, 64, 100, 132, 164, 196};
+    const struct wg_gpu *gpu = function->module->gpu;
+    int percent = function->carveout;
+    if (percent < 0 || gpu->sm < 70)
+        return gpu->shared_per_sm;
+    uint64_t wanted = WG_MAX((uint64_t)percent * gpu->shared_per_sm / 100, per_block);
+    for (size_t i = 0; i < WG_COUNT(kilobytes); i++)
+        if (kilobytes[i] << 10 >= wanted)
+            return WG_MIN(kilobytes[i] << 10, gpu->shared_per_sm);
+    return gpu->shared_per_sm;
+}
+
 uint32_t wg_function_occupancy(const struct wg_function *function, uint32_t threads,
                                uint64_t dynamic_shared)
 {
@@ -60,7 +76,7 @@ uint32_t wg_function_occupancy(const struct wg_function *function, uint32_t thre
     uint64_t shared =
         wg_align_up(function->resources.shared + dynamic_shared + gpu->shared_reserved,
                     gpu->sm >= 80 ? 128 : 256);
-    return shared ? (uint32_t)WG_MIN(blocks, gpu->shared_per_sm / shared) : blocks;
+    return shared ? (uint32_t)WG_MIN(blocks, shared_per_sm(function, shared) / shared) : blocks;
 }
 
 static int check_extent(const char *noun, const uint32_t extent[3], const uint32_t limits[3])
@@ -158,6 +174,22 @@ static int pack_parameters(const struct wg_ptx_function *kernel, void **argument
     return WG_CUDA_SUCCESS;
 }
 
+static bool is_selected(const struct wg_function *function)
+{
+    if (!wg_channel_settings()->selects_kernels)
+        return true;
+    wg_module_announce(function->module->id);
+    return wg_channel_is_checked(function->module->id, function->ptx->name);
+}
+
+static const struct wg_observers *observers_of(struct wg_function *function)
+{
+    const struct wg_context *context = wg_context();
+    if (!function->observers)
+        function->observers = is_selected(function) ? context->observers : context->least_observers;
+    return function->observers;
+}
+
 int wg_launch_submit(const void *kernel, const struct wg_launch_config *config, bool is_cooperative,
                      void **arguments)
 {
@@ -173,7 +205,6 @@ int wg_launch_submit(const void *kernel, const struct wg_launch_config *config, 
         .grid = {config->grid.x, config->grid.y, config->grid.z},
         .block = {config->block.x, config->block.y, config->block.z},
         .dynamic_shared = (uint32_t)config->shared,
-        .observers = function->observers,
     };
     WG_CUDA_TRY(check_shape(&launch));
     WG_CUDA_TRY(check_threads(function, launch.block));
@@ -182,6 +213,7 @@ int wg_launch_submit(const void *kernel, const struct wg_launch_config *config, 
         WG_CUDA_TRY(check_residency(function, &launch));
     WG_CUDA_TRY(pack_parameters(function->ptx, arguments, &launch.parameters));
     launch.number = ++wg_context()->launch_count;
+    launch.observers = observers_of(function);
     launch.trace = wg_trace_host();
     wg_queue_submit(order, &(struct wg_operation){.kind = WG_OPERATION_LAUNCH,
                                                   .launch = {launch, function->kernel}});

@@ -4,13 +4,11 @@
 #include "cuda/call.h"
 #include "cuda/context.h"
 #include "cuda/queue.h"
-#include "events/channel.h"
 #include "program/loadable.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -26,7 +24,7 @@ struct symbol {
     struct wg_library *library;
     struct symbol *next;   /* in the library */
     struct symbol *hidden; /* at the same host address, as an inline kernel is in many libraries */
-    struct wg_function *function;
+    struct wg_function *_Atomic function;
 };
 
 struct wg_library {
@@ -313,38 +311,44 @@ int wg_library_kernel_handle(struct wg_library *library, const char *name, const
     return WG_CUDA_SUCCESS;
 }
 
-static const struct wg_observers *choose_observers(const struct wg_module *module, const char *name)
-{
-    if (wg_channel_settings()->selects_kernels) {
-        wg_module_announce(module->id);
-        if (!wg_channel_is_checked(module->id, name))
-            return wg_context()->least_observers;
-    }
-    return wg_context()->observers;
-}
-
-static enum wg_status create_function(struct wg_module *module, struct wg_ptx_function *ptx,
-                                      struct wg_error *err, struct wg_function **out)
+static struct wg_function *create_function(struct wg_module *module, struct wg_ptx_function *ptx,
+                                           struct wg_error *err)
 {
     struct wg_kernel *kernel;
-    WG_TRY(wg_kernel_create(wg_context()->engine, module, ptx, err, &kernel));
-    struct wg_resources resources;
-    if (!wg_loadable_resources(module->loadable, ptx->name, &resources))
-        resources = (struct wg_resources){.registers = ASSUMED_REGISTERS,
-                                          .stack = (uint32_t)wg_kernel_local_size(kernel),
-                                          .shared = wg_kernel_shared_size(kernel)};
+    if (wg_kernel_create(wg_context()->engine, module, ptx, err, &kernel) != WG_OK)
+        return NULL;
+    struct wg_function function = {.module = module, .ptx = ptx, .kernel = kernel, .carveout = -1};
+    if (!wg_loadable_resources(module->loadable, ptx->name, &function.resources))
+        function.resources = (struct wg_resources){.registers = ASSUMED_REGISTERS,
+                                                   .stack = (uint32_t)wg_kernel_local_size(kernel),
+                                                   .shared = wg_kernel_shared_size(kernel)};
     uint64_t room = module->gpu->shared_per_block;
-    *out = wg_arena_alloc(&registry.arena, 1, sizeof **out);
-    **out = (struct wg_function){
-        .module = module,
-        .ptx = ptx,
-        .kernel = kernel,
-        .observers = choose_observers(module, ptx->name),
-        .resources = resources,
-        .max_dynamic_shared = room - WG_MIN(room, resources.shared),
-        .carveout = -1,
-    };
-    return WG_OK;
+    function.max_dynamic_shared = room - WG_MIN(room, function.resources.shared);
+    return wg_arena_copy(&registry.arena, &function, 1, sizeof function);
+}
+
+static void name_kernel(const struct wg_module *module, const struct wg_ptx_function *ptx)
+{
+    wg_call()->module = module;
+    wg_call()->kernel = ptx->name;
+}
+
+static int prepare_function(struct symbol *symbol)
+{
+    struct wg_module *module;
+    struct wg_ptx_function *ptx;
+    WG_CUDA_TRY(wg_library_load(symbol->library, &module));
+    WG_CUDA_TRY(find_kernel(module, symbol->name, &ptx));
+    name_kernel(module, ptx);
+    struct wg_error err;
+    pthread_mutex_lock(&registry.lock);
+    if (!symbol->function)
+        symbol->function = create_function(module, ptx, &err);
+    bool is_ready = symbol->function != NULL;
+    pthread_mutex_unlock(&registry.lock);
+    if (!is_ready)
+        wg_call_refuse("%s", err.message);
+    return WG_CUDA_SUCCESS;
 }
 
 /* A destructor can run after its file has unregistered; hardware then says that it is too late. */
@@ -365,22 +369,10 @@ int wg_function_find(const void *kernel, struct wg_function **out)
         return wg_call_fail(WG_CUDA_INVALID_HANDLE, "the function is no __global__ function");
     if (symbol->library->is_removed)
         return fail_as_removed(symbol, WG_CUDA_INVALID_HANDLE);
-
-    struct wg_module *module;
-    struct wg_ptx_function *ptx;
-    WG_CUDA_TRY(wg_library_load(symbol->library, &module));
-    WG_CUDA_TRY(find_kernel(module, symbol->name, &ptx));
-    wg_call()->module = module;
-    wg_call()->kernel = ptx->name;
-
-    struct wg_error err;
-    pthread_mutex_lock(&registry.lock);
-    bool is_ready =
-        symbol->function || create_function(module, ptx, &err, &symbol->function) == WG_OK;
-    pthread_mutex_unlock(&registry.lock);
-    if (!is_ready)
-        wg_call_refuse("%s", err.message);
+    if (!symbol->function)
+        WG_CUDA_TRY(prepare_function(symbol));
     *out = symbol->function;
+    name_kernel((*out)->module, (*out)->ptx);
     return WG_CUDA_SUCCESS;
 }
 

@@ -15,7 +15,7 @@ struct wg_function {
     struct wg_module *module;
     const struct wg_ptx_function *ptx;
     const struct wg_kernel *kernel;
-    const struct wg_observers *observers;
+    const struct wg_observers *_Atomic observers; /* NULL until it is launched */
     struct wg_resources resources;
     _Atomic uint64_t max_dynamic_shared;
     _Atomic int carveout;

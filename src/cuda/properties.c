@@ -5,11 +5,6 @@
 
 #include <stdio.h>
 
-enum {
-    PROPERTIES_SIZE_12 = 1032,
-    PROPERTIES_SIZE_13 = 1008,
-};
-
 enum field {
     FIELD_NONE,
     FIELD_INT,
@@ -84,12 +79,12 @@ static int get_properties(uint8_t *properties, size_t size, enum field own_field
 
 int wg_cuda_get_device_properties_12(void *properties, int device)
 {
-    return get_properties(properties, PROPERTIES_SIZE_12, FIELD_INT_12, device);
+    return get_properties(properties, WG_PROPERTIES_SIZE_12, FIELD_INT_12, device);
 }
 
 int wg_cuda_get_device_properties_13(void *properties, int device)
 {
-    return get_properties(properties, PROPERTIES_SIZE_13, FIELD_INT_13, device);
+    return get_properties(properties, WG_PROPERTIES_SIZE_13, FIELD_INT_13, device);
 }
 
 int wg_cuda_device_get_pci_bus_id(char *text, int size, int device)

@@ -100,7 +100,7 @@ static bool run(struct entry *entry)
 
     size_t next = count_through(entry->ticket);
     struct entry **items = queue.entries.items;
-    memmove(items + next - 1, items + next, (queue.entries.count - next) * sizeof *items);
+    memmove(items + next - 1, items + next, (queue.entries.count - next) * sizeof(struct entry *));
     queue.entries.count--;
     free(entry);
     queue.last_progress = wg_operation_clock();
@@ -217,13 +217,18 @@ int wg_queue_query(struct wg_order order)
     return is_done ? WG_CUDA_SUCCESS : WG_CUDA_NOT_READY;
 }
 
-int wg_queue_wait(struct wg_order order)
+void wg_queue_drain(struct wg_order order)
 {
     pthread_mutex_lock(&queue.lock);
     uint64_t last = queue.last_ticket;
     while (must_wait(&order, count_through(last)))
         pthread_cond_wait(&queue.changed, &queue.lock);
     pthread_mutex_unlock(&queue.lock);
+}
+
+int wg_queue_wait(struct wg_order order)
+{
+    wg_queue_drain(order);
     return wg_context_notice_fault();
 }
 

@@ -27,6 +27,9 @@ uint64_t wg_queue_submit(struct wg_order order, const struct wg_operation *opera
 /* Whether all that `order` comes after has finished. */
 bool wg_queue_is_done(struct wg_order order);
 
+/* Waits until it has, but not for what other threads submit meanwhile. */
+void wg_queue_drain(struct wg_order order);
+
 /* These serve a call, and fail it if a kernel has failed. A query may answer "not ready". */
 int wg_queue_query(struct wg_order order);
 int wg_queue_wait(struct wg_order order);

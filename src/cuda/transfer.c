@@ -15,7 +15,7 @@ struct side {
 
 static const struct side SOURCE = {"source", "copies", "from", WG_READ};
 static const struct side DESTINATION = {"destination", "copies", "to", WG_WRITE};
-static const struct side TARGET = {"destination", "sets", "in", WG_WRITE};
+static const struct side TARGET = {"destination", "writes", "to", WG_WRITE};
 
 static bool is_empty(const struct wg_transfer *transfer)
 {
@@ -59,7 +59,7 @@ static int fail_as_outside(const struct side *side, const struct wg_region *regi
                            const struct wg_allocation *allocation)
 {
     int64_t offset = (int64_t)(region->address - allocation->address);
-    char place[48] = "";
+    char place[48] = " only";
     if (offset)
         snprintf(place, sizeof place, " offset %" PRId64 " of", offset);
     return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "%s %" PRIu64 " byte%s %s%s",

@@ -1,0 +1,188 @@
+"""The CUDA runtime API on the CPU, and the api and leak checks."""
+
+import hashlib
+import re
+
+import pytest
+from harness import PROGRAMS, ROOT, marked_line, nvcc, run
+
+MISTAKES = "runtime/mistakes.cu"
+FAULTS = ("illegal-address", "misaligned")
+
+
+def recorded(cuda):
+    """What an H100 printed for each subject of calls.cu."""
+    text = (PROGRAMS / f"runtime/calls-{cuda}.txt").read_text()
+    _, *parts = re.split(r"^== (.*)\n", text, flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def mistakes(*arguments, options=(), flags=()):
+    return run(*options, nvcc(MISTAKES, *flags), *arguments)
+
+
+def lines_of(stack):
+    return [frame["line"] for frame in stack if frame.get("file", "").endswith("mistakes.cu")]
+
+
+def by_mark(result):
+    """The findings, by the comment on the line that each blames."""
+    source = (PROGRAMS / MISTAKES).read_text().splitlines()
+    marks = [source[lines_of(f["stack"])[0] - 1].partition("// ")[2] for f in result.findings]
+    assert len(set(marks)) == len(marks)
+    return dict(zip(marks, result.findings, strict=True))
+
+
+@pytest.mark.parametrize("cuda", [12, 13])
+@pytest.mark.parametrize("subject", recorded(13))
+def test_calls_return_what_they_do_on_an_h100(subject, cuda):
+    # The memory check would skip the bad access, which must end the kernel here.
+    options = ("--check", "none") if subject in FAULTS else ()
+    result = run(*options, nvcc("runtime/calls.cu", "-arch=sm_90", cuda=cuda), subject)
+    assert result.stdout == (recorded(13) | recorded(cuda))[subject]
+    assert result.report["status"] == 0
+
+
+@pytest.mark.parametrize("cuda", [12, 13])
+def test_our_types_agree_with_the_headers(cuda):
+    version = hashlib.sha1((ROOT / "src/cuda/abi.h").read_bytes()).hexdigest()
+    flags = ("-c", f"-I{ROOT / 'src'}", f"-DABI_{version}")
+    assert nvcc("runtime/abi.cpp", *flags, cuda=cuda, suffix=".o").exists()
+
+
+def test_a_failed_launch_says_what_was_wrong():
+    result = mistakes("launches")
+    found = by_mark(result)
+    assert {mark: (f["count"], f["detail"]) for mark, f in found.items()} == {
+        "threads": (3, "a block of 33 x 32 x 1 is 1056 threads; the limit is 1024"),
+        "empty": (1, "a grid of 0 x 1 x 1 is empty"),
+        "shared": (
+            1,
+            "asks for 65536 bytes of dynamic shared memory; the kernel's limit is 49152 until "
+            "cudaFuncSetAttribute raises cudaFuncAttributeMaxDynamicSharedMemorySize",
+        ),
+    }
+    assert {(f["kind"], f["message"], f["kernel"]) for f in found.values()} == {
+        ("api-error", "launch failed with cudaErrorInvalidValue", "nothing")
+    }
+    assert (result.status, result.report["launches"]) == (66, 0)
+
+
+def test_without_the_check_a_call_still_fails():
+    result = mistakes("launches", options=("--check", "memory"))
+    assert (result.status, result.findings, result.stdout) == (0, [], "cudaErrorInvalidValue\n")
+
+
+def test_a_bad_copy_makes_one_finding():
+    found = by_mark(mistakes("copies"))
+    assert {mark: f["kind"] for mark, f in found.items()} == {
+        **dict.fromkeys(["long", "offset", "direction", "variable", "wraps"], "api-error"),
+        "freed": "use-after-free",
+        "twice": "invalid-free",
+    }
+    assert found["long"]["detail"] == "copies 800 bytes from only 400 bytes"
+    assert lines_of(found["long"]["related"][0]["stack"])[0] == marked_line(MISTAKES, "allocated")
+    assert found["offset"]["detail"] == "writes 8 bytes to offset 396 of 400 bytes"
+    assert "destination must be on the device" in found["direction"]["detail"]
+    assert found["variable"]["detail"].endswith("16 bytes in the __device__ variable table")
+
+
+def test_a_bad_handle_is_an_error():
+    found = by_mark(mistakes("handles"))
+    assert list(found) == ["destroyed", "made up", "other kind", "after reset"]
+    assert all(f["message"].endswith("cudaErrorInvalidResourceHandle") for f in found.values())
+
+
+def test_answers_that_were_asked_for_are_no_findings():
+    result = mistakes("questions")
+    assert (result.status, result.findings) == (0, [])
+    assert result.stdout.split() == [
+        "cudaErrorNotReady",
+        "cudaErrorMemoryAllocation",
+        "cudaErrorInvalidValue",
+        "cudaErrorInvalidValue",
+        "cudaErrorHostMemoryAlreadyRegistered",
+    ]
+
+
+def test_a_leak_is_one_warning_for_each_site():
+    result = mistakes("leaks")
+    assert {mark: (f["message"], f["detail"]) for mark, f in by_mark(result).items()} == {
+        "loop": ("device memory is never freed", "201 bytes in 2 allocations"),
+        "pinned": ("pinned memory is never freed", "1 byte"),
+        "managed": ("managed memory is never freed", "64 bytes"),
+        "heap": ("memory from the device's heap is never freed", "24 bytes each"),
+    }
+    assert [f["count"] for f in result.findings] == [2, 1, 1, 8]
+    assert result.status == 0
+
+
+def test_a_reset_hides_no_leak():
+    assert by_mark(mistakes("reset"))["swept"]["detail"].endswith("left for cudaDeviceReset")
+
+
+def test_a_reset_ends_a_waiting_kernel():
+    result = mistakes("reset-while-waiting")
+    assert (result.findings, result.stdout) == ([], "cudaSuccess\ncudaSuccess\n")
+
+
+def test_a_destructor_may_free():
+    result = mistakes("destructor")
+    assert (result.findings, result.stdout) == ([], "cudaSuccess\n")
+
+
+@pytest.mark.parametrize("subject", ["gives-up", "fault"])
+def test_an_error_brings_no_leaks_or_echoes(subject):
+    (finding,) = mistakes(subject).findings
+    assert finding["kind"] != "leak"
+
+
+def test_a_closed_library_starts_afresh():
+    flags = ("-shared", "-Xcompiler=-fPIC,-fno-gnu-unique")
+    result = mistakes("plugin", nvcc("runtime/plugin.cu", *flags, suffix=".so"))
+    assert result.stdout == "102\n102\n"
+    assert by_mark(result)["closed"]["detail"] == "its library was unloaded"
+
+
+def test_default_streams_per_thread_do_not_wait_for_each_other():
+    result = mistakes("own-streams", flags=("-arch=sm_86", "--default-stream=per-thread"))
+    assert (result.status, result.stdout) == (0, "cudaSuccess\ncudaSuccess\n")
+
+
+def test_the_gpu_is_the_one_that_the_program_was_built_for():
+    result = mistakes("device", flags=("-arch=sm_86", "--default-stream=per-thread"))
+    assert result.stdout == "8.6 101376\nhello\ncudaSuccess\n"
+
+
+def test_the_wrong_gpu_fails_as_on_hardware_with_one_finding():
+    result = mistakes("device", options=("--arch", "sm_80"))
+    assert result.stdout == "8.0 166912\ncudaErrorNoKernelImageForDevice\n"
+    (finding,) = result.findings
+    assert "sm_90" in finding["detail"]
+
+
+def test_kernels_that_are_not_selected_run_unchecked():
+    result = mistakes("device", options=("-k", "nothing"))
+    assert "hello" in result.stdout
+    assert [entry["name"] for entry in result.report["unchecked"]] == ["greet"]
+
+
+def test_queued_work_finishes_at_exit_unless_it_never_can():
+    assert mistakes("exit", "released").stdout == "hello\n"
+    stuck = mistakes("exit")
+    assert (stuck.status, stuck.stdout) == (0, "")
+
+
+def test_what_we_lack_stops_the_run():
+    result = mistakes("clusters")
+    assert (result.status, result.stdout) == (125, "")
+    assert "cudaLaunchAttributeClusterDimension" in result.stderr
+
+
+@pytest.mark.parametrize("text", ["", "no code", ".version 8.0\n.target sm_75\n.entry k("])
+def test_bad_code_stops_the_run_when_it_is_used(tmp_path, text):
+    path = tmp_path / "bad.ptx"
+    path.write_text(text)
+    result = mistakes("load", path)
+    assert (result.status, result.stdout) == (125, "cudaSuccess\n")
+    assert f"{path}: " in result.stderr
