@@ -215,7 +215,8 @@ int wg_launch_submit(const void *kernel, const struct wg_launch_config *config, 
     launch.number = ++wg_context()->launch_count;
     launch.observers = observers_of(function);
     launch.trace = wg_trace_host();
-    wg_queue_submit(order, &(struct wg_operation){.kind = WG_OPERATION_LAUNCH,
-                                                  .launch = {launch, function->kernel}});
+    struct wg_operation operation = {.kind = WG_OPERATION_LAUNCH,
+                                     .launch = {.record = launch, .kernel = function->kernel}};
+    wg_queue_submit(order, &operation);
     return WG_CUDA_SUCCESS;
 }

@@ -12,7 +12,8 @@
 
 enum {
     POLL_NANOSECONDS = 100 * 1000,            /* between turns of a parked kernel */
-    PATIENCE_NANOSECONDS = 200 * 1000 * 1000, /* with work that gets nowhere, at the end */
+    PATIENCE_NANOSECONDS = 200 * 1000 * 1000, /* with work that gets nowhere */
+    BACKLOG = 1024,                           /* how far the host may run ahead of work that does */
 };
 
 struct entry {
@@ -72,10 +73,15 @@ static bool comes_after(const struct wg_order *order, const struct entry *earlie
 /* How many entries there are with tickets up to this one. */
 static size_t count_through(uint64_t ticket)
 {
-    size_t count = 0;
-    while (count < queue.entries.count && queue.entries.items[count]->ticket <= ticket)
-        count++;
-    return count;
+    size_t low = 0, high = queue.entries.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (queue.entries.items[middle]->ticket <= ticket)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* Looks at the oldest `count` entries, backwards: what holds one up is usually just before it. */
@@ -85,6 +91,12 @@ static bool must_wait(const struct wg_order *order, size_t count)
         if (comes_after(order, queue.entries.items[--count]))
             return true;
     return false;
+}
+
+static void note_progress(void)
+{
+    queue.last_progress = wg_operation_clock();
+    queue.is_stalled = false;
 }
 
 /* Gives up the lock meanwhile. False if the entry is parked; otherwise it is gone. */
@@ -103,7 +115,7 @@ static bool run(struct entry *entry)
     memmove(items + next - 1, items + next, (queue.entries.count - next) * sizeof(struct entry *));
     queue.entries.count--;
     free(entry);
-    queue.last_progress = wg_operation_clock();
+    note_progress();
     pthread_cond_broadcast(&queue.changed);
     return true;
 }
@@ -191,6 +203,8 @@ uint64_t wg_queue_submit(struct wg_order order, const struct wg_operation *opera
 {
     struct entry *entry = wg_alloc(1, sizeof *entry);
     pthread_mutex_lock(&queue.lock);
+    while (queue.device.is_started && queue.entries.count >= BACKLOG && !queue.is_stalled)
+        pthread_cond_wait(&queue.changed, &queue.lock);
     uint64_t ticket = ++queue.last_ticket;
     *entry = (struct entry){.ticket = ticket, .order = order, .operation = *operation};
     bool can_run = !is_for_host(entry) && !must_wait(&order, queue.entries.count);
@@ -235,8 +249,7 @@ int wg_queue_wait(struct wg_order order)
 void wg_queue_settle(void)
 {
     pthread_mutex_lock(&queue.lock);
-    queue.last_progress = wg_operation_clock();
-    queue.is_stalled = false;
+    note_progress();
     uint64_t last = queue.last_ticket;
     /* With no server, whatever is left is being run by a thread that the exit will end. */
     while (queue.device.is_started && count_through(last) && !queue.is_stalled)

@@ -173,6 +173,11 @@ def test_queued_work_finishes_at_exit_unless_it_never_can():
     assert (stuck.status, stuck.stdout) == (0, "")
 
 
+def test_any_amount_of_work_can_queue_behind_a_waiting_kernel():
+    result = mistakes("backlog")
+    assert (result.stdout, result.report["launches"]) == ("cudaSuccess\n", 3001)
+
+
 def test_what_we_lack_stops_the_run():
     result = mistakes("clusters")
     assert (result.status, result.stdout) == (125, "")

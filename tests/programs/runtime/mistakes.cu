@@ -208,6 +208,14 @@ int main(int argc, char **argv)
         say(cudaDeviceReset());
         say(cudaDeviceSynchronize());
     }
+    if (subject == "backlog") {
+        cudaHostRegister(&flag, 4, 0);
+        await<<<1, 1>>>(&flag);
+        for (int i = 0; i < 3000; i++)
+            nothing<<<1, 1>>>();
+        flag = 1;
+        say(cudaDeviceSynchronize());
+    }
     if (subject == "exit") {
         cudaHostRegister(&flag, 4, 0);
         await<<<1, 1>>>(&flag);
