@@ -57,6 +57,12 @@ bool wg_source_is_library(const char *path)
     return !matches(path, sources) && (matches(path, usual_places) || lies_in_library(path));
 }
 
+bool wg_object_is_language_runtime(const char *path)
+{
+    static const char *const objects[] = {"*/libc.so*", "*/libstdc++.so*", "*/libasan.so*", NULL};
+    return matches(path, objects);
+}
+
 static bool is_in_system_object(const struct wg_frame *frame)
 {
     static const char *const objects[] = {

@@ -6,6 +6,9 @@
 /* A header of the CUDA toolkit, Thrust, CUB, libcu++ or the system, wherever it is installed. */
 bool wg_source_is_library(const char *path);
 
+/* These may have lines, in sources that look like the user's. `path` may be NULL. */
+bool wg_object_is_language_runtime(const char *path);
+
 /* For a frame with no file. Its function is still mangled, here and below. */
 bool wg_frame_is_library(const struct wg_frame *frame);
 

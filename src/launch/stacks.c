@@ -74,7 +74,7 @@ static struct wg_stack polish(struct wg_stacks *stacks, struct wg_stack raw)
         if (frame->file) {
             const struct source *source = find_source(stacks, frame->file);
             frame->file = source->path;
-            frame->is_library = source->is_library;
+            frame->is_library = source->is_library || wg_object_is_language_runtime(frame->object);
         } else {
             /* In a module with lines, the functions without them are the compiler's own. */
             frame->is_library = wg_frame_is_library(frame) || (!frame->object && has_lines(raw));
