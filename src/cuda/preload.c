@@ -54,40 +54,55 @@ static _Noreturn void stop(const struct wg_error *why, const struct wg_trace *tr
     wg_channel_stop(&(struct wg_stop_event){.message = why->message, .kernel = "", .trace = trace});
 }
 
-static void explain_driver_call(const char *name, const struct wg_trace *trace,
-                                struct wg_error *why)
+/*
+ * Drops the nameless frames inside a library, up to the function that the program called. Of an
+ * executable, which also holds the outermost frame, none is worth showing.
+ */
+static struct wg_trace from_library_entry(struct wg_trace trace)
 {
-    const struct wg_place *caller = trace->count ? trace->places : NULL;
-    switch (caller ? wg_inject_judge_caller(caller->object, caller->position) : WG_CALLER_PROGRAM) {
-    case WG_CALLER_PROGRAM:
-        wg_error_set(why,
-                     "%s is not supported: it belongs to the driver API, and only the runtime "
-                     "API runs on the CPU",
+    size_t entry = trace.count - 1;
+    while (strcmp(trace.places[entry].object, trace.places[0].object) != 0)
+        entry--;
+    bool is_executable = entry == trace.count - 1;
+    return (struct wg_trace){.count = is_executable ? 0 : trace.count - entry,
+                             .places = trace.places + entry};
+}
+
+static _Noreturn void refuse_driver(const char *name, const struct wg_trace *trace)
+{
+    const struct wg_place *place = trace->places;
+    enum wg_driver_caller caller =
+        trace->count ? wg_inject_judge_caller(place->object, place->position) : WG_CALLER_PROGRAM;
+    struct wg_error why;
+    if (caller == WG_CALLER_PROGRAM) {
+        wg_error_set(&why,
+                     "%s is not supported: it belongs to the driver API, and only the "
+                     "runtime API runs on the CPU",
                      name);
-        break;
-    case WG_CALLER_STRIPPED_RUNTIME:
-        wg_error_set(why,
+        stop(&why, trace);
+    }
+
+    if (caller == WG_CALLER_STRIPPED_RUNTIME)
+        wg_error_set(&why,
                      "%s has a stripped CUDA runtime in it, which is not supported: if you "
                      "build that file, do not strip it, or link it with -cudart shared",
-                     caller->object);
-        break;
-    case WG_CALLER_OTHER_RUNTIME:
-        wg_error_set(why,
+                     place->object);
+    else
+        wg_error_set(&why,
                      "%s has a version of the CUDA runtime that is not supported: build with "
                      "CUDA 12 or 13",
-                     caller->object);
-        break;
-    }
+                     place->object);
+    struct wg_trace outside = from_library_entry(*trace);
+    stop(&why, outside.count ? &outside : NULL);
 }
 
 static void refuse(const char *name, enum wg_api api)
 {
     const struct wg_trace *trace = wg_trace_host();
-    struct wg_error why;
     if (api == WG_API_DRIVER)
-        explain_driver_call(name, trace, &why);
-    else
-        wg_error_set(&why, "%s is not supported", name);
+        refuse_driver(name, trace);
+    struct wg_error why;
+    wg_error_set(&why, "%s is not supported", name);
     stop(&why, trace);
 }
 

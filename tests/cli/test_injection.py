@@ -214,7 +214,7 @@ def test_stripped_library_is_refused_only_when_used(cc):
     stripped = library("-Xlinker", "--strip-all", compiled=(*USUAL_FLAGS, "-DLAZY"))
     program = cc("main.c", stripped)
     assert_works(run(program, "nothing"))
-    assert_refused(run(program), f"{stripped} has a stripped")
+    assert_refused(run(program), f"{stripped} has a stripped", "main.c:5")
 
 
 def test_runtime_of_another_version(tmp_path):
@@ -277,7 +277,6 @@ def own_line(stack):
         ("past-the-end", "host write to device memory", {"allocated": "device"}),
         ("memcpy", "host read of device memory", {"allocated": "device"}),
         ("printf", "host read of device memory", {"allocated": "device"}),
-        ("free", "host read of device memory", {"allocated": "device"}),
         ("overrun", "host write outside managed memory", {"allocated": "live"}),
         (
             "freed-managed",
@@ -303,6 +302,13 @@ def test_host_access(what, message, related):
     }
     assert result.stdout.startswith("before\n")
     assert result.report["status"] == 128 + signal.SIGSEGV
+
+
+def test_host_free_of_a_device_pointer():
+    """Whether free first reads or writes is up to the allocator."""
+    (finding,) = host_access("free").findings
+    line = marked_line("injection/host_access.cu", "free")
+    assert (finding["kind"], own_line(finding["stack"])) == ("host-access", line)
 
 
 def test_host_access_is_reported_with_checks_off():
