@@ -136,6 +136,10 @@ static size_t count_generated(struct wg_stack stack, const char *kernel)
 
 static size_t count_above_start(struct wg_stack stack)
 {
+    /* What runs a file's static constructors has its line in nvcc's stub file. */
+    for (size_t i = 1; i < stack.count; i++)
+        if (wg_starts_with(stack.frames[i].function, "_GLOBAL__sub_I"))
+            return i;
     for (size_t i = stack.count; i-- > 0;)
         if (strcmp(stack.frames[i].function, "main") == 0)
             return i + 1;

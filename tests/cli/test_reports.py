@@ -143,7 +143,7 @@ def test_a_leak_is_a_warning_at_its_allocation(faults):
 def test_leaks_of_one_line_are_all_counted(faults):
     done = run(faults, "leaks")
     assert [finding["count"] for finding in done.findings] == [3]
-    assert "  4 bytes in 1 allocation\n  and 2 more allocations\n" in done.stderr
+    assert "  4 bytes\n  and 2 more allocations\n" in done.stderr
 
 
 @pytest.mark.parametrize(("case", "count"), [("repeated", 3 * 42), ("unrolled", 2 * 32)])
@@ -193,6 +193,13 @@ def test_without_lines_functions_and_flags_are_named():
 def test_different_findings_have_different_fingerprints(faults):
     findings = run(faults, "twice").findings + run(faults, "two kernels").findings
     assert len({finding["fingerprint"] for finding in findings}) == len(findings) == 4
+
+
+def test_a_stack_from_before_main_ends_at_the_variable():
+    source = "reports/small.cu"
+    (finding,) = run(nvcc(source)).findings
+    lines = [at("allocate", source), at("before main", source)]
+    assert places(related(finding)["allocated"]) == lines
 
 
 def test_odd_characters_stay_text_and_the_fingerprint_survives_a_move(tmp_path):
