@@ -4,10 +4,11 @@
 
 struct match {
     const struct wg_print *print;
-    size_t next;       /* argument */
-    size_t wanted;     /* how many the format has asked for so far */
-    bool splits_fills; /* a store of all zeros or all ones may stand for two ints */
-    bool is_halfway;   /* through such a store */
+    size_t next;             /* argument */
+    size_t wanted;           /* how many the format has asked for so far */
+    uint64_t end;            /* of those, in the buffer */
+    bool splits_fills;       /* a store of all zeros or all ones may stand for two ints */
+    struct wg_view previous; /* conversion */
     struct wg_text *complaint;
 };
 
@@ -29,59 +30,81 @@ static const char *describe_need(enum wg_conversion_kind kind, unsigned size)
 static bool suits(const struct wg_print_argument *argument, const struct wg_conversion *conversion,
                   enum wg_conversion_kind kind, unsigned size)
 {
+    uint64_t value = argument->value;
+    if (kind == WG_CONVERT_INTEGER && size < argument->size) {
+        /* %d of a sizeof prints what was meant, unless it displaces the arguments after it. */
+        bool is_signed = conversion->letter == 'd' || conversion->letter == 'i';
+        return argument->class == WG_PRINT_INTEGER &&
+               value == (is_signed ? (uint64_t)(int32_t)value : (uint32_t)value);
+    }
     if (argument->size != size)
         return false;
-    if (kind == WG_CONVERT_FLOAT) {
-        bool is_small_integer = argument->value > 1 && argument->value <= UINT32_MAX;
-        return argument->class != WG_PRINT_INTEGER || !is_small_integer;
-    }
+    if (kind == WG_CONVERT_FLOAT)
+        return argument->class != WG_PRINT_INTEGER || value == 0 || value > UINT32_MAX;
     if (kind == WG_CONVERT_INTEGER)
         return argument->class != WG_PRINT_WIDENED_FLOAT || (conversion->letter | 0x20) == 'x';
     return argument->class == WG_PRINT_INTEGER;
+}
+
+static bool complain(struct match *match, struct wg_view conversion, const char *need, size_t index)
+{
+    wg_text_printf(match->complaint, "printf's %.*s needs %s, but argument %zu is %s",
+                   WG_VIEW_ARGS(conversion), need, index + 1,
+                   describe_argument(&match->print->arguments[index]));
+    return false;
+}
+
+static bool is_fill(const struct wg_print_argument *argument)
+{
+    return argument->size == sizeof(uint64_t) && argument->class == WG_PRINT_INTEGER &&
+           (argument->value == 0 || argument->value == UINT64_MAX);
 }
 
 static bool take(struct match *match, const struct wg_conversion *conversion,
                  enum wg_conversion_kind kind, unsigned size)
 {
     const struct wg_print *print = match->print;
+    struct wg_view previous = match->previous;
+    uint64_t offset = wg_align_up(match->end, size);
+    match->previous = conversion->text;
+    match->end = offset + size;
     match->wanted++;
     if (!print->knows_arguments)
+        return true;
+
+    const struct wg_print_argument *last = match->next ? &print->arguments[match->next - 1] : NULL;
+    bool is_in_last = last && offset < last->offset + last->size;
+    if (is_in_last && match->splits_fills && is_fill(last))
         return true;
     if (match->next == print->argument_count) {
         wg_text_printf(match->complaint, "printf has no argument for %.*s",
                        WG_VIEW_ARGS(conversion->text));
         return false;
     }
+    if (is_in_last)
+        return complain(match, previous, describe_need(WG_CONVERT_INTEGER, sizeof(uint32_t)),
+                        match->next - 1);
 
-    const struct wg_print_argument *argument = &print->arguments[match->next];
-    bool is_fill = argument->size == sizeof(uint64_t) && argument->class == WG_PRINT_INTEGER &&
-                   argument->value + 1 <= 1;
-    if (match->splits_fills && is_fill && size == sizeof(uint32_t)) {
-        match->next += match->is_halfway;
-        match->is_halfway = !match->is_halfway;
-        return true;
-    }
-    match->next++;
-    if (!match->is_halfway && suits(argument, conversion, kind, size))
-        return true;
-    wg_text_printf(match->complaint, "printf's %.*s needs %s, but argument %zu is %s",
-                   WG_VIEW_ARGS(conversion->text), describe_need(kind, size), match->next,
-                   describe_argument(argument));
-    return false;
+    const struct wg_print_argument *argument = &print->arguments[match->next++];
+    bool is_sound = argument->offset == offset && ((match->splits_fills && is_fill(argument)) ||
+                                                   suits(argument, conversion, kind, size));
+    return is_sound ||
+           complain(match, conversion->text, describe_need(kind, size), match->next - 1);
 }
 
 static bool take_conversion(struct match *match, const struct wg_conversion *conversion)
 {
-    if (conversion->kind == WG_CONVERT_PERCENT)
-        return true;
-    if (conversion->kind == WG_CONVERT_INVALID) {
-        wg_text_printf(match->complaint, "printf on a GPU has no conversion %.*s",
-                       WG_VIEW_ARGS(conversion->text));
+    if (conversion->is_beyond_gpu) {
+        wg_text_printf(match->complaint, "printf on a GPU cannot print %.*s: %s",
+                       WG_VIEW_ARGS(conversion->text),
+                       conversion->precision == WG_FROM_ARGUMENT
+                           ? "write the precision as a number"
+                           : "its only sizes are h, l and ll");
         return false;
     }
+    if (conversion->argument_size == 0)
+        return true;
     return (conversion->width != WG_FROM_ARGUMENT ||
-            take(match, conversion, WG_CONVERT_INTEGER, sizeof(int32_t))) &&
-           (conversion->precision != WG_FROM_ARGUMENT ||
             take(match, conversion, WG_CONVERT_INTEGER, sizeof(int32_t))) &&
            take(match, conversion, conversion->kind, conversion->argument_size);
 }

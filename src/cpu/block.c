@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    CACHE_LINE = 64,
     TURNS_BETWEEN_PAUSES = 64,
     STALLS_A_WARP = 2, /* before a block is taken to be waiting */
 };
@@ -22,14 +21,6 @@ static size_t shared_size(const struct wg_grid_context *context)
     return (size_t)context->kernel->shared.storage_size + context->launch->dynamic_shared;
 }
 
-uint8_t *wg_launch_bank_create(const struct wg_kernel *kernel, const struct wg_launch *launch)
-{
-    uint8_t *bank = wg_alloc_aligned(CACHE_LINE, kernel->bank_sizes[WG_BANK_LAUNCH]);
-    wg_fill_presets(kernel, WG_OF_LAUNCH,
-                    &(struct wg_whereabouts){.launch = launch, .shared = &kernel->shared}, bank);
-    return bank;
-}
-
 struct wg_frame *wg_block_take_frame(struct wg_block *block, const struct wg_function *function)
 {
     struct wg_frame **spare = &block->spare_frames[function->ptx->index], *frame = *spare;
@@ -37,8 +28,8 @@ struct wg_frame *wg_block_take_frame(struct wg_block *block, const struct wg_fun
         *spare = frame->caller;
         return frame;
     }
-    frame = wg_alloc_aligned(CACHE_LINE, sizeof *frame + function->register_size +
-                                             (size_t)WG_LANES * function->lane_size);
+    frame = wg_alloc_aligned(WG_CACHE_LINE, sizeof *frame + function->register_size +
+                                                (size_t)WG_LANES * function->lane_size);
     frame->function = function;
     frame->locals = frame->registers + function->register_size;
     WG_PUSH(&block->frames, frame);
@@ -62,22 +53,22 @@ static void create_warp(struct wg_block *block, uint32_t index)
     warp->lanes.banks[WG_BANK_CONSTANT] = kernel->constants;
     warp->lanes.banks[WG_BANK_LAUNCH] = block->context.launch_bank;
     warp->lanes.banks[WG_BANK_THREAD] =
-        wg_alloc_aligned(CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+        wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
     block->where.thread = index * WG_LANES;
     wg_fill_presets(kernel, WG_OF_THREAD, &block->where, warp->lanes.banks[WG_BANK_THREAD]);
 }
 
 struct wg_block *wg_block_create(const struct wg_grid_context *context)
 {
-    struct wg_block *block = wg_alloc_aligned(CACHE_LINE, sizeof *block);
+    struct wg_block *block = wg_alloc_aligned(WG_CACHE_LINE, sizeof *block);
     block->context = *context;
     block->where =
         (struct wg_whereabouts){.launch = context->launch, .shared = &context->kernel->shared};
-    block->shared = wg_alloc_aligned(CACHE_LINE, shared_size(context));
+    block->shared = wg_alloc_aligned(WG_CACHE_LINE, shared_size(context));
     block->spare_frames =
         wg_alloc(context->kernel->module->ptx->function_count, sizeof *block->spare_frames);
     block->warp_count = (thread_count(context->launch) + WG_LANES - 1) / WG_LANES;
-    block->warps = wg_alloc_aligned(CACHE_LINE, block->warp_count * sizeof *block->warps);
+    block->warps = wg_alloc_aligned(WG_CACHE_LINE, block->warp_count * sizeof *block->warps);
     for (uint32_t i = 0; i < block->warp_count; i++)
         create_warp(block, i);
     return block;

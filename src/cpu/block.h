@@ -53,9 +53,6 @@ enum wg_block_state {
     WG_BLOCK_WAITING, /* for another block, kernel or the host */
 };
 
-/* The launch's bank, which the caller frees. */
-uint8_t *wg_launch_bank_create(const struct wg_kernel *kernel, const struct wg_launch *launch);
-
 struct wg_block *wg_block_create(const struct wg_grid_context *context);
 void wg_block_destroy(struct wg_block *block);
 

@@ -6,6 +6,7 @@
  */
 #include "cpu/block.h"
 #include "cpu/engine_state.h"
+#include "cpu/preset.h"
 #include "cpu/printout.h"
 #include "program/gpu.h"
 
@@ -27,6 +28,7 @@ struct wg_grid {
     struct wg_pool *pool;
     uint64_t block_count, batch, most_resident;
     struct wg_printout printout;
+    const struct wg_allocation *workspace;
 
     /* Blocks before this one are left to finish, as they would have with one worker. */
     _Atomic uint64_t first_halted;
@@ -52,6 +54,21 @@ struct worker {
     unsigned fruitless_rounds;
 };
 
+static void prepare_launch_bank(struct wg_grid *grid)
+{
+    struct wg_grid_context *context = &grid->context;
+    struct wg_whereabouts where = {.launch = context->launch, .shared = &context->kernel->shared};
+    if (context->launch->is_cooperative) {
+        struct wg_allocation request = {
+            .kind = WG_MEMORY_VARIABLE, .size = 2 * sizeof(uint32_t), .variable = "grid_workspace"};
+        grid->workspace = wg_memory_allocate(context->memory, &request);
+        where.workspace = grid->workspace ? grid->workspace->address : 0;
+    }
+    context->launch_bank =
+        wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_LAUNCH]);
+    wg_fill_presets(context->kernel, WG_OF_LAUNCH, &where, context->launch_bank);
+}
+
 struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel *kernel,
                                const struct wg_launch *launch)
 {
@@ -65,7 +82,7 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
 
     struct wg_grid *grid = wg_alloc_aligned(alignof(struct wg_grid), sizeof *grid);
     *grid = (struct wg_grid){
-        .context = {kernel, launch, engine->memory, wg_launch_bank_create(kernel, launch)},
+        .context = {kernel, launch, engine->memory, NULL},
         .pool = engine->pool,
         .block_count = block_count,
         .batch = WG_MAX(1, WG_MIN(batch, MOST_BATCH)),
@@ -75,6 +92,7 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
         .first_halted = NO_BLOCK,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    prepare_launch_bank(grid);
     return grid;
 }
 
@@ -84,6 +102,8 @@ void wg_grid_destroy(struct wg_grid *grid)
         wg_block_destroy(grid->parked.items[i]);
     free(grid->parked.items);
     wg_printout_clear(&grid->printout);
+    if (grid->workspace)
+        wg_memory_free(grid->context.memory, grid->workspace, NULL);
     free(grid->context.launch_bank);
     free(grid);
 }

@@ -19,7 +19,8 @@
 #include <stdalign.h>
 
 enum {
-    WG_LANES = 32
+    WG_LANES = 32,
+    WG_CACHE_LINE = 64, /* registers are aligned to it */
 };
 
 #define WG_FULL_MASK UINT32_MAX

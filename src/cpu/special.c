@@ -95,6 +95,11 @@ SPECIAL(reserved_shared)
     return where->shared->reserved_address;
 }
 
+SPECIAL(workspace)
+{
+    return (uint32_t)(where->workspace >> variant);
+}
+
 #define AXES(name, scope, value)                                \
     {name ".x", scope, value, 0}, {name ".y", scope, value, 1}, \
     {                                                           \
@@ -125,6 +130,9 @@ static const struct wg_special specials[] = {
     {"%dynamic_smem_size", WG_OF_LAUNCH, dynamic_shared, 0},
     {"%total_smem_size", WG_OF_LAUNCH, total_shared, 0},
     {"%reserved_smem_offset_1", WG_OF_LAUNCH, reserved_shared, 0},
+    /* Cooperative groups find their grid here: see the toolkit's driver_abi.h. */
+    {"%envreg1", WG_OF_LAUNCH, workspace, 32},
+    {"%envreg2", WG_OF_LAUNCH, workspace, 0},
     /* Without a cluster launch, each block is a cluster of its own. */
     AXES("%clusterid", WG_OF_BLOCK, block_index),
     AXES("%nclusterid", WG_OF_LAUNCH, grid_extent),

@@ -15,6 +15,7 @@ enum wg_special_scope {
 struct wg_whereabouts {
     const struct wg_launch *launch;
     const struct wg_shared_layout *shared;
+    uint64_t workspace; /* the address of a cooperative grid's barrier, or 0 */
     uint64_t block;
     uint32_t block_at[3], thread;
 };

@@ -205,6 +205,7 @@ int wg_launch_submit(const void *kernel, const struct wg_launch_config *config, 
         .grid = {config->grid.x, config->grid.y, config->grid.z},
         .block = {config->block.x, config->block.y, config->block.z},
         .dynamic_shared = (uint32_t)config->shared,
+        .is_cooperative = is_cooperative,
     };
     WG_CUDA_TRY(check_shape(&launch));
     WG_CUDA_TRY(check_threads(function, launch.block));

@@ -9,6 +9,7 @@ struct wg_launch {
     const struct wg_ptx_function *kernel;
     uint32_t grid[3], block[3]; /* within the GPU's limits */
     uint32_t dynamic_shared;
+    bool is_cooperative;
     struct wg_bytes parameters; /* laid out by wg_ptx_parameter_offset */
     const struct wg_trace *trace;
     const struct wg_observers *observers;

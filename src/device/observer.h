@@ -70,7 +70,7 @@ struct wg_bad_free {
 /* An argument that the compiler stored for printf, after C's default promotions. */
 struct wg_print_argument {
     uint32_t offset, size;
-    uint64_t value; /* in the lowest lane */
+    uint64_t value;
     /* Compilers store a constant or a cast by its bits, so only a widened float is sure. */
     enum wg_print_class {
         WG_PRINT_INTEGER,
@@ -79,6 +79,7 @@ struct wg_print_argument {
     } class;
 };
 
+/* One thread's call of printf. */
 struct wg_print {
     struct wg_origin origin;
     const char *format;

@@ -1,9 +1,5 @@
 #include "cpu/library/format.h"
 
-enum {
-    MOST_WIDTH = 1 << 20
-};
-
 static struct wg_view take(const char **format, size_t length)
 {
     *format += length;
@@ -19,7 +15,7 @@ static int take_number(const char **format, int otherwise)
     struct wg_view digits = take(format, strspn(*format, "0123456789"));
     int value = 0;
     for (size_t i = 0; i < digits.length; i++)
-        value = WG_MIN(10 * value + digits.data[i] - '0', MOST_WIDTH);
+        value = WG_MIN(10 * value + digits.data[i] - '0', WG_MOST_PRINT_WIDTH);
     return digits.length ? value : otherwise;
 }
 
@@ -28,27 +24,31 @@ static bool is_one_of(char letter, const char *letters)
     return letter && strchr(letters, letter);
 }
 
+static enum wg_conversion_kind kind_of(const struct wg_conversion *conversion)
+{
+    char letter = conversion->letter;
+    if (is_one_of(letter, "diouxXc"))
+        return WG_CONVERT_INTEGER;
+    if (is_one_of(letter, "fFeEgGaA"))
+        return WG_CONVERT_FLOAT;
+    if (is_one_of(letter, "sp"))
+        return letter == 's' ? WG_CONVERT_STRING : WG_CONVERT_POINTER;
+    return wg_view_is(conversion->text, "%%") ? WG_CONVERT_PERCENT : WG_CONVERT_NOTHING;
+}
+
+/* What a GPU can print was seen on an H200 with driver 580. */
 static void classify(struct wg_conversion *conversion)
 {
     struct wg_view size = conversion->size;
-    bool is_short = wg_view_is(size, "h") || wg_view_is(size, "hh");
-    bool is_long = wg_view_is(size, "l") || wg_view_is(size, "ll") ||
-                   (size.length == 1 && is_one_of(*size.data, "zjt"));
-    char letter = conversion->letter;
-
-    conversion->argument_size = sizeof(uint64_t);
-    if ((is_one_of(letter, "diouxX") && (!size.length || is_short || is_long)) ||
-        (letter == 'c' && !size.length)) {
-        conversion->kind = WG_CONVERT_INTEGER;
-        conversion->argument_size = is_long ? sizeof(uint64_t) : sizeof(uint32_t);
-    } else if (is_one_of(letter, "fFeEgGaA") && (!size.length || wg_view_is(size, "l"))) {
-        conversion->kind = WG_CONVERT_FLOAT;
-    } else if (is_one_of(letter, "sp") && !size.length) {
-        conversion->kind = letter == 's' ? WG_CONVERT_STRING : WG_CONVERT_POINTER;
-    } else {
-        conversion->kind = letter == '%' ? WG_CONVERT_PERCENT : WG_CONVERT_INVALID;
-        conversion->argument_size = 0;
-    }
+    conversion->kind = kind_of(conversion);
+    if (conversion->kind == WG_CONVERT_PERCENT || conversion->kind == WG_CONVERT_NOTHING)
+        return;
+    bool is_integer = conversion->kind == WG_CONVERT_INTEGER;
+    bool is_narrow = is_integer && (!size.length || *size.data == 'h' || conversion->letter == 'c');
+    bool has_known_size = !size.length || wg_view_is(size, "h") || wg_view_is(size, "l") ||
+                          (is_integer && wg_view_is(size, "ll"));
+    conversion->argument_size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
+    conversion->is_beyond_gpu = !has_known_size || conversion->precision == WG_FROM_ARGUMENT;
 }
 
 bool wg_format_next(const char **format, struct wg_conversion *out)

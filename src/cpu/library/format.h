@@ -4,7 +4,8 @@
 #include "base/text.h"
 
 enum {
-    WG_MOST_PRINT_ARGUMENTS = 32 /* on hardware */
+    WG_MOST_PRINT_ARGUMENTS = 32, /* on hardware */
+    WG_MOST_PRINT_WIDTH = 1 << 20,
 };
 
 enum wg_conversion_kind {
@@ -13,7 +14,7 @@ enum wg_conversion_kind {
     WG_CONVERT_FLOAT,
     WG_CONVERT_STRING,
     WG_CONVERT_POINTER,
-    WG_CONVERT_INVALID, /* it takes no argument, and is printed as it stands */
+    WG_CONVERT_NOTHING, /* no conversion at all: it is printed as it stands */
 };
 
 /* %[flags][width][.precision][size]letter */
@@ -24,6 +25,7 @@ struct wg_conversion {
     char letter;
     enum wg_conversion_kind kind;
     unsigned argument_size; /* in bytes */
+    bool is_beyond_gpu;     /* C has it, but a GPU garbles it and all that follows */
 };
 
 enum {

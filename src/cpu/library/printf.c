@@ -6,10 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    MOST_WIDTH = 1 << 20
-};
-
 /* One lane's call. */
 struct printer {
     struct wg_warp *warp;
@@ -55,7 +51,7 @@ static int take_width(struct printer *printer, int written, int otherwise)
     if (written != WG_FROM_ARGUMENT)
         return written == WG_NOT_GIVEN ? otherwise : written;
     int given = (int32_t)take_argument(printer, sizeof(int32_t));
-    return WG_MAX(-MOST_WIDTH, WG_MIN(given, MOST_WIDTH));
+    return WG_MAX(-WG_MOST_PRINT_WIDTH, WG_MIN(given, WG_MOST_PRINT_WIDTH));
 }
 
 static void print_string(struct printer *printer, const char *host_format, int width, int precision,
@@ -71,7 +67,17 @@ static void print_string(struct printer *printer, const char *host_format, int w
     wg_text_clear(&string);
 }
 
-/* As on hardware, the host's printf does the formatting. */
+/* What the host's printf is to take the value as. */
+static const char *host_size(const struct wg_conversion *conversion)
+{
+    if (conversion->kind != WG_CONVERT_INTEGER || conversion->letter == 'c')
+        return "";
+    if (conversion->argument_size == sizeof(uint64_t))
+        return "ll";
+    return &"hh"[2 - WG_MIN(conversion->size.length, 2)];
+}
+
+/* As on hardware, the host's printf does the formatting. What a GPU garbles comes out as meant. */
 static void print_value(struct printer *printer, const struct wg_conversion *conversion,
                         struct wg_text *out)
 {
@@ -83,7 +89,7 @@ static void print_value(struct printer *printer, const struct wg_conversion *con
     for (const char *flag = "-+ #0"; *flag; flag++)
         if (memchr(conversion->flags.data, *flag, conversion->flags.length))
             *end++ = *flag;
-    snprintf(end, sizeof "*.*lld", "*.*%.*s%c", WG_VIEW_ARGS(conversion->size), conversion->letter);
+    snprintf(end, sizeof "*.*lld", "*.*%s%c", host_size(conversion), conversion->letter);
 
     double real;
     memcpy(&real, &value, sizeof real);
@@ -104,7 +110,7 @@ static void print(struct printer *printer, const char *format, struct wg_text *o
         wg_text_append(out, conversion.before.data, conversion.before.length);
         if (conversion.kind == WG_CONVERT_PERCENT)
             wg_text_add(out, "%");
-        else if (conversion.kind == WG_CONVERT_INVALID)
+        else if (conversion.kind == WG_CONVERT_NOTHING)
             wg_text_append(out, conversion.text.data, conversion.text.length);
         else
             print_value(printer, &conversion, out);
@@ -112,52 +118,41 @@ static void print(struct printer *printer, const char *format, struct wg_text *o
     wg_text_append(out, conversion.before.data, conversion.before.length);
 }
 
-static void announce(const struct printer *printer, const char *format, uint32_t lanes)
+static void announce(const struct printer *printer, struct wg_print event)
 {
-    struct wg_print event = ((const struct wg_call *)printer->op->detail)->print;
     struct wg_print_argument *arguments = wg_alloc(event.argument_count, sizeof *arguments);
     for (size_t i = 0; i < event.argument_count; i++) {
         arguments[i] = event.arguments[i];
         arguments[i].value = peek_argument(printer, arguments[i].offset, arguments[i].size);
     }
-    event.origin = wg_origin_of(printer->warp, printer->op, lanes);
-    event.format = format;
+    event.origin.lanes = 1u << printer->lane;
     event.arguments = arguments;
     WG_NOTIFY(event.origin.launch->observers, print, &event);
     free(arguments);
-}
-
-static uint32_t lanes_with_format(const struct wg_warp *warp, const struct wg_op *op,
-                                  uint64_t address)
-{
-    uint32_t lanes = 0;
-    WG_EACH_LANE(lane, warp->lanes.active)
-        lanes |= (uint32_t)(wg_library_argument(warp, op, lane, 0) == address) << lane;
-    return lanes;
 }
 
 const struct wg_op *wg_run_vprintf(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
     struct wg_text format = {0};
-    uint32_t unannounced =
-        WG_IS_OBSERVED(warp->block->context.launch->observers, print) ? lanes->active : 0;
+    struct wg_print event = ((const struct wg_call *)op->detail)->print;
+    bool is_observed = WG_IS_OBSERVED(warp->block->context.launch->observers, print);
+    if (is_observed)
+        event.origin = wg_origin_of(warp, op, lanes->active);
+
     WG_EACH_LANE(lane, lanes->active) {
-        struct printer printer = {.warp = warp,
-                                  .op = op,
-                                  .lane = lane,
+        struct printer printer = {warp, op, lane,
                                   .arguments = wg_library_argument(warp, op, lane, 1)};
         uint64_t address = wg_library_argument(warp, op, lane, 0);
         format.length = 0;
         if (address)
             wg_library_read_string(warp, op, lane, address, SIZE_MAX, true, &format);
-        if (format.length && (unannounced >> lane & 1)) {
-            uint32_t alike = lanes_with_format(warp, op, address);
-            announce(&printer, format.data, alike);
-            unannounced &= ~alike;
-        }
-        print(&printer, wg_text_string(&format), &warp->block->printed);
-        wg_library_return(warp, op, lane, (uint64_t)(address ? printer.taken : -1));
+        event.format = wg_text_string(&format);
+        if (is_observed && format.length)
+            announce(&printer, event);
+        print(&printer, event.format, &warp->block->printed);
+        int result = address ? WG_MIN(printer.taken, WG_MOST_PRINT_ARGUMENTS) : -1;
+        wg_library_return(warp, op, lane, (uint64_t)result);
     }
     wg_text_clear(&format);
     return wg_unless_halted(warp, op);

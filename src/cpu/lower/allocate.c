@@ -103,12 +103,9 @@ static void find_lives(struct allocator *allocator)
 
 static wg_slot take_slot(struct allocator *allocator, enum wg_shape shape)
 {
-    enum {
-        LINE = 64
-    };
     if (allocator->spare[shape].count == 0) {
         /* Predicates share a cache line, so that the other registers stay aligned to one. */
-        uint32_t size = wg_shape_size(shape), end = allocator->size + WG_MAX(size, LINE);
+        uint32_t size = wg_shape_size(shape), end = allocator->size + WG_MAX(size, WG_CACHE_LINE);
         for (; allocator->size < end; allocator->size += size)
             WG_PUSH(&allocator->spare[shape], allocator->size);
     }

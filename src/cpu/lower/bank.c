@@ -2,10 +2,6 @@
 #include "cpu/lower/draft.h"
 #include "cpu/preset.h"
 
-enum {
-    REGISTER_ALIGNMENT = 64
-};
-
 /* Sets `*slot` to that of the content, and says whether it is new. */
 static bool find_slot(struct wg_banks *banks, enum wg_bank bank, enum wg_shape shape,
                       uint64_t content, wg_slot *slot)
@@ -16,7 +12,7 @@ static bool find_slot(struct wg_banks *banks, enum wg_bank bank, enum wg_shape s
     if (is_new) {
         uint32_t *size = &banks->kernel->bank_sizes[bank];
         *known = (void *)(uintptr_t)(*size + bank);
-        *size += (uint32_t)wg_align_up(wg_shape_size(shape), REGISTER_ALIGNMENT);
+        *size += (uint32_t)wg_align_up(wg_shape_size(shape), WG_CACHE_LINE);
     }
     *slot = (wg_slot)(uintptr_t)*known;
     return is_new;
@@ -29,8 +25,7 @@ wg_slot wg_bank_constant(struct wg_banks *banks, enum wg_shape shape, uint64_t v
                   &slot)) {
         uint64_t lanes[WG_LANES] = {0};
         wg_broadcast(value, shape, lanes);
-        wg_text_append(&banks->constants, lanes,
-                       wg_align_up(wg_shape_size(shape), REGISTER_ALIGNMENT));
+        wg_text_append(&banks->constants, lanes, wg_align_up(wg_shape_size(shape), WG_CACHE_LINE));
     }
     return slot;
 }
@@ -49,7 +44,7 @@ wg_slot wg_bank_preset(struct wg_banks *banks, struct wg_preset preset)
 
 void wg_banks_finish(struct wg_banks *banks)
 {
-    banks->kernel->constants = wg_alloc_aligned(REGISTER_ALIGNMENT, banks->constants.length);
+    banks->kernel->constants = wg_alloc_aligned(WG_CACHE_LINE, banks->constants.length);
     memcpy(banks->kernel->constants, wg_text_string(&banks->constants), banks->constants.length);
     wg_text_clear(&banks->constants);
     wg_map_clear(&banks->slots_by_content);
