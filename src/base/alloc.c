@@ -4,15 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    EXIT_CANNOT_GO_ON = 125
-};
-
 static void *must_have(void *memory)
 {
     if (!memory) {
         fputs("warpglass: out of memory\n", stderr);
-        _Exit(EXIT_CANNOT_GO_ON);
+        _Exit(WG_EXIT_CANNOT_GO_ON);
     }
     return memory;
 }

@@ -11,6 +11,11 @@
 #define WG_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define WG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
+/* The exit status of a run, or a process, that Warpglass could not go on with. */
+enum {
+    WG_EXIT_CANNOT_GO_ON = 125
+};
+
 /* Bytes that someone else owns. */
 struct wg_bytes {
     const uint8_t *data;

@@ -11,8 +11,7 @@
 enum wg_exit {
     WG_EXIT_DONE = 0,
     WG_EXIT_NO_MATCH = 1,
-    WG_EXIT_FAILED = 2,         /* a command that reads files could not do the job */
-    WG_EXIT_CANNOT_GO_ON = 125, /* a command that runs a program could not */
+    WG_EXIT_FAILED = 2, /* a command that reads files could not do the job */
 };
 
 struct wg_option {

@@ -214,5 +214,5 @@ void wg_channel_stop(const struct wg_stop_event *stop)
 {
     fflush(stdout);
     tell_launcher(&(struct wg_message){WG_MESSAGE_STOP, .stop = *stop});
-    _exit(WG_EXIT_STOPPED);
+    _exit(WG_EXIT_CANNOT_GO_ON);
 }

@@ -32,11 +32,6 @@ const char *wg_kind_name(enum wg_kind kind);
 const char *wg_kind_severity(enum wg_kind kind);
 bool wg_kind_is_error(enum wg_kind kind);
 
-/* The exit status of a run, or a process, that Warpglass could not go on with. */
-enum {
-    WG_EXIT_STOPPED = 125
-};
-
 struct wg_place {
     const char *object; /* the path of a host executable or library; NULL on the device */
     /* On the host, an ELF address inside the calling or faulting instruction; else a PTX line. */

@@ -15,7 +15,7 @@ enum {
 
 /* The latest that a process said under one id. */
 struct sighting {
-    struct wg_finding finding;
+    struct wg_resolved_finding finding;
     bool is_settled, is_reported;
     int64_t due; /* when to report it, settled or not */
 };
@@ -114,11 +114,11 @@ static struct wg_stack resolve(struct wg_collector *collector, uint32_t process,
 
 /* Findings */
 
-static struct wg_finding describe(struct wg_collector *collector, uint32_t process,
-                                  const struct wg_finding_event *event)
+static struct wg_resolved_finding describe(struct wg_collector *collector, uint32_t process,
+                                           const struct wg_finding_event *event)
 {
     struct wg_arena *arena = &collector->report->arena;
-    struct wg_finding finding = {
+    struct wg_resolved_finding finding = {
         .kind = event->kind,
         .message = wg_arena_strdup(arena, event->message),
         .detail = wg_arena_printf(arena, "%s%s%s", event->detail, *event->variable ? " " : "",

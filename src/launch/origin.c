@@ -15,8 +15,7 @@ static bool matches(const char *text, const char *const *patterns)
     return false;
 }
 
-/* Whether a folder above `path` is one of the libraries' own, by a file that it is known to hold.
- */
+/* Whether a folder above `path` is a library's own, by a file that it is known to hold. */
 static bool lies_in_library(const char *path)
 {
     static const char *const landmarks[] = {
@@ -73,11 +72,7 @@ static bool is_in_system_object(const struct wg_frame *frame)
 
 bool wg_frame_is_library(const struct wg_frame *frame)
 {
-    static const char *const namespaces[] = {
-        "6thrust*", "3cub*", "4cuda*", "St*", "9__gnu_cxx*", "18cooperative_groups*", NULL};
-    const char *name = frame->function;
-    return is_in_system_object(frame) ||
-           (wg_starts_with(name, "_Z") && matches(name + strspn(name, "_ZNK"), namespaces));
+    return is_in_system_object(frame) || wg_name_is_library(frame->function);
 }
 
 static bool is_stub(const struct wg_frame *frame)

@@ -24,13 +24,13 @@ const struct wg_frame *wg_stack_site(struct wg_stack stack)
     return frame || !stack.count ? frame : stack.frames;
 }
 
-bool wg_finding_blames_launch(const struct wg_finding *finding)
+bool wg_finding_blames_launch(const struct wg_resolved_finding *finding)
 {
     return !wg_stack_user_frame(finding->stack) &&
            wg_stack_user_frame(finding->related[WG_ROLE_LAUNCHED]);
 }
 
-struct wg_stack wg_finding_lead(const struct wg_finding *finding)
+struct wg_stack wg_finding_lead(const struct wg_resolved_finding *finding)
 {
     return wg_finding_blames_launch(finding) ? finding->related[WG_ROLE_LAUNCHED] : finding->stack;
 }

@@ -1,5 +1,4 @@
-/* A finding as people read it: files, lines and names. No string in it is NULL unless it says so.
- */
+/* A finding as people read it: files, lines and names. No string is NULL unless it says so. */
 #pragma once
 
 #include "events/event.h"
@@ -27,7 +26,7 @@ enum wg_role {
     WG_ROLE_COUNT
 };
 
-struct wg_finding {
+struct wg_resolved_finding {
     enum wg_kind kind;
     const char *message;
     const char *detail; /* or "" */
@@ -53,7 +52,7 @@ const struct wg_frame *wg_stack_site(struct wg_stack stack);
 
 /* Whether the kernel is wholly a library's, so that the user's own line is the one that launched
  * it. */
-bool wg_finding_blames_launch(const struct wg_finding *finding);
+bool wg_finding_blames_launch(const struct wg_resolved_finding *finding);
 
 /* The stack that holds the line to look at. */
-struct wg_stack wg_finding_lead(const struct wg_finding *finding);
+struct wg_stack wg_finding_lead(const struct wg_resolved_finding *finding);

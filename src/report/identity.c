@@ -41,7 +41,8 @@ static void describe_lastingly(const struct wg_frame *frame, struct wg_text *out
     wg_text_clear(&source);
 }
 
-static void describe(const struct wg_finding *finding, describe_frame *add, struct wg_text *out)
+static void describe(const struct wg_resolved_finding *finding, describe_frame *add,
+                     struct wg_text *out)
 {
     wg_text_add(out, wg_kind_name(finding->kind));
     struct wg_stack lead = wg_finding_lead(finding);
@@ -59,12 +60,12 @@ static void describe(const struct wg_finding *finding, describe_frame *add, stru
         add(allocation, out);
 }
 
-void wg_finding_key(const struct wg_finding *finding, struct wg_text *out)
+void wg_finding_key(const struct wg_resolved_finding *finding, struct wg_text *out)
 {
     describe(finding, describe_exactly, out);
 }
 
-uint64_t wg_finding_hash(const struct wg_finding *finding)
+uint64_t wg_finding_hash(const struct wg_resolved_finding *finding)
 {
     struct wg_text text = {0};
     describe(finding, describe_lastingly, &text);

@@ -9,7 +9,7 @@
 #include "report/finding.h"
 
 /* Equal for findings of one cause, within one run. */
-void wg_finding_key(const struct wg_finding *finding, struct wg_text *out);
+void wg_finding_key(const struct wg_resolved_finding *finding, struct wg_text *out);
 
 /* Equal from run to run too: a line counts by its text, and a file by its last name. */
-uint64_t wg_finding_hash(const struct wg_finding *finding);
+uint64_t wg_finding_hash(const struct wg_resolved_finding *finding);

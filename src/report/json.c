@@ -40,7 +40,7 @@ static void set_stack(json_t *object, struct wg_stack stack)
 
 static void set_cause(json_t *object, const struct wg_cause *cause)
 {
-    struct wg_finding finding = wg_cause_fold(cause);
+    struct wg_resolved_finding finding = wg_cause_fold(cause);
     wg_json_set_text(object, "kind", wg_kind_name(finding.kind));
     wg_json_set_text(object, "severity", wg_kind_severity(finding.kind));
     wg_json_set_text(object, "fingerprint", cause->fingerprint);

@@ -32,7 +32,7 @@ static void give_fingerprint(struct wg_report *report, struct wg_cause *cause, u
     *owner = cause;
 }
 
-void wg_report_add(struct wg_report *report, const struct wg_finding *finding)
+void wg_report_add(struct wg_report *report, const struct wg_resolved_finding *finding)
 {
     struct wg_text key = {0};
     wg_finding_key(finding, &key);
@@ -80,12 +80,13 @@ bool wg_report_is_complete(const struct wg_report *report)
     return !report->cut_short && !report->stops.count;
 }
 
-static bool share_launch(const struct wg_finding *a, const struct wg_finding *b)
+static bool share_launch(const struct wg_resolved_finding *a, const struct wg_resolved_finding *b)
 {
     return a->launch && a->launch == b->launch && a->process == b->process;
 }
 
-static bool has_lower_thread(const struct wg_finding *a, const struct wg_finding *b)
+static bool has_lower_thread(const struct wg_resolved_finding *a,
+                             const struct wg_resolved_finding *b)
 {
     for (size_t i = 3; i-- > 0;)
         if (a->block[i] != b->block[i])
@@ -102,7 +103,7 @@ static bool has_lower_thread(const struct wg_finding *a, const struct wg_finding
  */
 static uint64_t added_count(const struct wg_cause *cause, size_t index)
 {
-    const struct wg_finding *finding = cause->findings.items[index];
+    const struct wg_resolved_finding *finding = cause->findings.items[index];
     uint64_t counted = 0;
     for (size_t i = 0; i < index; i++)
         if (share_launch(cause->findings.items[i], finding))
@@ -110,12 +111,12 @@ static uint64_t added_count(const struct wg_cause *cause, size_t index)
     return finding->count - WG_MIN(counted, finding->count);
 }
 
-struct wg_finding wg_cause_fold(const struct wg_cause *cause)
+struct wg_resolved_finding wg_cause_fold(const struct wg_cause *cause)
 {
-    struct wg_finding folded = *cause->findings.items[0];
+    struct wg_resolved_finding folded = *cause->findings.items[0];
     uint64_t count = 0;
     for (size_t i = 0; i < cause->findings.count; i++) {
-        const struct wg_finding *finding = cause->findings.items[i];
+        const struct wg_resolved_finding *finding = cause->findings.items[i];
         if (share_launch(finding, &folded) && has_lower_thread(finding, &folded))
             folded = *finding;
         count += added_count(cause, i);

@@ -7,7 +7,7 @@
 
 /* The findings of one cause. */
 struct wg_cause {
-    WG_ARRAY(const struct wg_finding *) findings;
+    WG_ARRAY(const struct wg_resolved_finding *) findings;
     char fingerprint[13];
 };
 
@@ -39,7 +39,7 @@ struct wg_report {
 void wg_report_clear(struct wg_report *report);
 
 /* Borrows the finding, which its owner may bring up to date. */
-void wg_report_add(struct wg_report *report, const struct wg_finding *finding);
+void wg_report_add(struct wg_report *report, const struct wg_resolved_finding *finding);
 
 /* These two leave out a repeat. The first says whether the stop was new. */
 bool wg_report_add_stop(struct wg_report *report, struct wg_stop stop);
@@ -49,4 +49,4 @@ size_t wg_report_error_count(const struct wg_report *report);
 bool wg_report_is_complete(const struct wg_report *report);
 
 /* The earliest of the cause's findings, with the count of them all. */
-struct wg_finding wg_cause_fold(const struct wg_cause *cause);
+struct wg_resolved_finding wg_cause_fold(const struct wg_cause *cause);

@@ -202,7 +202,7 @@ static void print_kernel(struct wg_printer *printer, const char *before, const c
     say(printer, "\n");
 }
 
-static void print_threads(struct wg_printer *printer, const struct wg_finding *finding)
+static void print_threads(struct wg_printer *printer, const struct wg_resolved_finding *finding)
 {
     const uint32_t *thread = finding->thread, *block = finding->block;
     wg_text_printf(&printer->text, "  thread (%u,%u,%u) of block (%u,%u,%u)", thread[0], thread[1],
@@ -214,7 +214,7 @@ static void print_threads(struct wg_printer *printer, const struct wg_finding *f
     say(printer, "\n");
 }
 
-static void print_history(struct wg_printer *printer, const struct wg_finding *finding,
+static void print_history(struct wg_printer *printer, const struct wg_resolved_finding *finding,
                           const struct wg_frame *lead)
 {
     bool is_continued = *finding->detail && finding->related[WG_ROLE_ALLOCATED].count;
@@ -236,7 +236,7 @@ static void print_history(struct wg_printer *printer, const struct wg_finding *f
 /* The detail of a leak counts its own allocations, but not those that were folded into it. */
 static void print_repeats(struct wg_printer *printer, const struct wg_cause *cause, uint64_t count)
 {
-    const struct wg_finding *first = cause->findings.items[0];
+    const struct wg_resolved_finding *first = cause->findings.items[0];
     bool is_leak = first->kind == WG_KIND_LEAK;
     uint64_t described = is_leak ? first->count : 1;
     if (count <= described)
@@ -266,7 +266,7 @@ static void end_entry(struct wg_printer *printer)
 
 void wg_print_cause(struct wg_printer *printer, const struct wg_cause *cause)
 {
-    struct wg_finding finding = wg_cause_fold(cause);
+    struct wg_resolved_finding finding = wg_cause_fold(cause);
     print_heading(printer, wg_kind_is_error(finding.kind) ? RED : YELLOW,
                   wg_kind_severity(finding.kind), finding.message);
     const struct wg_frame *lead = print_stack(printer, wg_finding_lead(&finding));
