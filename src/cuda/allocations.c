@@ -5,9 +5,6 @@
 #include "cuda/runtime.h"
 #include "device/trace.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 enum {
     PITCH_UNIT = 512,
     KNOWN_HOST_ALLOC_FLAGS = 0x7,
@@ -94,13 +91,6 @@ int wg_cuda_host_alloc(uint64_t *address, size_t size, unsigned flags)
     return allocate(WG_MEMORY_PINNED, size, flags, address);
 }
 
-static bool is_mapped(uint64_t address, size_t size)
-{
-    uint64_t offset = address % (uint64_t)getpagesize();
-    return address + size > address &&
-           msync((void *)(address - offset), offset + size, MS_ASYNC) == 0;
-}
-
 int wg_cuda_host_register(uint64_t address, size_t size, unsigned flags)
 {
     WG_CUDA_TRY(wg_call_begin("cudaHostRegister"));
@@ -111,7 +101,7 @@ int wg_cuda_host_register(uint64_t address, size_t size, unsigned flags)
     const struct wg_allocation *holder = wg_context_allocation_at(address);
     if (holder ? holder->kind != WG_MEMORY_REGISTERED : wg_memory_is_name(memory, address))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the memory came from CUDA, not from the host");
-    if (!is_mapped(address, size))
+    if (!wg_host_is_mapped(address, size))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the program has no %zu bytes at that address",
                             size);
     struct wg_allocation request = {.kind = WG_MEMORY_REGISTERED,

@@ -11,6 +11,8 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static struct wg_context context;
 static _Atomic bool is_started;
@@ -109,10 +111,19 @@ const struct wg_allocation *wg_context_allocation_at(uint64_t address)
     return allocation && wg_allocation_storage(allocation, address, 1) ? allocation : NULL;
 }
 
+bool wg_host_is_mapped(uint64_t address, size_t size)
+{
+    uint64_t offset = address % (uint64_t)getpagesize();
+    return address + size > address &&
+           msync((void *)(address - offset), offset + size, MS_ASYNC) == 0;
+}
+
 void wg_context_reset(void)
 {
     wg_queue_settle();
-    if (!context.fault)
+    if (context.fault)
+        wg_channel_skip_leaks();
+    else
         WG_NOTIFY(context.observers, device_reset, context.memory);
     /* A fault makes the queue drop the kernels that are still waiting. */
     context.fault = WG_CUDA_LAUNCH_FAILURE;
@@ -147,13 +158,24 @@ const struct wg_observers *wg_process_observers(void)
     return is_started ? context.observers : NULL;
 }
 
+/*
+ * After a fault frees fail. A bad free was meant for memory that then stays allocated. And a
+ * program that gives up on an error, or on the wrong result of one, skips its frees.
+ */
+static bool leaks_may_follow_from_error(int exit_status)
+{
+    bool had_error = context.has_failed_call || wg_channel_has_sent_error();
+    return context.fault || wg_channel_has_sent(WG_KIND_INVALID_FREE) ||
+           (had_error && exit_status != 0);
+}
+
 void wg_process_end(int exit_status)
 {
     if (!is_started || context.is_inherited)
         return;
     wg_queue_settle();
-    /* After a fault frees fail, and a program that gives up on an error skips them. */
-    bool was_cut_short = context.fault || (context.has_failed_call && exit_status != 0);
-    if (!was_cut_short)
+    if (leaks_may_follow_from_error(exit_status))
+        wg_channel_skip_leaks();
+    else
         WG_NOTIFY(context.observers, program_end, context.memory);
 }

@@ -44,6 +44,9 @@ void wg_context_unload(struct wg_module *module);
 /* The live allocation that holds the address, or NULL. */
 const struct wg_allocation *wg_context_allocation_at(uint64_t address);
 
+/* Whether the process has pages for all those bytes. */
+bool wg_host_is_mapped(uint64_t address, size_t size);
+
 /* Ends all work, and makes the device as it was when it came up. Libraries stay loaded. */
 void wg_context_reset(void);
 

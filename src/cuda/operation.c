@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "cuda/context.h"
 #include "cuda/handle.h"
+#include "device/trace.h"
 #include "events/channel.h"
 
 #include <stdatomic.h>
@@ -63,12 +64,33 @@ static bool run_launch(struct wg_context *context, struct wg_operation *operatio
     return true;
 }
 
-/* NULL if the memory was freed while the operation waited. */
-static uint8_t *storage_of(const struct wg_region *region)
+void wg_region_report_freed(const struct wg_region *region, enum wg_access_mode mode,
+                            const struct wg_trace *trace)
 {
+    struct wg_object object = wg_allocation_object(region->allocation);
+    struct wg_bad_access event = {
+        .origin.trace = trace,
+        .mode = mode,
+        .fault = WG_FAULT_FREED,
+        .space = WG_PTX_GLOBAL,
+        .address = region->address,
+        .size = region->span,
+        .object = &object,
+        .is_name = true,
+    };
+    WG_NOTIFY(wg_context()->observers, bad_access, &event);
+}
+
+/* Where the side that is read, or written, is stored. NULL if it was freed since the call. */
+static uint8_t *storage_of(const struct wg_transfer *transfer, enum wg_access_mode mode)
+{
+    const struct wg_region *region = mode == WG_READ ? &transfer->from : &transfer->to;
     if (!region->allocation)
         return (uint8_t *)region->address;
-    return wg_allocation_storage(region->allocation, region->address, region->span);
+    uint8_t *storage = wg_allocation_storage(region->allocation, region->address, region->span);
+    if (!storage)
+        wg_region_report_freed(region, mode, transfer->trace ? transfer->trace : wg_trace_host());
+    return storage;
 }
 
 static uint64_t row_offset(const struct wg_region *region, uint64_t y, uint64_t z)
@@ -78,8 +100,8 @@ static uint64_t row_offset(const struct wg_region *region, uint64_t y, uint64_t 
 
 static void move_rows(const struct wg_transfer *transfer, bool is_copy)
 {
-    uint8_t *to = storage_of(&transfer->to);
-    const uint8_t *from = storage_of(&transfer->from);
+    uint8_t *to = storage_of(transfer, WG_WRITE);
+    const uint8_t *from = storage_of(transfer, WG_READ);
     if (!to || (is_copy && !from))
         return;
     for (uint64_t z = 0; z < transfer->depth; z++) {
@@ -105,7 +127,10 @@ static void run_transfer(const struct wg_context *context, struct wg_operation *
 
 void wg_operation_defer(struct wg_operation *operation)
 {
+    if (operation->kind != WG_OPERATION_COPY && operation->kind != WG_OPERATION_MEMSET)
+        return;
     struct wg_transfer *transfer = &operation->transfer;
+    transfer->trace = wg_trace_host();
     /* A copy into the program's own memory makes its caller wait anyway. */
     if (operation->kind != WG_OPERATION_COPY || transfer->from.allocation ||
         !transfer->to.allocation)

@@ -15,7 +15,12 @@ struct wg_transfer {
     uint64_t width, height, depth;
     int value;       /* of a memset, which has no `from` */
     uint8_t *staged; /* our copy of the program's own memory, if the operation had to wait */
+    const struct wg_trace *trace; /* of the call, if the operation had to wait */
 };
+
+/* Tells the checkers that a copy or memset met a region whose allocation is freed. */
+void wg_region_report_freed(const struct wg_region *region, enum wg_access_mode mode,
+                            const struct wg_trace *trace);
 
 struct wg_operation {
     enum wg_operation_kind {

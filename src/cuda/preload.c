@@ -106,6 +106,42 @@ static void refuse(const char *name, enum wg_api api)
     stop(&why, trace);
 }
 
+/* The C library's free, which delete calls too, first reads the word before its pointer. */
+static bool is_from_free(const struct wg_fault *fault, const struct wg_allocation *allocation)
+{
+    Dl_info place;
+    return allocation && fault->address + sizeof(size_t) == allocation->address &&
+           dladdr((void *)fault->instruction, &place) &&
+           place.dli_saddr == dlsym(RTLD_NEXT, "free");
+}
+
+static void report_fault(const struct wg_fault *fault, const struct wg_allocation *allocation)
+{
+    const struct wg_observers *observers = wg_process_observers();
+    struct wg_origin origin = {.trace = wg_trace_interrupted(fault->instruction)};
+    if (WG_IS_OBSERVED(observers, bad_free) && is_from_free(fault, allocation)) {
+        struct wg_bad_free event = {origin, "the host's free or delete", allocation->address,
+                                    allocation};
+        WG_NOTIFY(observers, bad_free, &event);
+        return;
+    }
+
+    struct wg_bad_access access = {
+        .origin = origin,
+        .mode = fault->is_write ? WG_WRITE : WG_READ,
+        .space = WG_PTX_GLOBAL,
+        .address = fault->address,
+        .is_name = true,
+    };
+    struct wg_object object;
+    if (allocation) {
+        object = wg_allocation_object(allocation);
+        access.object = &object;
+        access.fault = allocation->storage ? WG_FAULT_OUTSIDE : WG_FAULT_FREED;
+    }
+    WG_NOTIFY(observers, host_access, &access);
+}
+
 /*
  * Locks and allocation are safe enough in this handler: the fault is the thread's own, and neither
  * malloc nor our checkers touch a device pointer while they hold a lock.
@@ -120,22 +156,7 @@ static void observe_fault(const struct wg_fault *fault)
         fflush(stdout);
         funlockfile(stdout);
     }
-
-    struct wg_bad_access access = {
-        .origin.trace = wg_trace_interrupted(fault->instruction),
-        .mode = fault->is_write ? WG_WRITE : WG_READ,
-        .space = WG_PTX_GLOBAL,
-        .address = fault->address,
-        .is_name = true,
-    };
-    const struct wg_allocation *allocation = wg_memory_find(memory, fault->address);
-    struct wg_object object;
-    if (allocation) {
-        object = wg_allocation_object(allocation);
-        access.object = &object;
-        access.fault = allocation->storage ? WG_FAULT_OUTSIDE : WG_FAULT_FREED;
-    }
-    WG_NOTIFY(wg_process_observers(), host_access, &access);
+    report_fault(fault, wg_memory_find(memory, fault->address));
 }
 
 static void watch_faults(void)

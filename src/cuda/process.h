@@ -12,7 +12,7 @@ const struct wg_observers *wg_process_observers(void);
 
 /*
  * For the very end of the process, after the program's own destructors and atexit handlers:
- * finishes the work that is still queued, then announces program_end unless an error cut the
- * program short. It does nothing if the device was never used, or was first used before a fork.
+ * finishes the work that is still queued, then announces program_end unless an error may have
+ * caused leaks. It does nothing if the device was never used, or was first used before a fork.
  */
 void wg_process_end(int exit_status);

@@ -34,30 +34,17 @@ static uint64_t span_of(const struct wg_transfer *transfer, const struct wg_regi
     return span;
 }
 
-static int fail_as_freed(const struct side *side, const struct wg_region *region,
-                         const struct wg_allocation *allocation)
+static int fail_as_freed(const struct side *side, const struct wg_region *region)
 {
-    const struct wg_observers *observers = wg_context()->observers;
-    if (!WG_IS_OBSERVED(observers, bad_access))
+    if (!WG_IS_OBSERVED(wg_context()->observers, bad_access))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s was freed", side->noun);
-    struct wg_object object = wg_allocation_object(allocation);
-    struct wg_bad_access event = {
-        .origin.trace = wg_trace_host(),
-        .mode = side->mode,
-        .fault = WG_FAULT_FREED,
-        .space = WG_PTX_GLOBAL,
-        .address = region->address,
-        .size = region->span,
-        .object = &object,
-        .is_name = true,
-    };
-    WG_NOTIFY(observers, bad_access, &event);
+    wg_region_report_freed(region, side->mode, wg_trace_host());
     return wg_call_answer(WG_CUDA_INVALID_VALUE);
 }
 
-static int fail_as_outside(const struct side *side, const struct wg_region *region,
-                           const struct wg_allocation *allocation)
+static int fail_as_outside(const struct side *side, const struct wg_region *region)
 {
+    const struct wg_allocation *allocation = region->allocation;
     int64_t offset = (int64_t)(region->address - allocation->address);
     char place[48] = " only";
     if (offset)
@@ -79,6 +66,11 @@ static int check_own_memory(const struct side *side, const struct wg_region *reg
     if (region->span > INT64_MAX)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s cannot be %" PRIu64 " bytes long",
                             side->noun, region->span);
+    /* Hardware crashes here. Between rows there may be anything. */
+    if (!region->row_pitch && !wg_host_is_mapped(region->address, region->span))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                            "the program has no %" PRIu64 " byte%s at the %s", region->span,
+                            wg_plural(region->span), side->noun);
     return WG_CUDA_SUCCESS;
 }
 
@@ -96,14 +88,14 @@ static int resolve(const struct side *side, const struct wg_transfer *transfer,
     if (!allocation)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s is in no allocation", side->noun);
 
+    region->allocation = allocation;
     if (!allocation->storage)
-        return fail_as_freed(side, region, allocation);
+        return fail_as_freed(side, region);
     if (!wg_allocation_storage(allocation, region->address, region->span))
-        return fail_as_outside(side, region, allocation);
+        return fail_as_outside(side, region);
     if (allocation->kind == WG_MEMORY_HEAP && side != &TARGET)
         return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "only a kernel can copy %s",
                                  side->preposition);
-    region->allocation = allocation;
     return WG_CUDA_SUCCESS;
 }
 

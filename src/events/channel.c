@@ -21,6 +21,7 @@ enum {
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static struct wg_invitation invitation = {.settings.checks = WG_EVERY_CHECK};
 static _Atomic(struct wg_shared_page *) shared_page;
+static atomic_bool was_sent[WG_KIND_COUNT];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
@@ -192,14 +193,41 @@ void wg_channel_send_module(const struct wg_module_event *module)
 
 void wg_channel_send_finding(const struct wg_finding_event *finding)
 {
+    was_sent[finding->kind] = true;
     tell_launcher(&(struct wg_message){WG_MESSAGE_FINDING, .finding = *finding});
+}
+
+bool wg_channel_has_sent(enum wg_kind kind)
+{
+    return was_sent[kind];
+}
+
+bool wg_channel_has_sent_error(void)
+{
+    for (enum wg_kind kind = 0; kind < WG_KIND_COUNT; kind++)
+        if (was_sent[kind] && wg_kind_is_error(kind))
+            return true;
+    return false;
+}
+
+/* NULL without a launcher. */
+static struct wg_shared_page *reach_shared_page(void)
+{
+    if (!shared_page)
+        tell_launcher(NULL);
+    return shared_page;
+}
+
+void wg_channel_skip_leaks(void)
+{
+    struct wg_shared_page *page = reach_shared_page();
+    if (page)
+        page->has_skipped_leaks = true;
 }
 
 void wg_channel_count_launch(void)
 {
-    if (!shared_page)
-        tell_launcher(NULL);
-    struct wg_shared_page *page = shared_page;
+    struct wg_shared_page *page = reach_shared_page();
     if (page)
         atomic_fetch_add_explicit(&page->launches, 1, memory_order_relaxed);
 }

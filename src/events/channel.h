@@ -16,6 +16,13 @@ void wg_channel_send_module(const struct wg_module_event *module);
 /* When the last finding of a launch settles, all are printed before this returns; leaks, later. */
 void wg_channel_send_finding(const struct wg_finding_event *finding);
 
+/* Whether this process has sent a finding of that kind, or any that is an error. */
+bool wg_channel_has_sent(enum wg_kind kind);
+bool wg_channel_has_sent_error(void);
+
+/* Has the summary say that an error kept this process from looking for leaks. */
+void wg_channel_skip_leaks(void);
+
 /* Cheap enough for every launch, and not lost in a crash. */
 void wg_channel_count_launch(void);
 

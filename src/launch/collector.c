@@ -297,6 +297,8 @@ void wg_collector_finish(struct wg_collector *collector, const struct wg_shared_
     size_t greeted = collector->processes.count - 1;
     if (report->checks & WG_CHECK_LEAK && page->exits < greeted)
         wg_report_add_unchecked(report, "leaks", "a process did not reach its normal exit");
+    if (report->checks & WG_CHECK_LEAK && page->has_skipped_leaks)
+        wg_report_add_unchecked(report, "leaks", "they may only follow from an error");
     wg_print_summary(&collector->printer, report);
     flush(collector);
 }

@@ -96,6 +96,13 @@ static bool changes_identity(const char *path)
                                        (about.st_mode & S_ISGID && about.st_gid != getgid()));
 }
 
+/* Started that way, a process cannot tell us which file its program is. */
+static bool is_dynamic_loader(const char *path)
+{
+    const char *name = basename(path);
+    return wg_starts_with(name, "ld-linux") || strcmp(name, "ld.so") == 0;
+}
+
 static bool starts_with(struct wg_bytes file, const char *magic)
 {
     return file.size >= strlen(magic) && memcmp(file.data, magic, strlen(magic)) == 0;
@@ -113,6 +120,10 @@ static enum wg_status check_content(struct wg_bytes file, struct wg_error *err,
         return WG_OK;
     if (changes_identity(executable->path.data))
         return wg_fail(err, WG_UNSUPPORTED, "a setuid or setgid program cannot load Warpglass");
+    if (is_dynamic_loader(executable->path.data))
+        return wg_fail(err, WG_UNSUPPORTED,
+                       "starting a program through the dynamic loader is not supported; run the "
+                       "program itself");
     if (starts_with(file, ELFMAG))
         return check_elf(file, err);
     executable->needs_shell = !memchr(file.data, '\0', WG_MIN(file.size, SAMPLE_SIZE));

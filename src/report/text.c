@@ -343,7 +343,13 @@ static void print_unchecked(struct wg_printer *printer, const struct wg_report *
 
 void wg_print_summary(struct wg_printer *printer, const struct wg_report *report)
 {
-    say(printer, "warpglass: ");
+    if (report->stops.count)
+        say(printer, "warpglass: the run was cut short, as Warpglass could not go on\n");
+    else if (report->cut_short)
+        wg_text_printf(&printer->text, "warpglass: the run was cut short by %s\n",
+                       report->cut_short);
+
+    say(printer, wg_report_is_complete(report) ? "warpglass: " : "warpglass: until then, ");
     say_findings(printer, report);
     if (report->launches)
         wg_text_printf(&printer->text, " in %" PRIu64 " launch%s", report->launches,
@@ -352,13 +358,7 @@ void wg_print_summary(struct wg_printer *printer, const struct wg_report *report
         say(printer, report->causes.count ? ", and no kernel ran" : ", but no kernel ran");
     say_checks(printer, report->checks);
     say(printer, "\n");
-
     print_unchecked(printer, report);
-    if (report->stops.count)
-        say(printer, "warpglass: the run was cut short, as Warpglass could not go on\n");
-    else if (report->cut_short)
-        wg_text_printf(&printer->text, "warpglass: the run was cut short by %s\n",
-                       report->cut_short);
 }
 
 void wg_report_text(const struct wg_report *report, struct wg_text *out)

@@ -305,10 +305,12 @@ def test_host_access(what, message, related):
 
 
 def test_host_free_of_a_device_pointer():
-    """Whether free first reads or writes is up to the allocator."""
+    """Only the C library's free is known for what it is; a sanitizer's is any other code."""
     (finding,) = host_access("free").findings
     line = marked_line("injection/host_access.cu", "free")
-    assert (finding["kind"], own_line(finding["stack"])) == ("host-access", line)
+    in_libc = "/libc.so" in finding["stack"][0]["object"]
+    kind = "invalid-free" if in_libc else "host-access"
+    assert (finding["kind"], own_line(finding["stack"])) == (kind, line)
 
 
 def test_host_access_is_reported_with_checks_off():

@@ -97,6 +97,11 @@ def test_a_static_program_is_refused(tmp_path):
     assert status == 125 and "statically linked" in line and "-static" in line
 
 
+def test_the_dynamic_loader_is_refused_as_what_it_is():
+    status, line = refusal("/lib64/ld-linux-x86-64.so.2")
+    assert status == 125 and line.endswith("run the program itself")
+
+
 def test_a_setuid_program_is_refused_if_it_would_change_user(tmp_path):
     program = shutil.copy(shutil.which("true"), tmp_path)
     os.chmod(program, 0o4700)
@@ -210,8 +215,16 @@ def test_a_crash_loses_nothing(faults):
     done = run(faults, "crash")
     assert (done.status, len(done.findings), done.report["launches"]) == (66, 1, 1)
     assert (done.report["status"], done.report["complete"]) == (137, False)
-    assert done.stderr.endswith("warpglass: the run was cut short by signal 9 (Killed)\n")
-    assert run("sh", "-c", "kill -TERM $$").status == 143
+    assert "cut short by signal 9 (Killed)\nwarpglass: until then, 1 error in" in done.stderr
+
+
+def test_a_run_that_was_cut_short_says_that_first():
+    done = run("sh", "-c", "kill -TERM $$")
+    assert done.status == 143
+    assert done.stderr == (
+        "warpglass: the run was cut short by signal 15 (Terminated)\n"
+        f"warpglass: until then, no findings, but no kernel ran; {EVERY_CHECK}\n"
+    )
 
 
 def test_a_crash_that_a_script_hides_is_not_called_clean(faults):

@@ -77,6 +77,7 @@ def test_a_bad_copy_makes_one_finding():
     found = by_mark(mistakes("copies"))
     assert {mark: f["kind"] for mark, f in found.items()} == {
         **dict.fromkeys(["long", "offset", "direction", "variable", "wraps"], "api-error"),
+        "unmapped": "api-error",
         "freed": "use-after-free",
         "twice": "invalid-free",
     }
@@ -85,6 +86,14 @@ def test_a_bad_copy_makes_one_finding():
     assert found["offset"]["detail"] == "writes 8 bytes to offset 396 of 400 bytes"
     assert "destination must be on the device" in found["direction"]["detail"]
     assert found["variable"]["detail"].endswith("16 bytes in the __device__ variable table")
+
+
+def test_memory_may_not_be_freed_under_a_queued_copy():
+    found = by_mark(mistakes("overtaken"))
+    assert {mark: f["message"] for mark, f in found.items()} == {
+        "late memset": "write of 4 bytes in freed memory",
+        "late copy": "read of 4 bytes in freed memory",
+    }
 
 
 def test_a_bad_handle_is_an_error():
@@ -131,10 +140,12 @@ def test_a_destructor_may_free():
     assert (result.findings, result.stdout) == ([], "cudaSuccess\n")
 
 
-@pytest.mark.parametrize("subject", ["gives-up", "fault"])
+@pytest.mark.parametrize("subject", ["gives-up", "fault", "bad-free", "wrong-result"])
 def test_an_error_brings_no_leaks_or_echoes(subject):
-    (finding,) = mistakes(subject).findings
+    result = mistakes(subject)
+    (finding,) = result.findings
     assert finding["kind"] != "leak"
+    assert "not checked: leaks (they may only follow from an error)" in result.stderr
 
 
 def test_a_closed_library_starts_afresh():

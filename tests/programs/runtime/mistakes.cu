@@ -58,9 +58,28 @@ static void copies()
     cudaMemcpy(host, device, 4, cudaMemcpyHostToDevice);                     // direction
     cudaMemcpyToSymbol(table, host, 20);                                     // variable
     cudaMemcpy2D(device, size_t(1) << 63, host, 4, 4, 3, cudaMemcpyDefault); // wraps
+    cudaMemcpy(device, (void *)4096, 4, cudaMemcpyHostToDevice);             // unmapped
     cudaFree(device);
     cudaMemcpy(device, host, 4, cudaMemcpyHostToDevice); // freed
     cudaFree(device);                                    // twice
+}
+
+// Another stream frees the memory while the copy and the memset wait their turn.
+static void overtaken()
+{
+    int *flag, *memory;
+    cudaStream_t slow, fast;
+    cudaStreamCreate(&slow);
+    cudaStreamCreate(&fast);
+    cudaMalloc(&memory, 4);
+    cudaMallocHost(&flag, 8);
+    *flag = 0;
+    await<<<1, 1, 0, slow>>>(flag);
+    cudaMemsetAsync(memory, 0, 4, slow);                           // late memset
+    cudaMemcpyAsync(flag + 1, memory, 4, cudaMemcpyDefault, slow); // late copy
+    cudaFreeAsync(memory, fast);
+    *flag = 1;
+    cudaFreeHost(flag);
 }
 
 static void handles()
@@ -168,6 +187,8 @@ int main(int argc, char **argv)
         launches();
     if (subject == "copies")
         copies();
+    if (subject == "overtaken")
+        overtaken();
     if (subject == "handles")
         handles();
     if (subject == "questions")
@@ -188,6 +209,10 @@ int main(int argc, char **argv)
         cudaMalloc(&memory, 8), cudaDeviceReset(); // swept
     if (subject == "gives-up")
         return cudaMalloc(&memory, 8), cudaSetDevice(1) ? 3 : 0;
+    if (subject == "bad-free")
+        cudaMalloc(&memory, 8), cudaFree(&memory);
+    if (subject == "wrong-result")
+        return cudaMalloc(&memory, 2), set<<<1, 1>>>((int *)memory), 1;
     if (subject == "fault") {
         cudaMalloc(&memory, 8);
         trap<<<1, 1>>>();
