@@ -29,32 +29,31 @@ enum {
     HOST_MAPPED = 2, /* all page-locked memory is */
 };
 
-/* Programs ask in order to learn whether memory is page-locked, so "no" is not reported. */
-static int find_page_locked(uint64_t address, const struct wg_allocation **out)
+/* NULL if the address is in none. */
+static const struct wg_allocation *page_locked_at(uint64_t address)
 {
-    *out = wg_context_allocation_at(address);
-    if (*out && wg_allocation_is_page_locked(*out))
-        return WG_CUDA_SUCCESS;
-    wg_call_answer(WG_CUDA_INVALID_VALUE);
-    return WG_CUDA_INVALID_VALUE;
+    const struct wg_allocation *allocation = wg_context_allocation_at(address);
+    return allocation && wg_allocation_is_page_locked(allocation) ? allocation : NULL;
 }
 
 int wg_cuda_host_get_device_pointer(uint64_t *device_address, uint64_t address, unsigned flags)
 {
-    const struct wg_allocation *allocation;
     WG_CUDA_TRY(wg_call_begin("cudaHostGetDevicePointer"));
     WG_CUDA_TRY(wg_call_require_result(device_address));
     WG_CUDA_TRY(wg_call_check_flags(flags, 0));
-    WG_CUDA_TRY(find_page_locked(address, &allocation));
+    if (!page_locked_at(address))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the memory is neither pinned nor registered");
     *device_address = address;
     return WG_CUDA_SUCCESS;
 }
 
 int wg_cuda_host_get_flags(unsigned *flags, uint64_t address)
 {
-    const struct wg_allocation *allocation;
     WG_CUDA_TRY(wg_call_begin("cudaHostGetFlags"));
-    WG_CUDA_TRY(find_page_locked(address, &allocation));
+    const struct wg_allocation *allocation = page_locked_at(address);
+    /* Programs ask in order to learn whether memory is page-locked, so "no" is not reported. */
+    if (!allocation)
+        return wg_call_answer(WG_CUDA_INVALID_VALUE);
     return wg_call_give((int *)flags, (int)(allocation->flags | HOST_MAPPED));
 }
 

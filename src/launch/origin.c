@@ -20,7 +20,7 @@ static bool lies_in_library(const char *path)
 {
     static const char *const landmarks[] = {
         "cuda_runtime_api.h", "iterator/iterator_facade.h", "util_ptx.cuh",
-        "std/__cccl",         "std/detail/libcxx",
+        "std/__cccl",         "std/detail/libcxx",          "cta_load_balance.hxx",
     };
     struct wg_text probe = {0};
     bool found = false;

@@ -41,15 +41,30 @@ static void describe_lastingly(const struct wg_frame *frame, struct wg_text *out
     wg_text_clear(&source);
 }
 
+/* Templates unroll by recursion too. Lambdas share a name without being one function. */
+static bool is_recursion(const struct wg_frame *callee, const struct wg_frame *caller)
+{
+    size_t length = strcspn(callee->function, "<(");
+    return length && length == strcspn(caller->function, "<(") &&
+           strncmp(callee->function, caller->function, length) == 0 &&
+           !memmem(callee->function, length, "operator", strlen("operator"));
+}
+
 static void describe(const struct wg_resolved_finding *finding, describe_frame *add,
                      struct wg_text *out)
 {
     wg_text_add(out, wg_kind_name(finding->kind));
     struct wg_stack lead = wg_finding_lead(finding);
     const struct wg_frame *site = wg_stack_site(lead);
-    for (size_t i = 0; i < lead.count; i++)
-        if (!lead.frames[i].is_library || site->is_library)
-            add(&lead.frames[i], out);
+    const struct wg_frame *callee = NULL;
+    for (size_t i = 0; i < lead.count; i++) {
+        const struct wg_frame *frame = &lead.frames[i];
+        if (frame->is_library && !site->is_library)
+            continue;
+        if (!callee || !is_recursion(callee, frame))
+            add(frame, out);
+        callee = frame;
+    }
 
     /* With no line to go by, the words tell a function's bad read from its bad write. */
     if (!site || !site->file)

@@ -31,11 +31,15 @@ static void set_frame(json_t *object, const struct wg_frame *frame)
         wg_json_set(object, "library", json_true());
 }
 
-static void set_stack(json_t *object, struct wg_stack stack)
+static void add_frames(json_t *frames, struct wg_stack stack)
 {
-    json_t *frames = wg_json_add_array(object, "stack");
     for (size_t i = 0; i < stack.count; i++)
         set_frame(wg_json_add_object(frames), &stack.frames[i]);
+}
+
+static void set_stack(json_t *object, struct wg_stack stack)
+{
+    add_frames(wg_json_add_array(object, "stack"), stack);
 }
 
 static void set_cause(json_t *object, const struct wg_cause *cause)
@@ -52,7 +56,11 @@ static void set_cause(json_t *object, const struct wg_cause *cause)
         set_coordinates(object, "thread", finding.thread);
         set_coordinates(object, "block", finding.block);
     }
-    set_stack(object, finding.stack);
+    json_t *frames = wg_json_add_array(object, "stack");
+    add_frames(frames, finding.stack);
+    /* Whoever reads only the stack must still come to the user's own line. */
+    if (wg_finding_blames_launch(&finding))
+        add_frames(frames, finding.related[WG_ROLE_LAUNCHED]);
 
     json_t *related = wg_json_add_array(object, "related");
     for (enum wg_role role = 0; role < WG_ROLE_COUNT; role++) {

@@ -125,6 +125,8 @@ def test_thrust_is_folded_away():
     assert not re.search(r"\.(h|cuh|inl):", done.stderr)
     functor, *plumbing = done.findings[0]["stack"]
     assert "library" not in functor and plumbing and all(frame["library"] for frame in plumbing)
+    first_own = next(frame for frame in done.findings[1]["stack"] if "library" not in frame)
+    assert places([first_own]) == [at("fill", source)]
 
 
 def test_a_variable_is_named_and_a_free_is_placed(faults):
@@ -146,7 +148,9 @@ def test_leaks_of_one_line_are_all_counted(faults):
     assert "  4 bytes\n  and 2 more allocations\n" in done.stderr
 
 
-@pytest.mark.parametrize(("case", "count"), [("repeated", 3 * 42), ("unrolled", 2 * 32)])
+@pytest.mark.parametrize(
+    ("case", "count"), [("repeated", 3 * 42), ("unrolled", 2 * 32), ("recursive", 32)]
+)
 def test_one_cause_makes_one_finding(faults, case, count):
     done = run(faults, case)
     assert [finding["count"] for finding in done.findings] == [count]

@@ -77,7 +77,7 @@ def test_a_bad_copy_makes_one_finding():
     found = by_mark(mistakes("copies"))
     assert {mark: f["kind"] for mark, f in found.items()} == {
         **dict.fromkeys(["long", "offset", "direction", "variable", "wraps"], "api-error"),
-        "unmapped": "api-error",
+        **dict.fromkeys(["unmapped", "pageable"], "api-error"),
         "freed": "use-after-free",
         "twice": "invalid-free",
     }

@@ -21,6 +21,18 @@ template <typename T> __global__ void unrolled(T *out)
         out[1000 + 32 * i + threadIdx.x] = i; // unrolled
 }
 
+template <int count> __device__ void clear(int *out)
+{
+    out[32 * count] = 0;
+    if constexpr (count > 1)
+        clear<count - 1>(out);
+}
+
+__global__ void recursive(int *out)
+{
+    clear<4>(out + threadIdx.x);
+}
+
 __device__ __forceinline__ void bump(int *counter)
 {
     atomicAdd(counter, 1); // bump
@@ -92,6 +104,8 @@ int main(int, char **argv)
     } else if (is("unrolled")) {
         unrolled<<<1, 32>>>(memory);
         unrolled<<<1, 32>>>((float *)memory);
+    } else if (is("recursive")) {
+        recursive<<<1, 32>>>(memory);
     } else if (is("nested")) {
         nested<<<1, 32>>>(memory);
     } else if (is("twice")) {

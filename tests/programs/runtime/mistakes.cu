@@ -59,6 +59,8 @@ static void copies()
     cudaMemcpyToSymbol(table, host, 20);                                     // variable
     cudaMemcpy2D(device, size_t(1) << 63, host, 4, 4, 3, cudaMemcpyDefault); // wraps
     cudaMemcpy(device, (void *)4096, 4, cudaMemcpyHostToDevice);             // unmapped
+    char *mapped;
+    cudaHostGetDevicePointer(&mapped, host, 0); // pageable
     cudaFree(device);
     cudaMemcpy(device, host, 4, cudaMemcpyHostToDevice); // freed
     cudaFree(device);                                    // twice
