@@ -15,6 +15,10 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_executable(run_ptx cli/run_ptx.c)
+target_include_directories(run_ptx PRIVATE "${PROJECT_SOURCE_DIR}/examples")
+target_link_libraries(run_ptx PRIVATE cudart13)
+
 # cli/test_SUBJECT.py drives the real command line.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(source IN LISTS cli_tests)

@@ -76,8 +76,7 @@ static void report(struct wg_findings *findings, struct wg_finding finding,
 
 static void on_bad_access(void *findings, const struct wg_bad_access *access)
 {
-    /* A pointer that we made up, by giving zero for a bad read, is no fault of its own. */
-    if (access->follows_bad_read && !access->object)
+    if (access->follows_bad_read)
         return;
     struct wg_text message = {0}, detail = {0};
     struct wg_finding finding = {.kind = describe_fault(access, &message),

@@ -1,10 +1,11 @@
 #include "cpu/access.h"
 
 #include "cpu/halt.h"
+#include "ptx/dependence.h"
 
 enum {
     /* A loop that runs until it finds a value would never end on the zeros that we give it. */
-    MOST_BAD_ACCESSES = 1 << 16,
+    MOST_BAD_READS = 1 << 16,
     /* Hardware maps memory in pages of this size, so it lets a near miss pass. */
     HARDWARE_PAGE = 2 << 20,
 };
@@ -57,6 +58,44 @@ static void act_as_hardware(struct wg_warp *warp, const struct verdict *verdict,
                 verdict->fault == WG_FAULT_MISALIGNED ? WG_MISALIGNED_ADDRESS : WG_ILLEGAL_ADDRESS);
 }
 
+static void note_bad_read(struct wg_warp *warp, const struct wg_ptx_instruction *read,
+                          uint32_t lanes)
+{
+    struct wg_bad_reads *reads = &warp->bad_reads;
+    reads->lanes |= lanes;
+    reads->latest[reads->count % WG_COUNT(reads->latest)] = read;
+    if (++reads->count == MOST_BAD_READS)
+        wg_halt(warp, WG_ILLEGAL_ADDRESS);
+}
+
+static bool depends_on(struct wg_warp *warp, const struct wg_ptx_instruction *user,
+                       const struct wg_ptx_instruction *read)
+{
+    static bool answers[] = {false, true};
+    const struct wg_ptx_body *body = warp->frame->function->ptx->body;
+    const void *key[] = {user, read};
+    void **known = wg_map_slot(&warp->block->dependences, key, sizeof key);
+    bool is_in_body =
+        (uintptr_t)read - (uintptr_t)body->instructions < body->instruction_count * sizeof *read;
+    if (!*known)
+        *known =
+            &answers[is_in_body && user != read && wg_ptx_address_depends_on(body, user, read)];
+    return *(const bool *)*known;
+}
+
+/* A made-up value may have come through memory or a call too; then it points nowhere. */
+static bool follows_bad_read(struct wg_warp *warp, const struct wg_op *op,
+                             const struct verdict *verdict, uint32_t lanes)
+{
+    const struct wg_bad_reads *reads = &warp->bad_reads;
+    if (lanes & ~reads->lanes)
+        return false;
+    bool follows = !verdict->span.exists;
+    for (size_t i = 0; !follows && i < WG_MIN(reads->count, WG_COUNT(reads->latest)); i++)
+        follows = depends_on(warp, op->instruction, reads->latest[i]);
+    return follows;
+}
+
 static void announce(struct wg_warp *warp, const struct wg_op *op, const struct wg_request *request,
                      const struct verdict *verdict, uint64_t address, uint32_t lanes)
 {
@@ -70,13 +109,11 @@ static void announce(struct wg_warp *warp, const struct wg_op *op, const struct 
         .size = request->size,
         .object = verdict->span.exists ? &verdict->span.object : NULL,
         .is_name = wg_memory_is_name(context->memory, address),
-        .follows_bad_read = (lanes & warp->misled) == lanes,
+        .follows_bad_read = follows_bad_read(warp, op, verdict, lanes),
     };
     WG_NOTIFY(context->launch->observers, bad_access, &event);
     if (request->mode != WG_WRITE)
-        warp->misled |= lanes;
-    if (request->mode != WG_WRITE && ++warp->bad_access_count == MOST_BAD_ACCESSES)
-        wg_halt(warp, WG_ILLEGAL_ADDRESS);
+        note_bad_read(warp, op->instruction, lanes);
 }
 
 static bool have_one_cause(const struct verdict *a, const struct verdict *b)

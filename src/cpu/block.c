@@ -87,6 +87,7 @@ void wg_block_destroy(struct wg_block *block)
     free(block->warps);
     free(block->shared);
     wg_text_clear(&block->printed);
+    wg_map_clear(&block->dependences);
     free(block);
 }
 

@@ -25,7 +25,18 @@ struct wg_barrier {
     uint32_t true_count, false_count;
 };
 
+/* The object that an op last used, so that it need not be looked up again. */
+struct wg_recent {
+    alignas(WG_CACHE_LINE) const struct wg_op *op;
+    uint64_t bias; /* added to the op's address register, it gives the offset in the object */
+    uint64_t size;
+    uint8_t *storage;
+    uint32_t lane_size;
+    bool is_global;
+};
+
 struct wg_block {
+    struct wg_recent recent[64];
     struct wg_grid_context context;
     struct wg_whereabouts where;
     uint8_t *shared;
@@ -42,6 +53,7 @@ struct wg_block {
     enum wg_outcome outcome; /* WG_FINISHED unless a warp halted */
     struct wg_stop_event refusal;
     struct wg_text printed;
+    struct wg_map dependences; /* of bad accesses on bad reads, once worked out */
 
     struct wg_frame **spare_frames; /* by function */
     WG_ARRAY(struct wg_frame *) frames;
@@ -52,6 +64,11 @@ enum wg_block_state {
     WG_BLOCK_BUSY,    /* it only paused, for its worker to look around */
     WG_BLOCK_WAITING, /* for another block, kernel or the host */
 };
+
+static inline struct wg_recent *wg_recent_of(struct wg_block *block, const struct wg_op *op)
+{
+    return &block->recent[(uintptr_t)op / sizeof *op % WG_COUNT(block->recent)];
+}
 
 struct wg_block *wg_block_create(const struct wg_grid_context *context);
 void wg_block_destroy(struct wg_block *block);

@@ -113,8 +113,11 @@ static bool resume_parked_block(struct worker *worker)
     struct wg_grid *grid = worker->grid;
     pthread_mutex_lock(&grid->lock);
     worker->may_find_parked = grid->parked.count > 0;
-    if (worker->may_find_parked)
-        WG_PUSH(&worker->resident, grid->parked.items[--grid->parked.count]);
+    if (worker->may_find_parked) {
+        struct wg_block *block = grid->parked.items[--grid->parked.count];
+        memset(block->recent, 0, sizeof block->recent); /* memory may have been freed meanwhile */
+        WG_PUSH(&worker->resident, block);
+    }
     pthread_mutex_unlock(&grid->lock);
     return worker->may_find_parked;
 }

@@ -37,7 +37,7 @@ const struct wg_op *wg_halt_for(struct wg_warp *warp, const struct wg_op *op,
         [WG_HALT_BAD_CALL] = WG_ILLEGAL_ADDRESS,
     };
     /* What comes of a value that we made up for a bad read is no finding of its own. */
-    uint32_t lanes = warp->lanes.active & ~warp->misled;
+    uint32_t lanes = warp->lanes.active & ~warp->bad_reads.lanes;
     if (lanes) {
         struct wg_halt event = {wg_origin_of(warp, op, lanes), cause, condition};
         WG_NOTIFY(event.origin.launch->observers, halt, &event);

@@ -1,6 +1,6 @@
 #include "cpu/preset.h"
 
-#include "cpu/ops/lanes.h"
+#include "cpu/lanes.h"
 
 static uint64_t parameter_value(const struct wg_preset *preset, const struct wg_launch *launch)
 {

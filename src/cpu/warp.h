@@ -10,7 +10,7 @@
 #pragma once
 
 #include "cpu/kernel.h"
-#include "cpu/ops/lanes.h"
+#include "cpu/lanes.h"
 
 struct wg_block;
 
@@ -67,6 +67,12 @@ struct wg_arrival {
     uint32_t passed, true_count, false_count;
 };
 
+/* The reads that were skipped, and gave zero. What follows from that is no fault of its own. */
+struct wg_bad_reads {
+    uint32_t lanes, count;
+    const struct wg_ptx_instruction *latest[4];
+};
+
 struct wg_warp {
     struct wg_lanes lanes;
     struct wg_block *block;
@@ -78,8 +84,7 @@ struct wg_warp {
     WG_ARRAY(struct wg_join) joins; /* innermost last */
     struct wg_arrival arrival;
     uint32_t index;
-    uint32_t misled; /* lanes that were given zero for a bad read */
-    uint32_t bad_access_count;
+    struct wg_bad_reads bad_reads;
     bool is_halted;
     struct wg_frame *kernel_frame;
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
@@ -97,14 +102,10 @@ WG_INLINE int wg_first_lane(const struct wg_lanes *lanes)
 
 WG_INLINE void wg_set_active(struct wg_lanes *lanes, uint32_t active)
 {
-#define FOUR(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
-    static const uint32_t bits[WG_LANES] = {FOUR(0),  FOUR(4),  FOUR(8),  FOUR(12),
-                                            FOUR(16), FOUR(20), FOUR(24), FOUR(28)};
-#undef FOUR
     lanes->active = active;
     if (active != WG_FULL_MASK)
         WG_ALL_LANES(lane)
-            lanes->keep[lane] = (active & bits[lane]) == bits[lane] ? -1 : 0;
+            lanes->keep[lane] = (active & wg_lane_bit(lane)) == wg_lane_bit(lane) ? -1 : 0;
 }
 
 WG_INLINE void wg_set_frame(struct wg_warp *warp, struct wg_frame *frame)

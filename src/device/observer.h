@@ -57,7 +57,7 @@ struct wg_bad_access {
     uint64_t address, size;
     const struct wg_object *object; /* NULL if there is none near */
     bool is_name;                   /* the address is in the range that we reserve for the device */
-    bool follows_bad_read;          /* these threads were given zero for an earlier one */
+    bool follows_bad_read;          /* the address comes from the zero that an earlier one gave */
 };
 
 struct wg_bad_free {

@@ -134,7 +134,9 @@ enum wg_status wg_ptx_parse_loc(struct wg_lexer *lexer, struct wg_ptx_module *mo
     }
     struct wg_ptx_position *interned = intern(module, positions, place, position);
     *wg_map_slot(&positions->latest_at, &place, sizeof place) = interned;
-    positions->current = interned;
+    /* Line 0 is code that the compiler made, such as a memcpy's loop, for the line before. */
+    if (place.line != 0 || !positions->current)
+        positions->current = interned;
     if (!positions->first)
         positions->first = interned;
     return WG_OK;

@@ -1,5 +1,6 @@
 /* bar and barrier. The sources are the barrier's number, a count of threads and a predicate. */
 #include "cpu/halt.h"
+#include "cpu/ops/select.h"
 
 enum variant {
     SYNC,

@@ -1,5 +1,6 @@
 /* What the lanes of a warp do together: shuffles, votes, matches and reductions. */
 #include "cpu/collective.h"
+#include "cpu/ops/select.h"
 
 /* The lanes that are named with this one, and are there. Old PTX names none, and means all. */
 WG_INLINE uint32_t group_of(const struct wg_lanes *lanes, const struct wg_op *op, unsigned lane)

@@ -1,6 +1,7 @@
 /* Branches, and the other instructions that steer. */
 #include "cpu/call.h"
 #include "cpu/halt.h"
+#include "cpu/ops/select.h"
 
 WG_INLINE const struct wg_op *follow(struct wg_warp *warp, const struct wg_op *op)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/math/real.h"
-#include "cpu/ops/lanes.h"
+#include "cpu/ops/select.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,10 +1,10 @@
 /*
  * Macros that stamp out a vector handler from an expression of its sources a, b, c and d, of which
- * each is as wide as its register's lanes. See cpu/ops/lanes.h for what the expression must bear.
+ * each is as wide as its register's lanes. See cpu/ops/select.h for what the expression must bear.
  */
 #pragma once
 
-#include "cpu/ops/lanes.h"
+#include "cpu/ops/select.h"
 
 #define WG_HANDLER(name) \
     static const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op)

@@ -1,5 +1,5 @@
 /* ld and ldu. A lane whose access is turned down gets zero. */
-#include "cpu/ops/locate.h"
+#include "cpu/ops/runs.h"
 
 #include <stdatomic.h>
 
@@ -103,27 +103,41 @@ static const struct wg_op *load_from_frame(struct wg_lanes *lanes, const struct 
     return op + 1;
 }
 
-/* Plain scalar loads are most of all loads, and mostly read neighbours or all the same. */
-#define LOAD(name, stored, held)                                                      \
-    static const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op)   \
-    {                                                                                 \
-        struct wg_location at;                                                        \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                          \
-            return load_any(lanes, op);                                               \
-        const stored *first = (const stored *)(at.base + at.offsets[0]);              \
-        held result[WG_LANES];                                                        \
-        if (wg_offsets_step_by(at.offsets, sizeof(stored)))                           \
-            WG_ALL_LANES(lane)                                                        \
-                result[lane] = (held)first[lane];                                     \
-        else if (wg_offsets_step_by(at.offsets, 0))                                   \
-            WG_ALL_LANES(lane)                                                        \
-                result[lane] = (held)*first;                                          \
-        else                                                                          \
-            WG_ALL_LANES(lane)                                                        \
-                result[lane] = (held) * (const stored *)(at.base + at.offsets[lane]); \
-        wg_commit(lanes, op->out[0], result, sizeof *result);                         \
-        return op + 1;                                                                \
-    }
+/* A plain scalar load, as most are: in runs if it can be, else gathered, else a lane at a time. */
+#define LOAD(name, stored, held)                                                                  \
+    __attribute__((noinline)) static const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
+                                                                          const struct wg_op *op) \
+    {                                                                                             \
+        struct wg_location at;                                                                    \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                                      \
+            return load_any(lanes, op);                                                           \
+        held result[WG_LANES];                                                                    \
+        WG_ALL_LANES(lane)                                                                        \
+            result[lane] = *(const stored *)(at.base + at.offsets[lane]);                         \
+        wg_commit(lanes, op->out[0], result, sizeof *result);                                     \
+        return op + 1;                                                                            \
+    }                                                                                             \
+    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,            \
+                                       bool is_narrow)                                            \
+    {                                                                                             \
+        uint8_t *starts[WG_RUN_COUNT];                                                            \
+        enum wg_pattern pattern = wg_locate_runs(lanes, op, is_narrow, sizeof(stored), starts);   \
+        held *restrict result = (held *)(lanes->banks[WG_BANK_FRAME] + op->out[0]);               \
+        if (pattern == WG_SCATTERED)                                                              \
+            return name##_scattered(lanes, op);                                                   \
+        typedef stored stored_run                                                                 \
+            __attribute__((vector_size(WG_RUN * sizeof(stored)), aligned(1)));                    \
+        typedef held held_run __attribute__((vector_size(WG_RUN * sizeof(held)), aligned(4)));    \
+        if (pattern == WG_NEIGHBOURS)                                                             \
+            WG_ALL_RUNS(run)                                                                      \
+                ((held_run *)result)[run] =                                                       \
+                    __builtin_convertvector(*(const stored_run *)starts[run], held_run);          \
+        else                                                                                      \
+            WG_ALL_RUNS(run)                                                                      \
+                ((held_run *)result)[run] = (held_run){0} + *(const stored *)starts[run];         \
+        return op + 1;                                                                            \
+    }                                                                                             \
+    WG_FOR_BOTH_ADDRESS_WIDTHS(name)
 
 LOAD(load_u8, uint8_t, uint32_t)
 LOAD(load_u16, uint16_t, uint32_t)
@@ -132,16 +146,21 @@ LOAD(load_64, uint64_t, uint64_t)
 
 WG_SELECTOR(ld)
 {
-    static wg_handler *const plain[] = {
-        [1] = load_u8, [2] = load_u16, [4] = load_32, [8] = load_64};
+    static wg_handler *const plain[][2] = {
+        [1] = {load_u8_wide, load_u8_narrow},
+        [2] = {load_u16_wide, load_u16_narrow},
+        [4] = {load_32_wide, load_32_narrow},
+        [8] = {load_64_wide, load_64_narrow},
+    };
     wg_describe_op_access(form, op);
     bool extends_sign =
         op->access.size < sizeof(uint32_t) && wg_ptx_type_class(form->type) == WG_PTX_SIGNED;
     op->access.variant = extends_sign;
     if (op->in[0] == WG_NO_SLOT)
         op->run = load_from_frame;
+    else if (form->vector > 1 || op->access.is_strong || extends_sign)
+        op->run = load_any;
     else
-        op->run = form->vector > 1 || op->access.is_strong || extends_sign ? load_any
-                                                                           : plain[op->access.size];
+        op->run = plain[op->access.size][op->access.is_narrow];
     return true;
 }

@@ -1,5 +1,107 @@
 #include "cpu/ops/locate.h"
 
+#include "cpu/ops/runs.h"
+
+static uint64_t lane_address(const struct wg_lanes *lanes, const struct wg_op *op, int lane)
+{
+    const void *bases = wg_register(lanes, op->in[0]);
+    if (op->access.is_narrow)
+        return (uint32_t)(((const uint32_t *)bases)[lane] + (uint32_t)op->offset);
+    uint64_t address = ((const uint64_t *)bases)[lane] + (uint64_t)op->offset;
+    return op->access.space == WG_PTX_SHARED ? (uint32_t)address : address;
+}
+
+/* Sets each lane's address plus `bias`; false unless that fits 32 bits in the active ones. */
+WG_INLINE bool measure_offsets(const struct wg_lanes *lanes, const struct wg_op *op, uint64_t bias,
+                               uint32_t *restrict offsets)
+{
+    if (op->access.is_narrow) {
+        const uint32_t *bases = wg_register(lanes, op->in[0]);
+        WG_ALL_LANES(lane)
+            offsets[lane] = bases[lane] + (uint32_t)bias;
+        return true;
+    }
+    const uint64_t *bases = wg_register(lanes, op->in[0]);
+    uint64_t all = 0;
+    WG_ALL_LANES(lane)
+        offsets[lane] = (uint32_t)(bases[lane] + bias);
+    if (lanes->active == WG_FULL_MASK)
+        WG_ALL_LANES(lane)
+            all |= bases[lane] + bias;
+    else
+        WG_ALL_LANES(lane)
+            all |= (bases[lane] + bias) & (uint64_t)(int64_t)lanes->keep[lane];
+    return all <= UINT32_MAX;
+}
+
+WG_INLINE bool are_sound(const uint32_t *offsets, uint32_t last, uint32_t alignment)
+{
+    wg_narrow_addresses faults = {0};
+    WG_ALL_VECTORS(i, sizeof *offsets) {
+        wg_narrow_addresses some = ((const wg_narrow_addresses *)offsets)[i];
+        faults |= (wg_narrow_addresses)(some > last) | (some & (alignment - 1));
+    }
+    return wg_is_zero((wg_vector)faults);
+}
+
+/* False if the access cannot be sound, or is one of the odd ones that wg_translate is for. */
+static bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
+                    uint64_t address, struct wg_recent *out)
+{
+    struct wg_span span = wg_span_near(warp, op->access.space, address);
+    if (!span.storage || span.object.address % wg_access_size(op) != 0 ||
+        (mode != WG_READ && span.is_read_only) || (mode == WG_ATOMIC && span.lane_size))
+        return false;
+    *out = (struct wg_recent){
+        .op = op,
+        .bias = (uint64_t)op->offset - span.object.address,
+        .size = span.object.size,
+        .storage = span.storage,
+        .lane_size = span.lane_size,
+        .is_global = span.object.space == WG_PTX_GLOBAL,
+    };
+    /* Frames and the heap's blocks come and go while a kernel runs. */
+    if (span.object.space != WG_PTX_LOCAL &&
+        !(span.object.allocation && span.object.allocation->kind == WG_MEMORY_HEAP))
+        *wg_recent_of(warp->block, op) = *out;
+    return true;
+}
+
+bool wg_locate(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
+               struct wg_location *out)
+{
+    const uint64_t reach = 1u << 30, size = wg_access_size(op);
+    const struct wg_lanes *lanes = &warp->lanes;
+    uint64_t first = lane_address(lanes, op, wg_first_lane(lanes));
+    struct wg_recent object = *wg_recent_of(warp->block, op);
+    uint64_t offset = first - (uint64_t)op->offset + object.bias;
+    if (object.op != op || offset >= object.size) {
+        if (!look_up(warp, op, mode, first, &object))
+            return false;
+        offset = first - (uint64_t)op->offset + object.bias;
+    }
+    if (size > object.size || offset > object.size - size)
+        return false;
+
+    uint64_t skipped = offset > reach ? (offset - reach) & -reach : 0;
+    uint32_t *offsets = out->offsets, first_offset = (uint32_t)(offset - skipped);
+    if (!measure_offsets(lanes, op, object.bias - skipped, offsets))
+        return false;
+    if (lanes->active != WG_FULL_MASK)
+        WG_ALL_LANES(lane)
+            offsets[lane] =
+                first_offset ^ ((first_offset ^ offsets[lane]) & (uint32_t)lanes->keep[lane]);
+    if (!are_sound(offsets, (uint32_t)WG_MIN(object.size - size - skipped, 3 * reach),
+                   (uint32_t)size))
+        return false;
+    if (object.lane_size)
+        WG_ALL_LANES(lane)
+            offsets[lane] += (uint32_t)lane * object.lane_size;
+    out->base = object.storage + skipped;
+    out->is_global = object.is_global;
+    return true;
+}
+
 static struct wg_request request_of(const struct wg_op *op, enum wg_access_mode mode)
 {
     uint32_t first = 0, end = op->access.count;
@@ -32,7 +134,7 @@ void wg_find_places(struct wg_warp *warp, const struct wg_op *op, enum wg_access
         struct wg_request request = request_of(op, mode);
         uint64_t addresses[WG_LANES];
         WG_ALL_LANES(lane)
-            addresses[lane] = wg_lane_address(&warp->lanes, op, lane);
+            addresses[lane] = lane_address(&warp->lanes, op, lane);
         out->lanes = wg_translate(warp, op, &request, addresses, out->lanes, out->storage);
         out->is_global = op->access.space != WG_PTX_SHARED && op->access.space != WG_PTX_LOCAL;
         out->is_whole = false;

@@ -1,23 +1,11 @@
 /* Between a predicate's bits and masks, which are -1 or 0 in each lane. The only intrinsics. */
 #pragma once
 
-#include "cpu/ops/lanes.h"
+#include "cpu/ops/select.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
 #endif
-
-/* From a table, since not every instruction set can shift each lane by another amount. */
-WG_INLINE uint32_t wg_lane_bit(int lane)
-{
-#define WG_FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
-    alignas(64) static const uint32_t bits[WG_LANES] = {
-        WG_FOUR_BITS(0),  WG_FOUR_BITS(4),  WG_FOUR_BITS(8),  WG_FOUR_BITS(12),
-        WG_FOUR_BITS(16), WG_FOUR_BITS(20), WG_FOUR_BITS(24), WG_FOUR_BITS(28),
-    };
-#undef WG_FOUR_BITS
-    return bits[lane];
-}
 
 /* `masks` is an array of 32 values of `size` bytes: 4 or 8. */
 WG_INLINE uint32_t wg_pack_masks(const void *masks, size_t size)
@@ -43,4 +31,15 @@ WG_INLINE uint32_t wg_pack_masks(const void *masks, size_t size)
         bits |= (size == 4 ? narrow[lane] : (uint32_t)wide[lane]) & wg_lane_bit(lane);
 #endif
     return bits;
+}
+
+WG_INLINE bool wg_is_zero(wg_vector vector)
+{
+#if defined(__AVX512F__)
+    return !_mm512_test_epi64_mask((__m512i)vector, (__m512i)vector);
+#elif defined(__AVX2__)
+    return _mm256_testz_si256((__m256i)vector, (__m256i)vector);
+#else
+    return !(vector[0] | vector[1]);
+#endif
 }

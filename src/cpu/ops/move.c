@@ -1,5 +1,6 @@
 /* mov, with its packing and unpacking, and isspacep. */
 #include "cpu/access.h"
+#include "cpu/ops/select.h"
 
 static const struct wg_op *move_predicate(struct wg_lanes *lanes, const struct wg_op *op)
 {

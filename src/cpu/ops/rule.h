@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cpu/math/scalar.h"
-#include "cpu/ops/lanes.h"
+#include "cpu/ops/select.h"
 
 /* Sets of types. */
 enum {

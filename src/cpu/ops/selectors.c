@@ -1,5 +1,5 @@
 /* The opcode table's last column, for this instruction set. */
-#include "cpu/ops/lanes.h"
+#include "cpu/ops/select.h"
 
 wg_selector *const WG_PER_ISA(wg_selectors)[WG_PTX_OPCODE_COUNT] = {
 #define WG_PTX_OP(id, text, operands, types, modifiers, effect, selector) \

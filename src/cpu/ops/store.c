@@ -1,5 +1,5 @@
 /* st, and the fences. Of lanes that write the same place, the highest wins. */
-#include "cpu/ops/locate.h"
+#include "cpu/ops/runs.h"
 
 #include <stdatomic.h>
 
@@ -45,50 +45,63 @@ static const struct wg_op *store_any(struct wg_lanes *lanes, const struct wg_op 
     return wg_unless_halted(wg_warp_of(lanes), op);
 }
 
-#define STORE(name, to_frame, stored, held)                                                  \
-    static const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op)          \
-    {                                                                                        \
-        struct wg_location at;                                                               \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at))                                \
-            return store_any(lanes, op);                                                     \
-        const held *restrict values = wg_register(lanes, op->in[1]);                         \
-        stored *restrict first = (stored *)(at.base + at.offsets[0]);                        \
-        if (lanes->active == WG_FULL_MASK && wg_offsets_step_by(at.offsets, sizeof(stored))) \
-            WG_ALL_LANES(lane)                                                               \
-                first[lane] = (stored)values[lane];                                          \
-        else                                                                                 \
-            WG_EACH_LANE(lane, lanes->active)                                                \
-                *(stored *)(at.base + at.offsets[lane]) = (stored)values[lane];              \
-        return op + 1;                                                                       \
-    }                                                                                        \
-    static const struct wg_op *to_frame(struct wg_lanes *lanes, const struct wg_op *op)      \
-    {                                                                                        \
-        const struct wg_frame *frame = wg_warp_of(lanes)->frame;                             \
-        const held *values = wg_register(lanes, op->in[1]);                                  \
-        uint8_t *first = frame->locals + op->offset;                                         \
-        size_t stride = frame->function->lane_size;                                          \
-        WG_EACH_LANE(lane, lanes->active)                                                    \
-            memcpy(first + lane * stride, &values[lane], sizeof(stored));                    \
-        return op + 1;                                                                       \
+/* A plain scalar store: in runs if it can be, else scattered, else a lane at a time. */
+#define STORE(name, stored, held)                                                                 \
+    __attribute__((noinline)) static const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
+                                                                          const struct wg_op *op) \
+    {                                                                                             \
+        struct wg_location at;                                                                    \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at))                                     \
+            return store_any(lanes, op);                                                          \
+        const held *values = wg_register(lanes, op->in[1]);                                       \
+        WG_EACH_LANE(lane, lanes->active)                                                         \
+            *(stored *)(at.base + at.offsets[lane]) = (stored)values[lane];                       \
+        return op + 1;                                                                            \
+    }                                                                                             \
+    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,            \
+                                       bool is_narrow)                                            \
+    {                                                                                             \
+        uint8_t *starts[WG_RUN_COUNT];                                                            \
+        if (wg_locate_runs(lanes, op, is_narrow, sizeof(stored), starts) != WG_NEIGHBOURS)        \
+            return name##_scattered(lanes, op);                                                   \
+        typedef stored stored_run                                                                 \
+            __attribute__((vector_size(WG_RUN * sizeof(stored)), aligned(1)));                    \
+        typedef held held_run __attribute__((vector_size(WG_RUN * sizeof(held)), aligned(4)));    \
+        const held_run *values = wg_register(lanes, op->in[1]);                                   \
+        WG_ALL_RUNS(run)                                                                          \
+            *(stored_run *)starts[run] = __builtin_convertvector(values[run], stored_run);        \
+        return op + 1;                                                                            \
+    }                                                                                             \
+    WG_FOR_BOTH_ADDRESS_WIDTHS(name)                                                              \
+    static const struct wg_op *name##_to_frame(struct wg_lanes *lanes, const struct wg_op *op)    \
+    {                                                                                             \
+        const struct wg_frame *frame = wg_warp_of(lanes)->frame;                                  \
+        const held *values = wg_register(lanes, op->in[1]);                                       \
+        uint8_t *first = frame->locals + op->offset;                                              \
+        size_t stride = frame->function->lane_size;                                               \
+        WG_EACH_LANE(lane, lanes->active)                                                         \
+            memcpy(first + lane * stride, &values[lane], sizeof(stored));                         \
+        return op + 1;                                                                            \
     }
 
-STORE(store_8, store_8_to_frame, uint8_t, uint32_t)
-STORE(store_16, store_16_to_frame, uint16_t, uint32_t)
-STORE(store_32, store_32_to_frame, uint32_t, uint32_t)
-STORE(store_64, store_64_to_frame, uint64_t, uint64_t)
+STORE(store_8, uint8_t, uint32_t)
+STORE(store_16, uint16_t, uint32_t)
+STORE(store_32, uint32_t, uint32_t)
+STORE(store_64, uint64_t, uint64_t)
 
 WG_SELECTOR(st)
 {
-    static wg_handler *const plain[][2] = {
-        [1] = {store_8, store_8_to_frame},
-        [2] = {store_16, store_16_to_frame},
-        [4] = {store_32, store_32_to_frame},
-        [8] = {store_64, store_64_to_frame},
+    static wg_handler *const plain[][3] = {
+        [1] = {store_8_wide, store_8_narrow, store_8_to_frame},
+        [2] = {store_16_wide, store_16_narrow, store_16_to_frame},
+        [4] = {store_32_wide, store_32_narrow, store_32_to_frame},
+        [8] = {store_64_wide, store_64_narrow, store_64_to_frame},
     };
     wg_describe_op_access(form, op);
-    op->run = form->vector > 1 || op->access.is_strong
-                  ? store_any
-                  : plain[op->access.size][op->in[0] == WG_NO_SLOT];
+    if (form->vector > 1 || op->access.is_strong)
+        op->run = store_any;
+    else
+        op->run = plain[op->access.size][op->in[0] == WG_NO_SLOT ? 2 : op->access.is_narrow];
     return true;
 }
 

@@ -75,6 +75,13 @@ KERNEL(chased) {
   data[T] = *next;
 }
 
+KERNEL(indexed) {
+  int index = data[100 + T]; // indexed
+  data[T] = data[index - 1];
+}
+
+KERNEL(copied) { memcpy(data + 90, data, 64 + zero); } // copied
+
 // This would look for its end mark for ever.
 KERNEL(unterminated) {
   int i = 0;
@@ -120,7 +127,8 @@ int main(int argc, char **argv) {
   CASE(past_end); CASE(before_start); CASE(far_away); CASE(straddling); CASE(atomic); CASE(update);
   CASE(misaligned); CASE(null); CASE(constant); CASE(variable); CASE(bad_call); CASE(unrolled);
   CASE(shared); CASE(dynamic_shared); CASE(local); CASE(heap); CASE(heap_after_free);
-  CASE(heap_freed_twice); CASE(heap_wrong_free); CASE(chased); CASE(unterminated); CASE(two_bugs);
+  CASE(heap_freed_twice); CASE(heap_wrong_free); CASE(chased); CASE(indexed); CASE(copied);
+  CASE(unterminated); CASE(two_bugs);
   CASE(recursion); CASE(deadlock); CASE(widened); CASE(last_element);
   cudaError_t status = cudaMemcpy(&first, neighbour, sizeof first, cudaMemcpyDeviceToHost);
   printf("%s %d\n", cudaGetErrorName(status), first);

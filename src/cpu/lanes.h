@@ -1,27 +1,13 @@
 /*
- * For writing handlers. The files of this folder are compiled once for each vector instruction
- * set. A handler computes all 32 lanes in a plain loop, which the compiler turns into a few vector
- * instructions, and then commits the active ones. So it must not fault on what idle lanes hold.
+ * For writing handlers. A handler computes all 32 lanes in a plain loop, which the compiler turns
+ * into a few vector instructions, and then commits the active ones. So it must not fault on what
+ * idle lanes hold.
  */
 #pragma once
 
 #include "cpu/op.h"
 
 #include <string.h>
-
-#define WG_PASTE_(a, b) a##_##b
-#define WG_PASTE(a, b) WG_PASTE_(a, b)
-
-/* What has external linkage here needs a name for each instruction set. */
-#define WG_PER_ISA(name) WG_PASTE(name, WG_ISA)
-
-#define WG_SELECT(name) WG_PER_ISA(wg_select_##name)
-#define WG_SELECTOR(name) bool WG_SELECT(name)(const struct wg_ptx_form *form, struct wg_op *op)
-
-#define WG_PTX_OP(id, text, operands, types, modifiers, effect, selector) \
-    wg_selector WG_SELECT(                                                \
-        selector); /* NOLINT(readability-redundant-declaration): rows share them */
-#include "ptx/opcodes.def"
 
 #define WG_INLINE static inline __attribute__((always_inline))
 
@@ -31,6 +17,18 @@
 #define WG_EACH_LANE(lane, mask)                                                       \
     for (uint32_t rest_ = (mask), (lane); rest_ && ((lane) = __builtin_ctz(rest_), 1); \
          rest_ &= rest_ - 1)
+
+/* From a table, since not every instruction set can shift each lane by another amount. */
+WG_INLINE uint32_t wg_lane_bit(int lane)
+{
+#define WG_FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)
+    alignas(64) static const uint32_t bits[WG_LANES] = {
+        WG_FOUR_BITS(0),  WG_FOUR_BITS(4),  WG_FOUR_BITS(8),  WG_FOUR_BITS(12),
+        WG_FOUR_BITS(16), WG_FOUR_BITS(20), WG_FOUR_BITS(24), WG_FOUR_BITS(28),
+    };
+#undef WG_FOUR_BITS
+    return bits[lane];
+}
 
 WG_INLINE const void *wg_register(const struct wg_lanes *lanes, wg_slot slot)
 {

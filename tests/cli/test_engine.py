@@ -1,0 +1,29 @@
+"""Compiled kernels give the results of a GPU, of the host's compiler or of the standard library."""
+
+import os
+
+import pytest
+from harness import PROGRAMS, nvcc, run
+
+DEBUG = ("-arch=sm_90", "-G")
+
+
+def with_vectors(name):
+    return os.environ | {"WARPGLASS_VECTORS": name}
+
+
+@pytest.mark.parametrize("flags", [(), DEBUG], ids=["optimised", "debug"])
+@pytest.mark.parametrize(
+    ("threads", "vectors"), [(1, "baseline"), (2, "avx2"), (7, "avx512")], ids=str
+)
+def test_kernels_give_a_gpus_results(flags, threads, vectors):
+    done = run("-j", threads, nvcc("engine/semantics.cu", *flags), env=with_vectors(vectors))
+    assert done.stdout == (PROGRAMS / "engine/semantics.txt").read_text()
+    assert (done.status, done.findings) == (0, [])
+
+
+def test_thrust_and_cub_agree_with_the_standard_library():
+    done = run(nvcc("engine/libraries.cu", "-gencode=arch=compute_90,code=compute_90"))
+    names = ["transform", "reduce", "scan", "radix sort", "merge sort", "select", "histogram"]
+    assert done.stdout.splitlines() == [f"{name} right" for name in names]
+    assert (done.status, done.findings) == (0, [])

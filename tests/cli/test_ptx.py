@@ -1,0 +1,112 @@
+"""Hand-written and random PTX, which needs no nvcc."""
+
+import os
+import random
+
+import pytest
+from harness import BUILD, run
+from random_kernels import Kernel
+
+KERNEL = """.version 8.0
+.target sm_90
+.address_size 64
+{declarations}
+.visible .entry test(.param .u64 out)
+{{
+    .reg .b32 %t, %v, %r<8>;
+    .reg .b64 %at, %rd<4>;
+    .reg .pred %p<4>;
+    mov.u32 %t, %tid.x;
+    mov.u32 %v, 0;
+    ld.param.u64 %at, [out];
+    mad.wide.u32 %at, %t, 4, %at;
+{body}
+    st.u32 [%at], %v;
+}}
+"""
+
+
+@pytest.fixture
+def launch(tmp_path):
+    def run_ptx(body, declarations="", threads=4, options=(), **more):
+        path = tmp_path / "test.ptx"
+        path.write_text(KERNEL.format(body=body, declarations=declarations))
+        return run(*options, BUILD / "tests/run_ptx", path, 1, threads, **more)
+
+    return run_ptx
+
+
+def words(done):
+    assert (done.status, done.findings) == (0, []), done.stderr
+    status, *values = map(int, done.stdout.split())
+    assert status == 0
+    return values
+
+
+@pytest.mark.parametrize("vectors", ["baseline", "avx2", "avx512"])
+@pytest.mark.parametrize("seed", range(12))
+def test_diverging_lanes_get_what_each_thread_would_alone(launch, seed, vectors):
+    kernel = Kernel(random.Random(seed))
+    environment = os.environ | {"WARPGLASS_VECTORS": vectors}
+    done = launch(kernel.body, kernel.declarations, threads=70, env=environment)
+    assert words(done) == [kernel.result(thread) for thread in range(70)]
+
+
+@pytest.mark.parametrize(
+    ("body", "declarations", "expected"),
+    [
+        ("mov.u32 %v, (0x10 | 0b11) * 010 - (7 >> 1) % 2;", "", [151] * 4),
+        ("mov.f32 %v, -1.5e0; xor.b32 %v, %v, 0fBFC00000;", "", [0] * 4),
+        ("{ .reg .b32 %t; mov.u32 %t, 9; add.u32 %v, %t, 0; } add.u32 %v, %v, %t;", "", [9, 10, 11, 12]),
+        ("{ bra L; mov.u32 %v, 1; L: } { bra L; mov.u32 %v, 2; L: }", "", [0] * 4),
+        ("mov.u64 %rd0, m; mad.wide.u32 %rd0, %t, 4, %rd0; ld.const.u32 %v, [%rd0];",
+         ".const .u32 m[2][2] = {{5}, {6, 7}};", [5, 0, 6, 7]),
+        ("ld.global.u64 %rd0, [p]; ld.s8 %rd1, [%rd0]; shr.u64 %rd1, %rd1, 60; cvt.u32.u64 %v, %rd1;",
+         ".global .s8 b[] = {1, -2}; .global .u64 p = generic(b) + 1;", [15] * 4),
+        ("st.shared.u32 [1032], 8; ld.shared.u32 %v, [s + 8];", ".shared .u32 s[4];", [8] * 4),
+        ("setp.lt.u32 %p0, %t, 2; vote.ballot.b32 %v, !%p0;", "", [12] * 4),
+    ],
+    ids=["constants", "floats", "scopes", "labels", "initialiser", "pointer", "true layout", "old vote"],
+)  # fmt: skip
+def test_ptx_as_people_write_it(launch, body, declarations, expected):
+    assert words(launch(body, declarations)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        ("wgmma.fence.sync.aligned;", "wgmma.fence.sync.aligned"),
+        ("add.fancy.u32 %v, %v, 1;", "add.fancy.u32"),
+        ("add.u64 %rd0, %v, 1;", "add.u64"),
+        ("mov.u32 %v, %pm3;", "%pm3"),
+        ("call elsewhere;", "elsewhere"),
+    ],
+)
+def test_what_we_lack_stops_the_run_by_name_when_it_is_reached(launch, body, named):
+    declarations = ".extern .func elsewhere();"
+    done = launch(body, declarations)
+    assert (done.status, done.stdout, done.report["complete"]) == (125, "", False)
+    assert named in done.stderr
+    assert words(launch(f"setp.eq.u32 %p0, %t, 99; @%p0 {body}", declarations)) == [0] * 4
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("add.u32 %v, %v 1;", "line 14: expected ';'"), ("bra nowhere;", "nowhere is not declared")],
+)
+def test_malformed_ptx_gets_its_line_and_cause(launch, body, cause):
+    done = launch(body)
+    assert done.status == 125
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize("space", ["", ".global", ".shared", ".local", ".const"])
+def test_with_no_checks_a_kernel_still_cannot_reach_our_memory(launch, space):
+    """Every lane aims somewhere else, from the pointer that it has and from small numbers."""
+    write = "" if space == ".const" else f"st{space}.u64 [%rd0], -1;"
+    body = f"""mov.u32 %r0, 0;
+        again: shl.b64 %rd0, 8, %r0; cvt.u64.u32 %rd1, %t; mad.lo.u64 %rd0, %rd0, %rd1, %rd2;
+        ld{space}.u64 %rd3, [%rd0]; {write}
+        add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 60; @%p0 bra again;"""
+    done = launch(f"and.b64 %rd2, %at, -256; {body}", threads=32, options=["--check", "none"])
+    assert (done.status, done.stdout) == (0, "700\n")
