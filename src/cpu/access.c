@@ -75,24 +75,27 @@ static bool depends_on(struct wg_warp *warp, const struct wg_ptx_instruction *us
     const struct wg_ptx_body *body = warp->frame->function->ptx->body;
     const void *key[] = {user, read};
     void **known = wg_map_slot(&warp->block->dependences, key, sizeof key);
-    bool is_in_body =
-        (uintptr_t)read - (uintptr_t)body->instructions < body->instruction_count * sizeof *read;
     if (!*known)
-        *known =
-            &answers[is_in_body && user != read && wg_ptx_address_depends_on(body, user, read)];
+        *known = &answers[user != read && wg_ptx_address_depends_on(body, user, read)];
     return *(const bool *)*known;
 }
 
-/* A made-up value may have come through memory or a call too; then it points nowhere. */
 static bool follows_bad_read(struct wg_warp *warp, const struct wg_op *op,
                              const struct verdict *verdict, uint32_t lanes)
 {
     const struct wg_bad_reads *reads = &warp->bad_reads;
     if (lanes & ~reads->lanes)
         return false;
-    bool follows = !verdict->span.exists;
-    for (size_t i = 0; !follows && i < WG_MIN(reads->count, WG_COUNT(reads->latest)); i++)
-        follows = depends_on(warp, op->instruction, reads->latest[i]);
+    /* Through a call, or through memory in a -G build, the zero is out of sight; it points nowhere.
+     */
+    bool follows = !verdict->span.exists && warp->block->context.kernel->module->ptx->is_debug;
+    const struct wg_ptx_body *body = warp->frame->function->ptx->body;
+    for (size_t i = 0; !follows && i < WG_MIN(reads->count, WG_COUNT(reads->latest)); i++) {
+        const struct wg_ptx_instruction *read = reads->latest[i];
+        bool is_in_body = (uintptr_t)read - (uintptr_t)body->instructions <
+                          body->instruction_count * sizeof *read;
+        follows = is_in_body ? depends_on(warp, op->instruction, read) : !verdict->span.exists;
+    }
     return follows;
 }
 

@@ -3,6 +3,11 @@
 #include "cpu/access.h"
 #include "cpu/halt.h"
 
+enum {
+    MOST_STACK =
+        4 << 20 /* bytes a thread: our frames are larger than a GPU's, which may have 512 KiB */
+};
+
 static void copy_argument(struct wg_frame *to, struct wg_extent at, const struct wg_frame *from,
                           struct wg_extent extent, uint32_t lanes)
 {
@@ -51,9 +56,13 @@ const struct wg_op *wg_run_call(struct wg_lanes *lanes, const struct wg_op *op)
         return wg_halt_for(warp, op, WG_HALT_BAD_CALL, NULL);
 
     const struct wg_function *function = warp->block->context.kernel->functions[callee->index];
-    uint32_t stack_size = warp->frame->stack_size + warp->frame->function->local_size;
-    if (warp->frame->depth + 1 == WG_MOST_CALL_DEPTH || stack_size > WG_MOST_LANE_SIZE)
+    uint32_t stack_size =
+        warp->frame->stack_size + function->lane_size + function->register_size / WG_LANES;
+    if (warp->frame->depth + 1 == WG_MOST_CALL_DEPTH || stack_size > MOST_STACK)
         return wg_halt_for(warp, op, WG_HALT_STACK_OVERFLOW, NULL);
+    /* The kernel is over already, so this warp need not fill a stack of its own. */
+    if (stack_size > MOST_STACK / WG_LANES && warp->block->outcome != WG_FINISHED)
+        return wg_halt(warp, warp->block->outcome);
 
     struct wg_frame *frame = wg_block_take_frame(warp->block, function);
     frame->caller = warp->frame;

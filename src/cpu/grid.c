@@ -4,6 +4,7 @@
  * could hold, so look-back scans and grid-wide barriers get on. If that does not help either, they
  * wait for something outside, and the grid is parked.
  */
+#include "base/clock.h"
 #include "cpu/block.h"
 #include "cpu/engine_state.h"
 #include "cpu/preset.h"
@@ -19,6 +20,7 @@ enum {
     MOST_BATCH = 64,
     BATCHES_A_WORKER = 16,
     ROUNDS_BEFORE_PARKING = 64,
+    PATIENCE_MS = 250, /* after a halt, with earlier blocks that seem to wait but may yet print */
 };
 
 #define NO_BLOCK UINT64_MAX
@@ -31,7 +33,7 @@ struct wg_grid {
     const struct wg_allocation *workspace;
 
     /* Blocks before this one are left to finish, as they would have with one worker. */
-    _Atomic uint64_t first_halted;
+    _Atomic uint64_t first_halted, halted_at;
     _Atomic bool is_parking;
 
     alignas(64) _Atomic uint64_t next_block;
@@ -53,6 +55,15 @@ struct worker {
     bool is_stalled, may_find_parked;
     unsigned fruitless_rounds;
 };
+
+/*
+ * Blocks that wait for each other must print in the order that things happen, not in the order of
+ * their numbers. For that to be the same on every run, one worker runs them all.
+ */
+static bool prints_in_turns(const struct wg_kernel *kernel)
+{
+    return kernel->prints && kernel->may_wait;
+}
 
 static void prepare_launch_bank(struct wg_grid *grid)
 {
@@ -88,7 +99,9 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
         .batch = WG_MAX(1, WG_MIN(batch, MOST_BATCH)),
         .most_resident = (uint64_t)gpu->multiprocessors *
                          WG_MIN(gpu->blocks_per_sm, gpu->threads_per_sm / threads),
-        .printout.lock = PTHREAD_MUTEX_INITIALIZER,
+        .printout = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                     .holds_nothing = prints_in_turns(kernel),
+                     .moved_at = wg_monotonic_ms()},
         .first_halted = NO_BLOCK,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
@@ -156,6 +169,7 @@ static void note_halt(struct wg_grid *grid, const struct wg_block *block)
 {
     pthread_mutex_lock(&grid->lock);
     if (block->where.block < grid->first_halted) {
+        grid->halted_at = wg_monotonic_ms();
         grid->first_halted = block->where.block;
         grid->outcome = block->outcome;
         grid->refusal = block->refusal;
@@ -271,10 +285,10 @@ static void work(void *context)
         if (run_residents(&worker)) {
             regain_hope(&worker);
             set_stalled(&worker, false);
-        } else if (grid->first_halted != NO_BLOCK && grid->busy_count <= !worker.is_stalled) {
-            break; /* they may be waiting for the block that halted */
-        } else {
+        } else if (grid->first_halted == NO_BLOCK) {
             deal_with_stall(&worker);
+        } else if (wg_monotonic_ms() - grid->halted_at > PATIENCE_MS) {
+            break; /* they wait for the block that halted */
         }
     }
     leave(&worker);
@@ -285,7 +299,8 @@ enum wg_outcome wg_grid_run(struct wg_grid *grid)
 {
     grid->is_parking = false;
     grid->resident_count = 0;
-    wg_pool_run(grid->pool, grid->block_count - 1, work, grid);
+    wg_pool_run(grid->pool, prints_in_turns(grid->context.kernel) ? 0 : grid->block_count - 1, work,
+                grid);
     wg_printout_flush(&grid->printout);
     if (grid->is_parking && grid->outcome == WG_FINISHED)
         return WG_PARKED;

@@ -37,6 +37,17 @@ static void follow_call(struct reach *reach, const struct wg_ptx_instruction *ca
     }
 }
 
+static bool may_wait_for_blocks(const struct wg_ptx_form *form)
+{
+    if (form->space == WG_PTX_SHARED || wg_ptx_has(form, "cta"))
+        return false;
+    return (form->opcode == WG_PTX_OP_LD && wg_ptx_is_strong(form)) ||
+           (form->opcode == WG_PTX_OP_ATOM &&
+            wg_ptx_choice(form, "cas exch acquire acq_rel") >= 0) ||
+           form->opcode == WG_PTX_OP_MEMBAR ||
+           (form->opcode == WG_PTX_OP_FENCE && !wg_ptx_has(form, "proxy"));
+}
+
 static enum wg_status parse_all_reached(struct reach *reach, struct wg_error *err)
 {
     for (size_t i = 0; i < reach->functions.count; i++) {
@@ -46,8 +57,7 @@ static enum wg_status parse_all_reached(struct reach *reach, struct wg_error *er
             const struct wg_ptx_form *form = body->instructions[n].form;
             if (form->opcode == WG_PTX_OP_CALL)
                 follow_call(reach, &body->instructions[n]);
-            reach->may_wait |= form->opcode == WG_PTX_OP_LD && form->space != WG_PTX_SHARED &&
-                               wg_ptx_is_strong(form);
+            reach->may_wait |= may_wait_for_blocks(form);
         }
     }
     return WG_OK;

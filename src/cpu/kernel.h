@@ -63,6 +63,6 @@ struct wg_kernel {
     uint32_t bank_sizes[WG_BANK_COUNT];
     WG_ARRAY(struct wg_preset) presets;
     bool prints;
-    bool may_wait; /* for other blocks: it has strong reads of global memory */
+    bool may_wait; /* for other blocks: it has strong reads, locks or fences */
     struct wg_arena arena;
 };

@@ -1,7 +1,13 @@
 #include "cpu/printout.h"
 
+#include "base/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+
+enum {
+    LONGEST_HOLD_MS = 2000
+};
 
 struct wg_held_text {
     struct wg_text text;
@@ -17,42 +23,66 @@ static bool write_held(struct wg_held_text *held)
     return has_text;
 }
 
-void wg_printout_add(struct wg_printout *printout, uint64_t block, struct wg_text *text,
-                     bool is_over)
+static bool write_all_held(struct wg_printout *printout)
 {
-    pthread_mutex_lock(&printout->lock);
-    size_t index = printout->first + (block - printout->oldest);
-    while (printout->held.count <= index)
-        WG_PUSH(&printout->held, (struct wg_held_text){0});
-    struct wg_held_text *held = printout->held.items;
-    if (text->length)
-        wg_text_append(&held[index].text, text->data, text->length);
-    held[index].is_over = is_over;
-    text->length = 0;
+    bool has_written = false;
+    for (size_t i = printout->first; i < printout->held.count; i++)
+        has_written |= write_held(&printout->held.items[i]);
+    return has_written;
+}
 
+static bool write_what_is_due(struct wg_printout *printout)
+{
+    struct wg_held_text *held = printout->held.items;
+    uint64_t now = wg_monotonic_ms();
     bool has_written = false;
     for (; printout->first < printout->held.count; printout->first++, printout->oldest++) {
         has_written |= write_held(&held[printout->first]);
         if (!held[printout->first].is_over)
             break;
+        printout->moved_at = now;
     }
-    if (has_written)
-        fflush(stdout);
+    if (now - printout->moved_at > LONGEST_HOLD_MS) {
+        has_written |= write_all_held(printout);
+        printout->moved_at = now;
+    }
     if (2 * printout->first > printout->held.count) {
         printout->held.count -= printout->first;
         memmove(held, held + printout->first, printout->held.count * sizeof *held);
         printout->first = 0;
     }
+    return has_written;
+}
+
+static void hold(struct wg_printout *printout, uint64_t block, const struct wg_text *text,
+                 bool is_over)
+{
+    size_t index = printout->first + (block - printout->oldest);
+    while (printout->held.count <= index)
+        WG_PUSH(&printout->held, (struct wg_held_text){0});
+    if (text->length)
+        wg_text_append(&printout->held.items[index].text, text->data, text->length);
+    printout->held.items[index].is_over = is_over;
+}
+
+void wg_printout_add(struct wg_printout *printout, uint64_t block, struct wg_text *text,
+                     bool is_over)
+{
+    pthread_mutex_lock(&printout->lock);
+    if (printout->holds_nothing)
+        hold(printout, printout->oldest, text, false);
+    else
+        hold(printout, block, text, is_over);
+    text->length = 0;
+    if (write_what_is_due(printout))
+        fflush(stdout);
     pthread_mutex_unlock(&printout->lock);
 }
 
 void wg_printout_flush(struct wg_printout *printout)
 {
     pthread_mutex_lock(&printout->lock);
-    bool has_written = false;
-    for (size_t i = printout->first; i < printout->held.count; i++)
-        has_written |= write_held(&printout->held.items[i]);
-    if (has_written)
+    if (write_all_held(printout))
         fflush(stdout);
     pthread_mutex_unlock(&printout->lock);
 }

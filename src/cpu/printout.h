@@ -1,7 +1,8 @@
 /*
  * What a grid prints, put in the order of its blocks, so that it is the same on any number of
  * cores. The oldest block that is running writes straight through, and later ones are held until it
- * is over. It goes to the program's own stdout, after whatever the host has put there. Thread-safe.
+ * is over, or has taken so long that it may never be. The text goes to the program's own stdout,
+ * after whatever the host has put there. Thread-safe.
  */
 #pragma once
 
@@ -12,7 +13,9 @@
 
 struct wg_printout {
     pthread_mutex_t lock;
-    uint64_t oldest; /* the block of held.items[first] */
+    bool holds_nothing;
+    uint64_t moved_at; /* when the oldest block last changed, in milliseconds */
+    uint64_t oldest;   /* the block of held.items[first] */
     size_t first;
     WG_ARRAY(struct wg_held_text) held;
 };

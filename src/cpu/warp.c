@@ -194,8 +194,8 @@ const struct wg_op *wg_warp_loop(struct wg_warp *warp, const struct wg_op *branc
 
     if (is_waiting)
         loosen_joins(warp, branch);
-    /* A loop over several flags never repeats itself from one iteration to the next. */
-    if (is_waiting || polling->slice_has_read)
+    /* A loop that counts its turns, or goes over several flags, never repeats itself. */
+    if (is_waiting || polling->slice_may_wait)
         wg_block_note_stall(warp->block, polling->is_global, !is_waiting);
     *polling = (struct wg_polling){.last = polling->last};
     warp->slice = SLICE;

@@ -17,10 +17,11 @@ struct wg_block;
 /* One call of a function, by some lanes. Lanes that call it separately have separate frames. */
 struct wg_frame {
     const struct wg_function *function;
-    struct wg_frame *caller;    /* NULL in the kernel; the next spare while it is not in use */
-    const struct wg_op *call;   /* in the caller */
-    uint32_t depth, stack_size; /* how many callers it has, and their local variables' bytes */
-    uint32_t lanes;             /* that have not returned */
+    struct wg_frame *caller;  /* NULL in the kernel; the next spare while it is not in use */
+    const struct wg_op *call; /* in the caller */
+    uint32_t depth;           /* how many callers it has */
+    uint32_t stack_size;      /* a lane's bytes of it and of them */
+    uint32_t lanes;           /* that have not returned */
     uint8_t *locals;
     alignas(64) uint8_t registers[];
 };
@@ -54,7 +55,7 @@ struct wg_polling {
     uint32_t current, last; /* digests of this iteration's strong reads and the last's; 0 if none */
     uint32_t repeats;
     bool is_global;      /* another block, or the host, could end the wait */
-    bool slice_has_read; /* global memory, strongly */
+    bool slice_may_wait; /* it has had a strong read or a fence */
 };
 
 /* The warp's part in a barrier, gathered as its paths arrive. */
@@ -144,6 +145,7 @@ WG_INLINE void wg_note_poll(struct wg_warp *warp, const void *place, uint64_t va
                      0x9e3779b97f4a7c15;
     warp->polling.current = (uint32_t)(mixed >> 32) | 1;
     warp->polling.is_global |= is_global;
+    warp->polling.slice_may_wait = true;
 }
 
 void wg_warp_start(struct wg_warp *warp, uint32_t lanes);

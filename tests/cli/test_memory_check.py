@@ -61,7 +61,7 @@ def test_the_lowest_thread_is_shown_and_all_are_counted_on_any_number_of_cores(t
 
 def test_one_run_shows_every_bug_in_order():
     done = run(nvcc(SOURCE), "two_bugs")
-    expected = [[marked_line(SOURCE, mark)] for mark in ("first bug", "second bug")]
+    expected = [[marked_line(SOURCE, mark)] for mark in ("first bug", "second bug", "third bug")]
     assert [lines_of(finding["stack"]) for finding in done.findings] == expected
 
 

@@ -82,8 +82,14 @@ def test_a_failed_assert_prints_the_drivers_line_for_each_thread():
     assert done.findings[0]["count"] == 2
 
 
-def test_lines_appear_while_the_kernel_runs():
-    command = [WARPGLASS, "run", nvcc(SOURCE), "endless"]
+def test_blocks_that_take_turns_print_in_that_order():
+    done = run(nvcc(SOURCE), "relay")
+    assert done.stdout.splitlines()[:5] == [f"block {block}" for block in (4, 3, 2, 1, 0)]
+
+
+@pytest.mark.parametrize("blocks", ["1", "2"])
+def test_lines_appear_while_the_kernel_runs(blocks):
+    command = [WARPGLASS, "run", "-j", "2", nvcc(SOURCE), "endless", blocks]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             assert process.stdout.readline() == b"running\n"

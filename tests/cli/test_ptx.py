@@ -80,6 +80,7 @@ def test_ptx_as_people_write_it(launch, body, declarations, expected):
         ("add.u64 %rd0, %v, 1;", "add.u64"),
         ("mov.u32 %v, %pm3;", "%pm3"),
         ("call elsewhere;", "elsewhere"),
+        ("mov.b64 %rd0, {};", "mov.b64"),
     ],
 )
 def test_what_we_lack_stops_the_run_by_name_when_it_is_reached(launch, body, named):
@@ -98,6 +99,11 @@ def test_malformed_ptx_gets_its_line_and_cause(launch, body, cause):
     done = launch(body)
     assert done.status == 125
     assert cause in done.stderr
+
+
+def test_a_misaligned_offset_in_a_local_variable_is_found(launch):
+    done = launch(".local .align 16 .b8 a[32]; st.local.v4.u32 [a + 4], {%t, %t, %t, %t};")
+    assert [finding["kind"] for finding in done.findings] == ["misaligned"]
 
 
 @pytest.mark.parametrize("space", ["", ".global", ".shared", ".local", ".const"])

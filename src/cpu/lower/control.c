@@ -69,10 +69,10 @@ static void lower_library_call(struct wg_lowering *lowering, struct wg_call *cal
         wg_lower_refuse(
             lowering, "the device function %s is not supported: this PTX module does not define it",
             call->callee->name);
-    if (strcmp(call->callee->name, "vprintf") == 0)
+    if (strcmp(call->callee->name, "vprintf") == 0) {
         wg_print_sites_describe(lowering, &call->print);
-    /* A failed assert prints too, but not to standard output. */
-    lowering->kernel->prints |= strcmp(call->callee->name, "vprintf") == 0;
+        lowering->kernel->prints = true;
+    }
     wg_draft_add(lowering, draft);
 }
 
@@ -101,8 +101,10 @@ void wg_lower_call(struct wg_lowering *lowering)
     draft.op.detail = call;
     if (callee->kind == WG_PTX_FUNCTION)
         call->callee = callee->function;
-    else
+    else if (callee->kind == WG_PTX_REGISTER)
         draft.op.in[0] = wg_lower_source(lowering, callee, WG_PTX_U64);
+    else
+        wg_lower_refuse_form(lowering);
 
     if (call->callee && !call->callee->is_defined) {
         lower_library_call(lowering, call, draft);

@@ -72,6 +72,9 @@ static bool add_frame_address(struct walk *walk, const struct wg_ptx_operand *op
     int64_t size = (int64_t)form->vector * wg_ptx_type_bits(form->type) / 8;
     if (!extent || operand->offset < 0 || operand->offset > (int64_t)extent->size - size)
         return false;
+    if (size == 0 || (operand->variable->space == WG_PTX_LOCAL &&
+                      (extent->offset + operand->offset) % size != 0))
+        return false;
     walk->draft.op.offset = extent->offset + operand->offset;
     return true;
 }
@@ -161,7 +164,7 @@ static void lower_move(struct walk *walk)
 {
     enum wg_ptx_type type = walk->form->type;
     size_t results = element_count(&walk->next[0]), sources = element_count(&walk->next[1]);
-    if (!type || (results != 1 && sources != 1))
+    if (!type || WG_MIN(results, sources) != 1)
         wg_lower_refuse_form(walk->lowering);
     add_elements(walk, &walk->next[1], sources, false, sources > 1 ? WG_PTX_B32 : type);
     add_elements(walk, &walk->next[0], results, true, results > 1 ? WG_PTX_B32 : type);

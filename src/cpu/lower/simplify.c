@@ -75,8 +75,12 @@ static void remove_unused(struct wg_lowering *lowering, struct usage *usages)
         for (size_t i = 0; draft->is_removed && i < WG_COUNT(draft->op.in); i++)
             if (wg_is_register(draft->op.in[i]))
                 usage_of(usages, draft->op.in[i])->reads--;
-        if (!draft->is_pure && draft->op.instruction->form->opcode == WG_PTX_OP_LD)
+        enum wg_ptx_opcode opcode = draft->op.instruction->form->opcode;
+        if (!draft->is_pure && opcode == WG_PTX_OP_LD)
             drop_unread_elements(&draft->op, usages);
+        /* An atomic whose result nobody reads cannot be waiting for anything. */
+        if (!draft->is_pure && opcode == WG_PTX_OP_ATOM && !is_read(usages, draft->op.out[0]))
+            draft->op.out[0] = WG_NO_SLOT;
     }
 }
 

@@ -3,20 +3,18 @@
 
 #include <stdatomic.h>
 
-typedef uint64_t sixteen_bytes __attribute__((vector_size(16)));
-
 /* A lane's vector, or the one element that is not. */
 union loaded {
     uint8_t u8[32];
     uint64_t u64[4];
-    sixteen_bytes wide;
+    wg_sixteen_bytes wide;
 };
 
 /* In one piece: look-back scans read a flag and its value together, while they are written. */
 WG_INLINE void read_at_once(union loaded *out, const uint8_t *storage, uint32_t size)
 {
-    if (size == sizeof(sixteen_bytes))
-        out->wide = *(const volatile sixteen_bytes *)storage;
+    if (size == sizeof(wg_sixteen_bytes))
+        out->wide = *(const volatile wg_sixteen_bytes *)storage;
     else if (size == sizeof(uint64_t))
         out->u64[0] = *(const volatile uint64_t *)storage;
     else if (size == sizeof(uint32_t))
@@ -90,7 +88,6 @@ static const struct wg_op *load_any(struct wg_lanes *lanes, const struct wg_op *
         int first = __builtin_ctz(places.lanes);
         atomic_thread_fence(memory_order_acquire);
         wg_note_poll(warp, places.storage[first], values[first].u64[0], places.is_global);
-        warp->polling.slice_has_read |= places.is_global;
     }
     commit_elements(lanes, op, values->u8, sizeof *values);
     return wg_unless_halted(warp, op);

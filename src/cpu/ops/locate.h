@@ -7,6 +7,9 @@
 #include "cpu/access.h"
 #include "cpu/ops/select.h"
 
+/* Processors with AVX move these in one piece where they are aligned. */
+typedef uint64_t wg_sixteen_bytes __attribute__((vector_size(16), aligned(1)));
+
 struct wg_location {
     uint8_t *base;
     bool is_global;

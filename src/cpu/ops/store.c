@@ -3,8 +3,6 @@
 
 #include <stdatomic.h>
 
-typedef uint64_t sixteen_bytes __attribute__((vector_size(16)));
-
 /* An element of a lane's vector, in its low bits. */
 WG_INLINE uint64_t element_of(const struct wg_lanes *lanes, const struct wg_op *op, size_t index,
                               unsigned lane)
@@ -18,8 +16,8 @@ WG_INLINE uint64_t element_of(const struct wg_lanes *lanes, const struct wg_op *
 /* In one piece, as a load reads it. */
 WG_INLINE void write_at_once(uint8_t *storage, const uint64_t words[4], uint32_t size)
 {
-    if (size == sizeof(sixteen_bytes))
-        *(volatile sixteen_bytes *)storage = (sixteen_bytes){words[0], words[1]};
+    if (size == sizeof(wg_sixteen_bytes))
+        *(volatile wg_sixteen_bytes *)storage = (wg_sixteen_bytes){words[0], words[1]};
     else if (size == sizeof(uint64_t))
         memcpy(storage, words, sizeof(uint64_t));
     else if (size == sizeof(uint32_t))
@@ -105,12 +103,16 @@ WG_SELECTOR(st)
     return true;
 }
 
+/* One thread runs a block, so within it everything is in order already. */
 static const struct wg_op *fence(struct wg_lanes *lanes, const struct wg_op *op)
 {
-    (void)lanes;
-    /* One thread runs a block, so within it everything is in order already. */
-    if (op->mode)
+    struct wg_polling *polling = &wg_warp_of(lanes)->polling;
+    bool is_global = op->mode;
+    if (is_global)
         atomic_thread_fence(memory_order_seq_cst);
+    /* With a fence in a loop, even a plain load can wait for another thread. */
+    polling->is_global |= is_global;
+    polling->slice_may_wait = true;
     return op + 1;
 }
 

@@ -13,7 +13,7 @@ __device__ int (*handler)(int);
 KERNEL(past_end) { data[blockIdx.x * 64 + T + 30] = 1; } // past_end
 KERNEL(before_start) { data[T] = data[zero - 2]; }       // before_start
 KERNEL(far_away) { data[(1u << 29) + T] = 1; }           // far_away
-KERNEL(straddling) { ((int4 *)data)[24 + zero] = make_int4(T, T, T, T); } // straddling
+KERNEL(straddling) { asm volatile("st.v4.u32 [%0], {0, 0, 0, 0};" :: "l"(data + 96)); } // straddling
 KERNEL(atomic) { atomicAdd(data + 98 + T / 63, 1); }     // atomic
 KERNEL(update) { data[98 + T] += 1; }                    // update
 KERNEL(misaligned) { *(long long *)(data + 1 + zero) = T; } // misaligned
@@ -90,8 +90,9 @@ KERNEL(unterminated) {
 }
 
 KERNEL(two_bugs) {
-  data[200] = 1; // first bug
+  data[T] = data[200]; // first bug
   counters[8 + zero] = 2; // second bug
+  *(volatile int *)(size_t)zero = 3; // third bug
 }
 
 __noinline__ __device__ int bottomless(int n) { return n == -1 ? 0 : bottomless(n + 2) * 3 + n; } // bottomless

@@ -59,9 +59,17 @@ __global__ void last_words(bool traps) {
   assert(traps || threadIdx.x % 32 != 5); // assert
 }
 
-__global__ void endless(volatile int *stop) {
-  printf("running\n");
-  for (unsigned i = 1; i != 0; i += 2 * stop[1] + 2) {}
+__global__ void endless() {
+  if (blockIdx.x == gridDim.x - 1) printf("running\n");
+  while (clock64() >= 0) {}
+}
+
+// The last block speaks first, and each hands on to the one before.
+__global__ void relay(volatile int *turn) {
+  while (*turn != gridDim.x - 1 - blockIdx.x) {}
+  printf("block %d\n", blockIdx.x);
+  __threadfence();
+  *turn = *turn + 1;
 }
 
 int main(int, char **argv) {
@@ -71,7 +79,8 @@ int main(int, char **argv) {
   if (!strcmp(argv[1], "mistakes")) mistakes<<<2, 3>>>(42, 1.5f, 1ll << 41, argv[1]);
   if (!strcmp(argv[1], "flood")) flood<<<40, 64>>>(atoi(argv[2]));
   if (!strcmp(argv[1], "trap") || !strcmp(argv[1], "assert")) last_words<<<1, 64>>>(*argv[1] == 't');
-  if (!strcmp(argv[1], "endless")) endless<<<1, 1>>>(counts);
+  if (!strcmp(argv[1], "endless")) endless<<<atoi(argv[2]), 1>>>();
+  if (!strcmp(argv[1], "relay")) relay<<<5, 1>>>(counts);
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   for (int i = 0; i < 15 && !strcmp(argv[1], "formats"); i++) printf("%d\n", counts[i]);
   cudaFree(counts);

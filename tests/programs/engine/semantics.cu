@@ -253,6 +253,21 @@ __global__ void grid_barrier(unsigned *out) {
   }
 }
 
+// Waits that never do the same twice: for several flags, with a count, and with only a fence.
+__global__ void odd_waits(unsigned *out) {
+  __shared__ volatile unsigned flags[2];
+  __shared__ unsigned turns;
+  if (T < 2) flags[T] = 0;
+  __syncthreads();
+  if (T == 0) atomicAdd(out + blockIdx.x, 1);
+  for (unsigned i = 0, seen = 0; T == 0 && seen != 7; i = (i + 1) % 3) seen |= atomicAdd(out + i, 0) << i;
+  if (T == 0 && blockIdx.x == 0) while (!atomicAdd(out + 10, 0)) atomicAdd(&turns, 1);
+  if (T == 0 && blockIdx.x == 1) while (!out[11]) __threadfence();
+  if (T == 0 && blockIdx.x == 2) atomicExch(out + 10, 1), atomicExch(out + 11, 1);
+  for (unsigned i = 0; T == 0 && !flags[i % 2]; i++) {}
+  if (T == 32) flags[1] = 1;
+}
+
 __global__ void cooperative_grid(unsigned *out) {
   auto grid = cg::this_grid();
   out[1000 + GLOBAL_T] = GLOBAL_T * GLOBAL_T;
@@ -360,6 +375,7 @@ int main(int argc, char **argv) {
   SHOW(spin_locks, 4, 64);
   SHOW(relay, 5, 64);
   SHOW(grid_barrier, 12, 64);
+  SHOW(odd_waits, 3, 64);
   show("cooperative_grid", [] {
     void *arguments[] = {&device};
     cudaLaunchCooperativeKernel(cooperative_grid, 15, 64, arguments);
