@@ -59,6 +59,50 @@ static void add_place(struct wg_place place, struct wg_source_stack source, fram
     }
 }
 
+static bool is_library_line(struct wg_stacks *stacks, const struct wg_source_frame *frame)
+{
+    return frame->file && find_source(stacks, frame->file)->is_library;
+}
+
+/*
+ * With -G, a library's code that was inlined into the user's function does not say at which line.
+ * Nothing is reordered in such a build, so it is the last of the user's lines before it. Gives NULL
+ * unless `inlined` is such code.
+ */
+static const struct wg_source_frame *lost_caller(struct wg_stacks *stacks,
+                                                 struct wg_catalog_module *module,
+                                                 uint64_t ptx_line,
+                                                 const struct wg_source_frame *inlined)
+{
+    if (!is_library_line(stacks, inlined) || wg_name_is_library(inlined->function))
+        return NULL;
+    for (;;) {
+        struct wg_source_stack earlier = wg_catalog_source(module, --ptx_line);
+        const struct wg_source_frame *frame =
+            earlier.count ? &earlier.frames[earlier.count - 1] : NULL;
+        if (!frame || strcmp(frame->function, inlined->function) != 0)
+            return NULL;
+        if (frame->line && !is_library_line(stacks, frame))
+            return frame;
+    }
+}
+
+static void add_device_place(struct wg_stacks *stacks, struct wg_catalog_module *module,
+                             struct wg_place place, frame_array *out)
+{
+    struct wg_source_stack source = wg_catalog_source(module, place.position);
+    if (!source.count)
+        return;
+    add_place(place, source, out);
+    const struct wg_source_frame *caller =
+        lost_caller(stacks, module, place.position, &source.frames[source.count - 1]);
+    if (caller) {
+        out->items[out->count - 1].function = "";
+        out->items[out->count - 1].is_inlined = true;
+        add_place(place, (struct wg_source_stack){caller, 1}, out);
+    }
+}
+
 static bool has_lines(struct wg_stack stack)
 {
     for (size_t i = 0; i < stack.count; i++)
@@ -92,10 +136,10 @@ struct wg_stack wg_stacks_resolve(struct wg_stacks *stacks, const struct wg_trac
     frame_array frames = {0};
     for (size_t i = 0; i < trace->count; i++) {
         struct wg_place place = trace->places[i];
-        add_place(place,
-                  place.object ? wg_host_lines_find(&stacks->host_lines, place)
-                               : wg_catalog_source(module, place.position),
-                  &frames);
+        if (place.object)
+            add_place(place, wg_host_lines_find(&stacks->host_lines, place), &frames);
+        else
+            add_device_place(stacks, module, place, &frames);
     }
     if (!frames.count)
         return (struct wg_stack){0};

@@ -183,6 +183,13 @@ def test_other_builds_give_the_same_lines_and_fingerprint(faults, flags):
     assert other["fingerprint"] == usual["fingerprint"]
 
 
+def test_a_debug_build_shows_the_line_that_a_library_was_inlined_at():
+    (finding,) = run(nvcc(FAULTS, "-arch=sm_90", "-G", "-g"), "delegate").findings
+    library, own = finding["stack"]
+    assert library["library"] and library["inlined"]
+    assert (places([own]), own["function"]) == ([at("delegate")], "delegate")
+
+
 def test_without_lines_functions_and_flags_are_named():
     done = run(nvcc(FAULTS, "-arch=sm_90"), "two kernels")
     first, second = done.findings

@@ -1,4 +1,6 @@
 // Faults for the tests of reports and of launching; argv[1] chooses one.
+#include "vendor.cuh"
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -46,6 +48,12 @@ __device__ __noinline__ void visit(int *counters, int index)
 __global__ void nested(int *counters)
 {
     visit(counters, threadIdx.x + 1); // nested
+}
+
+__global__ void delegate(int *out)
+{
+    out[0] = 0;
+    vendor_store(out + 100); // delegate
 }
 
 __global__ void twice(int *out)
@@ -108,6 +116,8 @@ int main(int, char **argv)
         recursive<<<1, 32>>>(memory);
     } else if (is("nested")) {
         nested<<<1, 32>>>(memory);
+    } else if (is("delegate")) {
+        delegate<<<1, 1>>>(memory);
     } else if (is("twice")) {
         twice<<<1, 1>>>(memory);
     } else if (is("variable")) {
