@@ -30,7 +30,7 @@ static void skip_past(struct wg_view *text, const char *end)
 static void skip_blanks(struct wg_view *text)
 {
     while (text->length) {
-        if (take(text, "//"))
+        if (take(text, "//") || take(text, "#"))
             skip_past(text, "\n");
         else if (take(text, "/*"))
             skip_past(text, "*/");
@@ -44,6 +44,7 @@ static void skip_blanks(struct wg_view *text)
 /* Moves past the .version directive that PTX must start with. */
 static bool take_version(struct wg_view *text)
 {
+    take(text, "\xef\xbb\xbf"); /* the byte order mark that Windows editors add */
     skip_blanks(text);
     if (!take(text, ".version"))
         return false;

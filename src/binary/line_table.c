@@ -113,6 +113,8 @@ static void end_sequence(struct decoder *decoder)
         rows[i] = pending->row;
         /* Only an earlier row will do, so no chain of callers can loop. */
         rows[i].caller = pending->caller - 1 < i ? &rows[pending->caller - 1] : NULL;
+        /* Leaving inlined code, ptxas gives the offset 0, which is some other function's name. */
+        rows[i].function = rows[i].caller ? rows[i].function : NULL;
     }
     const struct wg_line_sequence **first = &decoder->table->by_section[decoder->code_section];
     struct wg_line_sequence sequence = {rows, count, decoder->state.row.address, *first};

@@ -40,7 +40,7 @@ struct argument_list {
 static void write_arguments(const struct wg_term *term, struct argument_list *list)
 {
     const struct wg_term *scope = term->children[WG_TERM_SCOPE];
-    if (scope && !scope->is_shown)
+    if (scope && !(scope->is_shown && term->is_shown))
         write_arguments(scope, list);
     for (const struct wg_term *item = term->children[WG_TERM_ARGUMENT]; item; item = item->next) {
         if (!item->is_shown) {
@@ -138,7 +138,12 @@ static uint64_t hash_term(const struct wg_term *term)
 
 static void show_own(struct wg_term *term, struct wg_map *seen);
 
-/* Shows the user's types inside a library's term, each only the first time. */
+static bool is_pointed_to(const struct wg_term *term)
+{
+    return strchr(term->suffix, '*') || strcmp(term->parent->text, "device_ptr") == 0;
+}
+
+/* Shows the user's types inside a library's term, each name only the first time. */
 static bool show_own_within(struct wg_term *term, struct wg_map *seen)
 {
     struct wg_term *scope = term->children[WG_TERM_SCOPE];
@@ -147,12 +152,14 @@ static bool show_own_within(struct wg_term *term, struct wg_map *seen)
         if (wg_term_is_library(item)) {
             has_own |= show_own_within(item, seen);
         } else if (!item->is_plain) {
-            uint64_t hash = hash_term(item);
+            uint64_t hash =
+                item->is_lambda ? hash_term(item) : wg_hash(0, item->text, strlen(item->text));
             void **first = wg_map_slot(seen, &hash, sizeof hash);
             if (!*first) {
                 *first = item;
                 show_own(item, seen);
             }
+            ((struct wg_term *)*first)->is_data |= is_pointed_to(item);
             has_own = true;
         }
     }
@@ -189,6 +196,18 @@ static struct wg_term *find_operation(const struct wg_term *term)
     return NULL;
 }
 
+/* Such as thrust::plus; an expression of placeholders is an "actor". */
+static struct wg_term *find_stock_functor(const struct wg_term *term)
+{
+    static const char *const names[] = {
+        "actor",   "plus",    "minus",   "multiplies", "divides", "modulus", "negate", "square",
+        "minimum", "maximum", "greater", "less",       "Sum",     "Min",     "Max",    NULL};
+    struct wg_term *item = term->children[WG_TERM_ARGUMENT];
+    while (item && !is_one_of(item->text, names))
+        item = item->next;
+    return item;
+}
+
 static void set_operation_shown(struct wg_term *term, bool is_shown)
 {
     for (; term; term = is_vague(term) ? term->children[WG_TERM_SCOPE] : NULL)
@@ -209,6 +228,8 @@ static void show_library(struct wg_term *root, struct wg_map *seen)
 {
     bool has_own = show_own_within(root, seen);
     struct wg_term *operation = find_operation(root);
+    if (!operation && !has_own)
+        operation = find_stock_functor(root);
     if (!operation || !wg_term_is_library(operation) || (has_own && operation->is_lambda))
         return;
     set_operation_shown(operation, true);
@@ -243,15 +264,37 @@ void wg_brief_name_arguments(const struct wg_term *root, wg_terms *out)
     add_shown_arguments(root->children[WG_TERM_SCOPE], out);
 }
 
-/* Numbers and built-in types go first, all at once. One argument always stays. */
+/* A symbol does not say which type is a functor; but the user's data are seldom one. */
+static int worth(const struct wg_term *term)
+{
+    if (term->is_plain || term->is_tiebreak)
+        return 0;
+    if (term->is_data || wg_term_is_library(term))
+        return 1;
+    return term->is_lambda ? 3 : 2;
+}
+
+void wg_brief_name_spare_arguments(const struct wg_term *root, wg_terms *out)
+{
+    wg_brief_name_arguments(root, out);
+    if (!out->count)
+        return;
+    size_t kept = 0;
+    for (size_t i = 1; i < out->count; i++)
+        kept = worth(out->items[i]) >= worth(out->items[kept]) ? i : kept;
+    for (out->count--; kept < out->count; kept++)
+        out->items[kept] = out->items[kept + 1];
+}
+
+/* Numbers and built-in types go first, all at once. */
 static void trim(struct wg_term *root)
 {
     if (name_length(root) <= COMFORTABLE_LENGTH)
         return;
     hide_plain(root);
     wg_terms arguments = {0};
-    wg_brief_name_arguments(root, &arguments);
-    for (size_t i = 0; i + 1 < arguments.count && name_length(root) > COMFORTABLE_LENGTH; i++)
+    wg_brief_name_spare_arguments(root, &arguments);
+    for (size_t i = 0; i < arguments.count && name_length(root) > COMFORTABLE_LENGTH; i++)
         arguments.items[i]->is_shown = false;
     free(arguments.items);
 }
@@ -266,10 +309,11 @@ void wg_brief_name_pick(struct wg_term *root)
     else
         show_own(root, &seen);
 
-    /* A symbol does not say whether a scope is a class or a namespace, but these must be classes.
-     */
+    /* A symbol does not tell a class from a namespace, but these scopes must be classes. */
     if (scope && (root->is_method || scope->is_lambda || scope->children[WG_TERM_ARGUMENT]))
         show_own(scope, &seen);
+    if (scope && scope->is_lambda && wg_term_is_library(scope))
+        set_operation_shown(scope, true);
     wg_map_clear(&seen);
     trim(root);
 }

@@ -26,6 +26,9 @@ typedef WG_ARRAY(struct wg_term *) wg_terms;
 /* Adds the arguments that are shown, as they can best be spared: last first, inner before outer. */
 void wg_brief_name_arguments(const struct wg_term *root, wg_terms *out);
 
+/* Likewise to an empty list, but for the one that says most: the user's functor, if any. */
+void wg_brief_name_spare_arguments(const struct wg_term *root, wg_terms *out);
+
 /* Replaces the text in `out`. */
 void wg_brief_name_write(const struct wg_term *root, struct wg_text *out);
 

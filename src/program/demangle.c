@@ -168,11 +168,12 @@ static struct wg_term *build_template(struct builder *builder, component *part)
     return unwrap_lambda(builder, term);
 }
 
-/* The user wrote no name for an anonymous namespace, nor for nvcc's wrapping of static names. */
+/* Nobody writes an anonymous namespace, nvcc's wrapping of static names, or a version like __4. */
 static bool is_nameless(const struct wg_term *scope)
 {
     return strcmp(scope->text, "(anonymous namespace)") == 0 ||
-           wg_starts_with(scope->text, "_INTERNAL_");
+           wg_starts_with(scope->text, "_INTERNAL_") ||
+           (wg_starts_with(scope->text, "__") && isdigit((unsigned char)scope->text[2]));
 }
 
 static struct wg_term *build_scoped(struct builder *builder, component *part)

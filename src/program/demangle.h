@@ -25,6 +25,7 @@ struct wg_term {
 
     /* For whoever picks the name; they start as false. */
     bool is_shown, is_tiebreak;
+    bool is_data; /* the symbol has a pointer to this type somewhere */
 };
 
 /* A symbol that is not mangled, or is beyond the demangler, comes back as it is or as one term. */

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "binary/container.h"
 #include "binary/line_table.h"
+#include "program/names.h"
 #include "ptx/body.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@ struct collector {
     const struct wg_container *container;
     struct wg_arena *arena;
     struct wg_map by_symbol;
+    struct wg_map other_functions; /* inlined ones that are known to be no user's functor */
     wg_kernels *kernels;
 };
 
@@ -56,14 +58,55 @@ static void set_source(struct collector *collector, struct wg_kernel *kernel, co
     kernel->line = line;
 }
 
-/* The first row of a function is its own line, even if inlined code shares the address. */
-static const struct wg_line_row *first_row(const struct wg_line_table *lines, uint32_t section)
+static bool is_users_functor(struct collector *collector, const char *function)
+{
+    if (!function)
+        return false;
+    void **is_other = wg_map_slot(&collector->other_functions, function, strlen(function));
+    if (!*is_other && !wg_name_is_users_functor(function))
+        *is_other = collector;
+    return !*is_other;
+}
+
+/*
+ * A kernel's source is its own first line. But a library's line tells the user nothing, so there
+ * it is the first line of the user's functor, if one was inlined.
+ */
+static void set_source_from_rows(struct collector *collector, struct wg_kernel *kernel,
+                                 const struct wg_line_table *lines, uint32_t section)
 {
     const struct wg_line_sequence *sequence =
         section < lines->section_count ? lines->by_section[section] : NULL;
     while (sequence && sequence->rows[0].address != 0)
         sequence = sequence->next;
-    return sequence ? sequence->rows : NULL;
+    if (!sequence)
+        return;
+    const struct wg_line_row *row = sequence->rows, *end = row + sequence->row_count;
+    set_source(collector, kernel, row->file, row->line);
+    if (!wg_name_is_library(kernel->symbol))
+        return;
+    while (row < end && !(row->line && is_users_functor(collector, row->function)))
+        row++;
+    if (row < end)
+        set_source(collector, kernel, row->file, row->line);
+}
+
+static void set_source_from_body(struct collector *collector, struct wg_kernel *kernel,
+                                 const struct wg_ptx_body *body)
+{
+    if (body->position)
+        set_source(collector, kernel, body->position->file, body->position->line);
+    if (!wg_name_is_library(kernel->symbol))
+        return;
+    for (size_t i = 0; i < body->instruction_count; i++) {
+        const struct wg_ptx_position *at = body->instructions[i].position;
+        while (at && !(at->line && is_users_functor(collector, at->function)))
+            at = at->inlined_at;
+        if (at) {
+            set_source(collector, kernel, at->file, at->line);
+            return;
+        }
+    }
 }
 
 /*
@@ -94,9 +137,8 @@ static enum wg_status add_cubin_kernels(struct collector *collector, const struc
         struct wg_kernel_image image = {WG_IMAGE_CUBIN, arch, symbol->resources,
                                         fingerprint(cubin, symbol)};
         struct wg_kernel *kernel = add_sighting(collector, symbol->name, image);
-        const struct wg_line_row *row = first_row(&lines, symbol->section);
-        if (row && !kernel->file)
-            set_source(collector, kernel, row->file, row->line);
+        if (!kernel->file)
+            set_source_from_rows(collector, kernel, &lines, symbol->section);
     }
     wg_arena_clear(&scratch);
     return status;
@@ -105,7 +147,7 @@ static enum wg_status add_cubin_kernels(struct collector *collector, const struc
 static enum wg_status add_ptx_kernels(struct collector *collector, struct wg_ptx_module *module,
                                       struct wg_arch arch, struct wg_error *err)
 {
-    /* Bodies are slow to parse, and we want only their first .loc. */
+    /* Bodies are slow to parse, and we want only their source lines. */
     bool has_lines = memmem(module->text.data, module->text.length, ".file", strlen(".file"));
     for (size_t i = 0; i < module->function_count; i++) {
         struct wg_ptx_function *function = module->functions[i];
@@ -119,9 +161,7 @@ static enum wg_status add_ptx_kernels(struct collector *collector, struct wg_ptx
         if (kernel->file || !has_lines)
             continue;
         WG_TRY(wg_ptx_parse_body(module, function, err));
-        const struct wg_ptx_position *position = function->body->position;
-        if (position)
-            set_source(collector, kernel, position->file, position->line);
+        set_source_from_body(collector, kernel, function->body);
     }
     return WG_OK;
 }
@@ -175,5 +215,6 @@ enum wg_status wg_kernels_read(const struct wg_container *container, struct wg_a
         status = add_images(&collector, &images, err);
     free(images.items);
     wg_map_clear(&collector.by_symbol);
+    wg_map_clear(&collector.other_functions);
     return status;
 }

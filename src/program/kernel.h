@@ -17,7 +17,7 @@ struct wg_kernel {
     const char *symbol;     /* mangled */
     const char *name;       /* demangled */
     const char *short_name; /* unique in its file */
-    const char *file;       /* of its source; NULL without line information */
+    const char *file;       /* of its source, or its user's functor; NULL without line tables */
     uint32_t line;
     WG_ARRAY(struct wg_kernel_image) images; /* one of each kind and architecture */
     WG_ARRAY(const struct wg_container *) containers;

@@ -25,6 +25,15 @@ bool wg_name_is_library(const char *symbol)
     return is_library;
 }
 
+bool wg_name_is_users_functor(const char *symbol)
+{
+    struct wg_arena scratch = {0};
+    const struct wg_term *root = wg_demangle_terms(&scratch, symbol);
+    bool is_functor = strcmp(root->text, "operator()") == 0 && !wg_term_is_library(root);
+    wg_arena_clear(&scratch);
+    return is_functor;
+}
+
 struct entry {
     struct wg_naming *naming;
     struct wg_term *root;
@@ -117,6 +126,25 @@ static void search_children(struct tie *tie, struct wg_term *const *column, unsi
     free(children);
 }
 
+/* Where two lambdas were written says more than the types that a library counts them in. */
+static void search_own_arguments(struct tie *tie, struct wg_term *const *roots)
+{
+    wg_terms *shown = wg_alloc(tie->count, sizeof *shown);
+    struct wg_term **column = new_column(tie->count);
+    for (size_t i = 0; i < tie->count; i++)
+        wg_brief_name_arguments(roots[i], &shown[i]);
+    for (size_t nth = shown->count; nth-- > 0;) {
+        for (size_t i = 0; i < tie->count; i++)
+            column[i] = nth < shown[i].count ? shown[i].items[nth] : NULL;
+        if (!wg_term_is_library(shown->items[nth]))
+            search_children(tie, column, 0);
+    }
+    for (size_t i = 0; i < tie->count; i++)
+        free(shown[i].items);
+    free(shown);
+    free(column);
+}
+
 static void write_name(struct wg_arena *scratch, struct entry *entry)
 {
     struct wg_text text = {0};
@@ -135,6 +163,8 @@ static bool break_tie(struct wg_arena *scratch, struct entry *tied, size_t count
         is_stuck &= tied[i].is_stuck;
     }
     if (!is_stuck)
+        search_own_arguments(&tie, roots);
+    if (!is_stuck && !tie.best_variety)
         search_children(&tie, roots, 0);
     for (size_t i = 0; i < count; i++) {
         tied[i].is_stuck = !tie.best_variety;
@@ -190,18 +220,15 @@ static bool claim(struct wg_map *taken, const char *name)
 static void shed_arguments(struct wg_arena *scratch, struct entry *entry, struct wg_map *taken)
 {
     wg_terms arguments = {0};
-    wg_brief_name_arguments(entry->root, &arguments);
-    size_t left = arguments.count;
-    for (size_t i = 0; i < 2 * arguments.count && left > 1; i++) {
+    wg_brief_name_spare_arguments(entry->root, &arguments);
+    for (size_t i = 0; i < 2 * arguments.count; i++) {
         struct wg_term *term = arguments.items[i % arguments.count];
         if (strlen(entry->name) <= WG_LONGEST_NAME || term->is_tiebreak != (i >= arguments.count))
             continue;
         const char *before = entry->name;
         term->is_shown = false;
         write_name(scratch, entry);
-        if (claim(taken, entry->name)) {
-            left--;
-        } else {
+        if (!claim(taken, entry->name)) {
             term->is_shown = true;
             entry->name = before;
         }

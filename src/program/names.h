@@ -16,6 +16,9 @@ const char *wg_name_brief(struct wg_arena *arena, const char *symbol);
 /* Whether the function lies in the namespace of a library such as Thrust, CUB or the standard's. */
 bool wg_name_is_library(const char *symbol);
 
+/* Whether it is the operator() of a lambda or a class that lies in no such namespace. */
+bool wg_name_is_users_functor(const char *symbol);
+
 struct wg_naming {
     const char *symbol;
     const char *file; /* where it is defined, or NULL: tells apart static namesakes */

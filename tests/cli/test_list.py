@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import NVCC, nvcc, warpglass
+from harness import NVCC, ROOT, marked_line, nvcc, warpglass
 from inspecting import BUILDS, SHORT_NAMES, assert_refused, build, functor_build, kernels, line
 
 
@@ -129,6 +129,27 @@ def test_thrust_kernels_are_named_after_the_users_code():
         "transform_kernel<triple_plus_one, int>",
         "transform_kernel<triple_plus_one, long>",
     }
+
+
+@pytest.mark.parametrize("kind", ["ptx", "cubin"])
+def test_a_librarys_kernel_has_the_line_of_the_users_functor(kind):
+    built = functor_build()
+    if kind == "cubin":
+        built = nvcc(built, "-arch=sm_90", "-lineinfo", "-cubin", suffix=".cubin")
+    places = {name: (Path(k["file"]).name, k["line"]) for name, k in kernels("list", built).items()}
+    for name, mark in [
+        ("transform_kernel<triple_plus_one, long>", "functor"),
+        ("static_kernel<lambda>", "lambda"),
+    ]:
+        assert places[name] == ("functor.cu", marked_line("inspect/functor.cu", mark))
+    assert places["EmptyKernel"][0] == "util_device.cuh"
+
+
+@pytest.mark.parametrize("start", ["\ufeff", '# 1 "squares.ptx"\n'])
+def test_ptx_from_an_editor_or_a_preprocessor(start, tmp_path):
+    edited = tmp_path / "edited.ptx"
+    edited.write_text(start + (ROOT / "examples" / "squares.ptx").read_text(), encoding="utf-8")
+    assert set(kernels("list", edited)) == set(kernels("show", edited)) == {"squares"}
 
 
 @pytest.fixture

@@ -30,6 +30,14 @@ static const struct {
     {"_ZN6thrust13_kernel_agentINS_11ReduceAgentIPiEEiEEvv", "_kernel_agent<ReduceAgent>"},
     {"_ZN4mgpu16launch_box_cta_kIiZNS_9mergesortIiEEvvEUliiE_EEvv",
      "launch_box_cta_k<mergesort::lambda>"},
+    {"_ZZN4mgpu7iterateEvENKUliE_clEi", "iterate::lambda::operator()"},
+    {"_ZN3cub6kernelIlN6thrust10multipliesIfEEEEvv", "kernel<multiplies>"},
+    {"_ZN3cub6kernelI4ModeILi1EES1_ILi2EEEEvv", "kernel<Mode<1>>"},
+    /* Where there is room for one argument, it is the functor. */
+    {"_ZN3cub30DeviceMergeSortBlockSortKernelIP8Particle18by_mass_then_by_idEEvv",
+     "DeviceMergeSortBlockSortKernel<by_mass_then_by_id>"},
+    {"_ZN3cub30DeviceMergeSortBlockSortKernelI21settings_for_the_sortZ4mainEUliE_EEvv",
+     "DeviceMergeSortBlockSortKernel<lambda>"},
 };
 
 static void brief_names_keep_what_the_user_wrote(void **state)
@@ -52,6 +60,13 @@ static void a_tie_adds_the_least_that_breaks_it(void **state)
          "k<f<float>::lambda>"},
         {"_Z1kIZ4mainEUliE_Evv", "_Z1kIZ4mainEUlfE_Evv", "k<lambda(int)>", "k<lambda(float)>"},
         {"_ZN3cub1kIci4MineEEvv", "_ZN3cub1kIcl4MineEEvv", "k<Mine, int>", "k<Mine, long>"},
+        {"_ZN3cub1kIiZ1fvEUlvE_EEvv", "_ZN3cub1kIlNS_2opIZ1gvEUlvE_EEEEvv", "k<f::lambda>",
+         "k<g::lambda>"},
+        {"_ZN3cub30DeviceMergeSortBlockSortKernelIj40a_comparison_whose_name_is_far_too_long_EEvv",
+         "_ZN3cub30DeviceMergeSortBlockSortKernelIm40a_comparison_whose_name_is_far_too_long_EEvv",
+         "DeviceMergeSortBlockSortKernel<a_comparison_whose_name_is_far_too_long_>",
+         "DeviceMergeSortBlockSortKernel<a_compar..._name_is_far_too_long_, unsigned long>"},
+        {"_Z1kIN4cuda3std3__44plusEEvv", "_Z1kIN3app4plusEEvv", "k<std::plus>", "k<app::plus>"},
         {"_Z1kv", "_Z1kv", "k#1", "k#2"},
     };
     struct wg_arena arena = {0};

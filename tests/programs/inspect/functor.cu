@@ -13,5 +13,5 @@ struct triple_plus_one {
 void work(thrust::device_ptr<int> values, long count)
 {
     thrust::transform(values, values + count, values, triple_plus_one{});
-    thrust::for_each(values, values + count, [] __device__(int &x) { x++; });
+    thrust::for_each(values, values + count, [] __device__(int &x) { x++; }); // lambda
 }
