@@ -168,12 +168,21 @@ static struct wg_term *build_template(struct builder *builder, component *part)
     return unwrap_lambda(builder, term);
 }
 
-/* Nobody writes an anonymous namespace, nvcc's wrapping of static names, or a version like __4. */
+/* Such as libcu++'s __4, or THRUST_300001_SM_900_NS. */
+static bool is_version(const char *name)
+{
+    static const char *const prefixes[] = {"__", "_V_", "THRUST_", "CUB_"};
+    for (size_t i = 0; i < WG_COUNT(prefixes); i++)
+        if (wg_starts_with(name, prefixes[i]) && isdigit((unsigned char)name[strlen(prefixes[i])]))
+            return true;
+    return false;
+}
+
+/* Nobody writes an anonymous namespace, nvcc's wrapping of static names, or a library's version. */
 static bool is_nameless(const struct wg_term *scope)
 {
     return strcmp(scope->text, "(anonymous namespace)") == 0 ||
-           wg_starts_with(scope->text, "_INTERNAL_") ||
-           (wg_starts_with(scope->text, "__") && isdigit((unsigned char)scope->text[2]));
+           wg_starts_with(scope->text, "_INTERNAL_") || is_version(scope->text);
 }
 
 static struct wg_term *build_scoped(struct builder *builder, component *part)

@@ -216,23 +216,30 @@ static bool claim(struct wg_map *taken, const char *name)
     return was_free;
 }
 
-/* Hides arguments while the name is too long and stays unique; those that broke a tie go last. */
+/* Hides an argument if the name is too long, and stays unique without it. */
+static void shed(struct wg_arena *scratch, struct entry *entry, struct wg_term *term,
+                 struct wg_map *taken)
+{
+    const char *before = entry->name;
+    if (strlen(before) <= WG_LONGEST_NAME)
+        return;
+    term->is_shown = false;
+    write_name(scratch, entry);
+    if (!claim(taken, entry->name)) {
+        term->is_shown = true;
+        entry->name = before;
+    }
+}
+
+/* Those that broke a tie go last. */
 static void shed_arguments(struct wg_arena *scratch, struct entry *entry, struct wg_map *taken)
 {
     wg_terms arguments = {0};
     wg_brief_name_spare_arguments(entry->root, &arguments);
-    for (size_t i = 0; i < 2 * arguments.count; i++) {
-        struct wg_term *term = arguments.items[i % arguments.count];
-        if (strlen(entry->name) <= WG_LONGEST_NAME || term->is_tiebreak != (i >= arguments.count))
-            continue;
-        const char *before = entry->name;
-        term->is_shown = false;
-        write_name(scratch, entry);
-        if (!claim(taken, entry->name)) {
-            term->is_shown = true;
-            entry->name = before;
-        }
-    }
+    for (int is_tiebreak = 0; is_tiebreak <= 1; is_tiebreak++)
+        for (size_t i = 0; i < arguments.count; i++)
+            if (arguments.items[i]->is_tiebreak == is_tiebreak)
+                shed(scratch, entry, arguments.items[i], taken);
     free(arguments.items);
 }
 

@@ -30,6 +30,7 @@ static const struct {
     {"_ZN6thrust13_kernel_agentINS_11ReduceAgentIPiEEiEEvv", "_kernel_agent<ReduceAgent>"},
     {"_ZN4mgpu16launch_box_cta_kIiZNS_9mergesortIiEEvvEUliiE_EEvv",
      "launch_box_cta_k<mergesort::lambda>"},
+    {"_ZN6thrust23THRUST_300001_SM_900_NSplEii", "thrust::operator+"},
     {"_ZZN4mgpu7iterateEvENKUliE_clEi", "iterate::lambda::operator()"},
     {"_ZN3cub6kernelIlN6thrust10multipliesIfEEEEvv", "kernel<multiplies>"},
     {"_ZN3cub6kernelI4ModeILi1EES1_ILi2EEEEvv", "kernel<Mode<1>>"},
