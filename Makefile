@@ -1,14 +1,38 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 
-.PHONY: all test clean
+BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libelf-dev libdw-dev libzstd-dev liblz4-dev \
+                 libiberty-dev libjansson-dev
+TEST_PACKAGES = libcmocka-dev python3-pytest
+BENCH_PACKAGES = python3 pocl-opencl-icd ocl-icd-opencl-dev
+
+.PHONY: all demo test bench clean
 
 all:
-	@test -f $(BUILD)/CMakeCache.txt || cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	@test -f $(BUILD)/Makefile || cmake -S . -B $(BUILD) -G "Unix Makefiles" $(CMAKE_FLAGS)
 	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
 
-test: all
-	cd $(BUILD) && ctest -j $(JOBS) --output-on-failure
+# The example has a bug, and status 66 says that Warpglass found it.
+demo:
+	@tools/install-packages $(BUILD_PACKAGES)
+	@$(MAKE) --no-print-directory all
+	cd examples && "$(abspath $(BUILD))/warpglass" run "$(abspath $(BUILD))/examples/squares" \
+	    squares.ptx; test $$? -eq 66
+
+# Configuring again finds the test tools, if they have only just been installed.
+test:
+	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@cmake -S . -B $(BUILD) -G "Unix Makefiles" $(CMAKE_FLAGS) >/dev/null
+	@$(MAKE) --no-print-directory all
+	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+	@awk -F '[][]|: ' '/^SKIPPED/ { skipped[$$NF] += $$2 } \
+	    END { for (why in skipped) print skipped[why], "tests were skipped:", why }' \
+	    $(BUILD)/Testing/Temporary/LastTest.log
+
+bench:
+	@tools/install-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
+	@$(MAKE) --no-print-directory all
+	python3 bench/compare.py $(BUILD)
 
 clean:
 	rm -rf $(BUILD)
