@@ -103,12 +103,18 @@ static void describe(struct record *record, const struct wg_finding *finding)
     record->event.freed = finding->freed;
 }
 
+static void announce_module_of(const struct wg_trace *trace)
+{
+    if (trace)
+        wg_module_announce(trace->module);
+}
+
 static void send_record(struct record *record, bool is_settled)
 {
     struct wg_finding_event *event = &record->event;
-    const struct wg_trace *traces[] = {event->trace, event->allocated, event->freed};
-    for (size_t i = 0; i < WG_COUNT(traces); i++)
-        wg_module_announce(traces[i] ? traces[i]->module : 0);
+    announce_module_of(event->trace);
+    announce_module_of(event->allocated);
+    announce_module_of(event->freed);
     wg_module_announce(event->module);
     event->is_settled = is_settled;
     wg_channel_send_finding(event);
@@ -187,7 +193,7 @@ static void settle(void *context, const struct wg_launch *launch)
     struct record **records = findings->unsettled.items;
     size_t count = findings->unsettled.count, kept = 0;
     if (count)
-        qsort(records, count, sizeof *records, compare_records);
+        qsort(records, count, sizeof(struct record *), compare_records);
     for (size_t i = 0; i < count; i++) {
         if (records[i]->unsettled_in == launch->number) {
             records[i]->unsettled_in = 0;

@@ -9,15 +9,15 @@
 
 /* See struct wg_finding_event. The text is copied, and NULL stands for "". */
 struct wg_finding {
-    enum wg_kind kind;
     const struct wg_origin *origin;
     const char *message, *detail, *variable;
     const struct wg_trace *allocated, *freed;
+    enum wg_kind kind;
 
     /* Only with an origin on the host: */
-    uint64_t count; /* 0 means 1 */
-    const char *kernel;
     uint32_t module;
+    const char *kernel;
+    uint64_t count; /* 0 means 1 */
 };
 
 struct wg_findings *wg_findings_create(void);

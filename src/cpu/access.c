@@ -63,7 +63,7 @@ static void note_bad_read(struct wg_warp *warp, const struct wg_ptx_instruction 
 {
     struct wg_bad_reads *reads = &warp->bad_reads;
     reads->lanes |= lanes;
-    reads->latest[reads->count % WG_COUNT(reads->latest)] = read;
+    reads->latest[reads->count % WG_REMEMBERED_READS] = read;
     if (++reads->count == MOST_BAD_READS)
         wg_halt(warp, WG_ILLEGAL_ADDRESS);
 }
@@ -90,7 +90,7 @@ static bool follows_bad_read(struct wg_warp *warp, const struct wg_op *op,
      */
     bool follows = !verdict->span.exists && warp->block->context.kernel->module->ptx->is_debug;
     const struct wg_ptx_body *body = warp->frame->function->ptx->body;
-    for (size_t i = 0; !follows && i < WG_MIN(reads->count, WG_COUNT(reads->latest)); i++) {
+    for (size_t i = 0; !follows && i < WG_MIN(reads->count, WG_REMEMBERED_READS); i++) {
         const struct wg_ptx_instruction *read = reads->latest[i];
         bool is_in_body = (uintptr_t)read - (uintptr_t)body->instructions <
                           body->instruction_count * sizeof *read;

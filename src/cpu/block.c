@@ -66,7 +66,7 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context)
         (struct wg_whereabouts){.launch = context->launch, .shared = &context->kernel->shared};
     block->shared = wg_alloc_aligned(WG_CACHE_LINE, shared_size(context));
     block->spare_frames =
-        wg_alloc(context->kernel->module->ptx->function_count, sizeof *block->spare_frames);
+        wg_alloc(context->kernel->module->ptx->function_count, sizeof(struct wg_frame *));
     block->warp_count = (thread_count(context->launch) + WG_LANES - 1) / WG_LANES;
     block->warps = wg_alloc_aligned(WG_CACHE_LINE, block->warp_count * sizeof *block->warps);
     for (uint32_t i = 0; i < block->warp_count; i++)

@@ -26,25 +26,25 @@ enum {
 #define NO_BLOCK UINT64_MAX
 
 struct wg_grid {
-    struct wg_grid_context context;
-    struct wg_pool *pool;
-    uint64_t block_count, batch, most_resident;
-    struct wg_printout printout;
-    const struct wg_allocation *workspace;
-
-    /* Blocks before this one are left to finish, as they would have with one worker. */
-    _Atomic uint64_t first_halted, halted_at;
-    _Atomic bool is_parking;
-
-    alignas(64) _Atomic uint64_t next_block;
+    /* What every worker writes has a cache line of its own. */
+    alignas(WG_CACHE_LINE) _Atomic uint64_t next_block;
     _Atomic uint64_t resident_count; /* beyond one a worker */
     /* Of the workers: all, those whose blocks get on, and those who have nothing left to try. */
     _Atomic unsigned worker_count, busy_count, hopeless_count;
 
-    pthread_mutex_t lock; /* for what follows */
-    WG_ARRAY(struct wg_block *) parked;
-    enum wg_outcome outcome;
+    enum wg_outcome outcome; /* with the refusal and the parked blocks, under the lock */
     struct wg_stop_event refusal;
+    WG_ARRAY(struct wg_block *) parked;
+    pthread_mutex_t lock;
+
+    struct wg_grid_context context;
+    struct wg_pool *pool;
+    uint64_t block_count, batch, most_resident;
+    const struct wg_allocation *workspace;
+    /* Blocks before this one are left to finish, as they would have with one worker. */
+    _Atomic uint64_t first_halted, halted_at;
+    _Atomic bool is_parking;
+    struct wg_printout printout;
 };
 
 struct worker {

@@ -72,7 +72,7 @@ enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *modu
     struct wg_kernel *kernel = wg_alloc(1, sizeof *kernel);
     kernel->module = module;
     kernel->functions =
-        wg_arena_alloc(&kernel->arena, module->ptx->function_count, sizeof *kernel->functions);
+        wg_arena_alloc(&kernel->arena, module->ptx->function_count, sizeof(struct wg_function *));
     struct reach reach = {.ptx = module->ptx,
                           .is_reached = wg_alloc(module->ptx->function_count, sizeof(bool))};
     reach_function(&reach, function);

@@ -29,7 +29,7 @@ static void survey_operand(struct survey *survey, const struct wg_ptx_form *form
     } else if (operand->kind == WG_PTX_INTEGER) {
         survey->needs_true_layout |= operand->is_address && form->space == WG_PTX_SHARED;
     } else if (operand->kind == WG_PTX_VARIABLE && operand->variable->space == WG_PTX_SHARED) {
-        void **seen = wg_map_slot(&survey->seen, &operand->variable, sizeof operand->variable);
+        void **seen = wg_map_slot(&survey->seen, &operand->variable, sizeof(void *));
         if (!*seen)
             WG_PUSH(&survey->variables, operand->variable);
         *seen = survey;
@@ -112,7 +112,7 @@ static void record_addresses(const struct survey *survey, bool is_spread,
     for (size_t i = 0; i < survey->variables.count; i++) {
         const struct wg_ptx_variable *variable = survey->variables.items[i];
         const struct wg_shared_region *region = is_dynamic(variable) ? last : next++;
-        *wg_map_slot(&layout->addresses_by_variable, &variable, sizeof variable) =
+        *wg_map_slot(&layout->addresses_by_variable, &variable, sizeof(void *)) =
             (void *)(uintptr_t)(is_spread ? region->address : region->offset);
     }
 }
@@ -158,5 +158,5 @@ uint32_t wg_shared_address(const struct wg_shared_layout *layout,
                            const struct wg_ptx_variable *variable)
 {
     return (uint32_t)(uintptr_t)wg_map_get(&layout->addresses_by_variable, &variable,
-                                           sizeof variable);
+                                           sizeof(void *));
 }

@@ -100,46 +100,44 @@ SPECIAL(workspace)
     return (uint32_t)(where->workspace >> variant);
 }
 
-#define AXES(name, scope, value)                                \
-    {name ".x", scope, value, 0}, {name ".y", scope, value, 1}, \
-    {                                                           \
-        name ".z", scope, value, 2                              \
-    }
-#define CONSTANT_AXES(name, value)                                                          \
-    {name ".x", WG_OF_LAUNCH, constant, value}, {name ".y", WG_OF_LAUNCH, constant, value}, \
-    {                                                                                       \
-        name ".z", WG_OF_LAUNCH, constant, value                                            \
-    }
+/* clang-format off */
+#define AXES(name, scope, value) \
+    {name ".x", scope, 0, value}, {name ".y", scope, 1, value}, {name ".z", scope, 2, value}
+#define CONSTANT_AXES(name, value) \
+    {name ".x", WG_OF_LAUNCH, value, constant}, \
+    {name ".y", WG_OF_LAUNCH, value, constant}, \
+    {name ".z", WG_OF_LAUNCH, value, constant}
+/* clang-format on */
 
 static const struct wg_special specials[] = {
     AXES("%tid", WG_OF_THREAD, thread_index),
     AXES("%ntid", WG_OF_LAUNCH, block_extent),
     AXES("%ctaid", WG_OF_BLOCK, block_index),
     AXES("%nctaid", WG_OF_LAUNCH, grid_extent),
-    {"%laneid", WG_OF_THREAD, lane_index, 0},
-    {"%lanemask_eq", WG_OF_THREAD, lane_mask, SAME},
-    {"%lanemask_lt", WG_OF_THREAD, lane_mask, BELOW},
-    {"%lanemask_le", WG_OF_THREAD, lane_mask, BELOW | SAME},
-    {"%lanemask_gt", WG_OF_THREAD, lane_mask, ABOVE},
-    {"%lanemask_ge", WG_OF_THREAD, lane_mask, ABOVE | SAME},
-    {"%warpid", WG_OF_THREAD, warp_index, 0},
-    {"%nwarpid", WG_OF_LAUNCH, warp_count, 0},
-    {"%smid", WG_OF_BLOCK, multiprocessor, 0},
-    {"%nsmid", WG_OF_LAUNCH, multiprocessor_count, 0},
-    {"%gridid", WG_OF_LAUNCH, grid_number, 0},
-    {"%dynamic_smem_size", WG_OF_LAUNCH, dynamic_shared, 0},
-    {"%total_smem_size", WG_OF_LAUNCH, total_shared, 0},
-    {"%reserved_smem_offset_1", WG_OF_LAUNCH, reserved_shared, 0},
+    {"%laneid", WG_OF_THREAD, 0, lane_index},
+    {"%lanemask_eq", WG_OF_THREAD, SAME, lane_mask},
+    {"%lanemask_lt", WG_OF_THREAD, BELOW, lane_mask},
+    {"%lanemask_le", WG_OF_THREAD, BELOW | SAME, lane_mask},
+    {"%lanemask_gt", WG_OF_THREAD, ABOVE, lane_mask},
+    {"%lanemask_ge", WG_OF_THREAD, ABOVE | SAME, lane_mask},
+    {"%warpid", WG_OF_THREAD, 0, warp_index},
+    {"%nwarpid", WG_OF_LAUNCH, 0, warp_count},
+    {"%smid", WG_OF_BLOCK, 0, multiprocessor},
+    {"%nsmid", WG_OF_LAUNCH, 0, multiprocessor_count},
+    {"%gridid", WG_OF_LAUNCH, 0, grid_number},
+    {"%dynamic_smem_size", WG_OF_LAUNCH, 0, dynamic_shared},
+    {"%total_smem_size", WG_OF_LAUNCH, 0, total_shared},
+    {"%reserved_smem_offset_1", WG_OF_LAUNCH, 0, reserved_shared},
     /* Cooperative groups find their grid here: see the toolkit's driver_abi.h. */
-    {"%envreg1", WG_OF_LAUNCH, workspace, 32},
-    {"%envreg2", WG_OF_LAUNCH, workspace, 0},
+    {"%envreg1", WG_OF_LAUNCH, 32, workspace},
+    {"%envreg2", WG_OF_LAUNCH, 0, workspace},
     /* Without a cluster launch, each block is a cluster of its own. */
     AXES("%clusterid", WG_OF_BLOCK, block_index),
     AXES("%nclusterid", WG_OF_LAUNCH, grid_extent),
     CONSTANT_AXES("%cluster_ctaid", 0),
     CONSTANT_AXES("%cluster_nctaid", 1),
-    {"%cluster_ctarank", WG_OF_LAUNCH, constant, 0},
-    {"%cluster_nctarank", WG_OF_LAUNCH, constant, 1},
+    {"%cluster_ctarank", WG_OF_LAUNCH, 0, constant},
+    {"%cluster_nctarank", WG_OF_LAUNCH, 1, constant},
 };
 
 const struct wg_special *wg_special_find(const char *name)

@@ -23,8 +23,8 @@ struct wg_whereabouts {
 struct wg_special {
     const char *name;
     enum wg_special_scope scope;
-    uint64_t (*value)(const struct wg_whereabouts *where, unsigned variant);
     unsigned variant;
+    uint64_t (*value)(const struct wg_whereabouts *where, unsigned variant);
 };
 
 /* NULL if we lack it. */

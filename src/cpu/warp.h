@@ -68,10 +68,14 @@ struct wg_arrival {
     uint32_t passed, true_count, false_count;
 };
 
+enum {
+    WG_REMEMBERED_READS = 4
+};
+
 /* The reads that were skipped, and gave zero. What follows from that is no fault of its own. */
 struct wg_bad_reads {
     uint32_t lanes, count;
-    const struct wg_ptx_instruction *latest[4];
+    const struct wg_ptx_instruction *latest[WG_REMEMBERED_READS];
 };
 
 struct wg_warp {

@@ -75,7 +75,7 @@ void wg_memory_destroy(struct wg_memory *memory)
     free(memory);
 }
 
-static struct wg_record *add_host_range(struct wg_memory *memory, uint8_t *storage, uint64_t size)
+static struct wg_record *add_host_range(struct wg_memory *memory, void *storage, uint64_t size)
 {
     struct wg_allocation range = {.address = (uintptr_t)storage, .size = size, .storage = storage};
     if (!storage || tfind(&range, &memory->host_ranges, compare_ranges))
@@ -218,7 +218,7 @@ const struct wg_allocation **wg_memory_list(struct wg_memory *memory, size_t *co
         if (memory->host_records.items[i]->allocation.storage)
             WG_PUSH(&live, &memory->host_records.items[i]->allocation);
     if (live.count)
-        qsort(live.items, live.count, sizeof *live.items, compare_ages);
+        qsort(live.items, live.count, sizeof(struct wg_allocation *), compare_ages);
     pthread_rwlock_unlock(&memory->lock);
     *count = live.count;
     return live.items;

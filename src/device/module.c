@@ -85,7 +85,7 @@ static enum wg_status create_variables(struct wg_memory *memory, struct wg_modul
                                        struct wg_error *err)
 {
     const struct wg_ptx_module *ptx = module->ptx;
-    module->variables = wg_alloc(ptx->variable_count, sizeof *module->variables);
+    module->variables = wg_alloc(ptx->variable_count, sizeof(struct wg_allocation *));
     for (size_t i = 0; i < ptx->variable_count; i++)
         WG_TRY(allocate_variable(memory, module, ptx->variables[i], err));
     for (size_t i = 0; i < ptx->variable_count; i++)

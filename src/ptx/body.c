@@ -263,8 +263,8 @@ static const struct wg_ptx_body *keep_body(const struct parser *parser)
                                       sizeof *body.instructions);
     body.register_types = wg_arena_copy(arena, parser->scope.register_types.items,
                                         body.register_count, sizeof *body.register_types);
-    body.variables =
-        wg_arena_copy(arena, parser->variables.items, body.variable_count, sizeof *body.variables);
+    body.variables = wg_arena_copy(arena, parser->variables.items, body.variable_count,
+                                   sizeof(struct wg_ptx_variable *));
     return wg_arena_copy(arena, &body, 1, sizeof body);
 }
 

@@ -111,8 +111,9 @@ static void add_function(struct parser *parser, struct wg_view name,
         known = wg_arena_alloc(&module->arena, 1, sizeof *known);
         known->name = wg_arena_strndup(&module->arena, name.data, name.length);
         known->index = (uint32_t)module->function_count++;
-        module->functions = wg_array_reserve(module->functions, &parser->function_capacity,
-                                             module->function_count, sizeof *module->functions);
+        module->functions =
+            wg_array_reserve(module->functions, &parser->function_capacity, module->function_count,
+                             sizeof(struct wg_ptx_function *));
         module->functions[known->index] = known;
         *wg_map_slot(&module->functions_by_name, name.data, name.length) = known;
     }
@@ -162,8 +163,9 @@ static void add_variable(struct parser *parser, struct wg_ptx_variable variable)
     if (!known) {
         *slot = known = wg_arena_alloc(&module->arena, 1, sizeof *known);
         known->index = (uint32_t)module->variable_count++;
-        module->variables = wg_array_reserve(module->variables, &parser->variable_capacity,
-                                             module->variable_count, sizeof *module->variables);
+        module->variables =
+            wg_array_reserve(module->variables, &parser->variable_capacity, module->variable_count,
+                             sizeof(struct wg_ptx_variable *));
         module->variables[known->index] = known;
     }
     variable.index = known->index;

@@ -52,22 +52,35 @@ def test_diverging_lanes_get_what_each_thread_would_alone(launch, seed, vectors)
     assert words(done) == [kernel.result(thread) for thread in range(70)]
 
 
-@pytest.mark.parametrize(
-    ("body", "declarations", "expected"),
-    [
-        ("mov.u32 %v, (0x10 | 0b11) * 010 - (7 >> 1) % 2;", "", [151] * 4),
-        ("mov.f32 %v, -1.5e0; xor.b32 %v, %v, 0fBFC00000;", "", [0] * 4),
-        ("{ .reg .b32 %t; mov.u32 %t, 9; add.u32 %v, %t, 0; } add.u32 %v, %v, %t;", "", [9, 10, 11, 12]),
-        ("{ bra L; mov.u32 %v, 1; L: } { bra L; mov.u32 %v, 2; L: }", "", [0] * 4),
-        ("mov.u64 %rd0, m; mad.wide.u32 %rd0, %t, 4, %rd0; ld.const.u32 %v, [%rd0];",
-         ".const .u32 m[2][2] = {{5}, {6, 7}};", [5, 0, 6, 7]),
-        ("ld.global.u64 %rd0, [p]; ld.s8 %rd1, [%rd0]; shr.u64 %rd1, %rd1, 60; cvt.u32.u64 %v, %rd1;",
-         ".global .s8 b[] = {1, -2}; .global .u64 p = generic(b) + 1;", [15] * 4),
-        ("st.shared.u32 [1032], 8; ld.shared.u32 %v, [s + 8];", ".shared .u32 s[4];", [8] * 4),
-        ("setp.lt.u32 %p0, %t, 2; vote.ballot.b32 %v, !%p0;", "", [12] * 4),
-    ],
-    ids=["constants", "floats", "scopes", "labels", "initialiser", "pointer", "true layout", "old vote"],
-)  # fmt: skip
+WRITTEN = {
+    "constants": ("mov.u32 %v, (0x10 | 0b11) * 010 - (7 >> 1) % 2;", "", [151] * 4),
+    "floats": ("mov.f32 %v, -1.5e0; xor.b32 %v, %v, 0fBFC00000;", "", [0] * 4),
+    "scopes": (
+        "{ .reg .b32 %t; mov.u32 %t, 9; add.u32 %v, %t, 0; } add.u32 %v, %v, %t;",
+        "",
+        [9, 10, 11, 12],
+    ),
+    "labels": ("{ bra L; mov.u32 %v, 1; L: } { bra L; mov.u32 %v, 2; L: }", "", [0] * 4),
+    "initialiser": (
+        "mov.u64 %rd0, m; mad.wide.u32 %rd0, %t, 4, %rd0; ld.const.u32 %v, [%rd0];",
+        ".const .u32 m[2][2] = {{5}, {6, 7}};",
+        [5, 0, 6, 7],
+    ),
+    "pointer": (
+        "ld.u64 %rd0, [p]; ld.s8 %rd1, [%rd0]; shr.u64 %rd1, %rd1, 60; cvt.u32.u64 %v, %rd1;",
+        ".global .s8 b[] = {1, -2}; .global .u64 p = generic(b) + 1;",
+        [15] * 4,
+    ),
+    "true layout": (
+        "st.shared.u32 [1032], 8; ld.shared.u32 %v, [s + 8];",
+        ".shared .u32 s[4];",
+        [8] * 4,
+    ),
+    "old vote": ("setp.lt.u32 %p0, %t, 2; vote.ballot.b32 %v, !%p0;", "", [12] * 4),
+}
+
+
+@pytest.mark.parametrize(("body", "declarations", "expected"), WRITTEN.values(), ids=WRITTEN)
 def test_ptx_as_people_write_it(launch, body, declarations, expected):
     assert words(launch(body, declarations)) == expected
 

@@ -133,7 +133,7 @@ static struct wg_print_sites *survey(const struct wg_ptx_body *body)
 {
     struct wg_print_sites *sites = wg_alloc(1, sizeof *sites);
     sites->body = body;
-    sites->writers = wg_alloc(body->register_count, sizeof *sites->writers);
+    sites->writers = wg_alloc(body->register_count, sizeof(struct wg_ptx_instruction *));
     sites->pointers = wg_alloc(body->register_count, sizeof *sites->pointers);
     sites->starts_block = wg_alloc(body->instruction_count + 1, sizeof *sites->starts_block);
     find_writers(sites);

@@ -83,7 +83,8 @@ WG_INLINE uint64_t update(struct wg_access access, bool is_global, uint64_t old,
             op->access.variant == ADD && wg_ptx_type_class(op->access.type) != WG_PTX_FLOAT;      \
         held result[WG_LANES] = {0};                                                              \
         WG_EACH_LANE(lane, places.lanes) {                                                        \
-            stored *place = (stored *)places.storage[lane], old;                                  \
+            typedef stored word;                                                                  \
+            word *place = (word *)places.storage[lane], old;                                      \
             if (!places.is_global) {                                                              \
                 old = *place;                                                                     \
                 *place = (stored)update(op->access, false, old, (stored)b[lane], c[lane]);        \

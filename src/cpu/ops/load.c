@@ -67,19 +67,16 @@ static const struct wg_op *load_any(struct wg_lanes *lanes, const struct wg_op *
 {
     struct wg_warp *warp = wg_warp_of(lanes);
     struct wg_places places;
-    union loaded values[WG_LANES];
+    union loaded values[WG_LANES] = {0};
     wg_find_places(warp, op, WG_READ, &places);
 
     uint32_t size = op->access.size;
     bool has_all_elements = op->out[0] != WG_NO_SLOT && op->out[op->access.count - 1] != WG_NO_SLOT;
-    WG_EACH_LANE(lane, ~places.lanes)
-        values[lane] = (union loaded){0};
     WG_EACH_LANE(lane, places.lanes) {
         if (places.is_whole || has_all_elements) {
             read_at_once(&values[lane], places.storage[lane], wg_access_size(op));
             continue;
         }
-        values[lane] = (union loaded){0};
         for (size_t i = 0; i < op->access.count; i++)
             if (op->out[i] != WG_NO_SLOT)
                 memcpy(values[lane].u8 + i * size, places.storage[lane] + i * size, size);
@@ -119,7 +116,7 @@ static const struct wg_op *load_from_frame(struct wg_lanes *lanes, const struct 
     {                                                                                             \
         uint8_t *starts[WG_RUN_COUNT];                                                            \
         enum wg_pattern pattern = wg_locate_runs(lanes, op, is_narrow, sizeof(stored), starts);   \
-        held *restrict result = (held *)(lanes->banks[WG_BANK_FRAME] + op->out[0]);               \
+        void *result = lanes->banks[WG_BANK_FRAME] + op->out[0];                                  \
         if (pattern == WG_SCATTERED)                                                              \
             return name##_scattered(lanes, op);                                                   \
         typedef stored stored_run                                                                 \
