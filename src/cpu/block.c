@@ -51,7 +51,7 @@ static void create_warp(struct wg_block *block, uint32_t index)
     warp->index = index;
     warp->kernel_frame = wg_block_take_frame(block, kernel->entry);
     warp->lanes.banks[WG_BANK_CONSTANT] = kernel->constants;
-    warp->lanes.banks[WG_BANK_LAUNCH] = block->context.launch_bank;
+    warp->lanes.banks[WG_BANK_BLOCK] = block->bank;
     warp->lanes.banks[WG_BANK_THREAD] =
         wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
     block->where.thread = index * WG_LANES;
@@ -62,8 +62,11 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context)
 {
     struct wg_block *block = wg_alloc_aligned(WG_CACHE_LINE, sizeof *block);
     block->context = *context;
-    block->where =
-        (struct wg_whereabouts){.launch = context->launch, .shared = &context->kernel->shared};
+    block->where = (struct wg_whereabouts){.launch = context->launch,
+                                           .shared = &context->kernel->shared,
+                                           .workspace = context->workspace};
+    block->bank = wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_BLOCK]);
+    wg_fill_presets(context->kernel, WG_OF_LAUNCH, &block->where, block->bank);
     block->shared = wg_alloc_aligned(WG_CACHE_LINE, shared_size(context));
     block->spare_frames =
         wg_alloc(context->kernel->module->ptx->function_count, sizeof(struct wg_frame *));
@@ -86,6 +89,7 @@ void wg_block_destroy(struct wg_block *block)
     free(block->spare_frames);
     free(block->warps);
     free(block->shared);
+    free(block->bank);
     wg_text_clear(&block->printed);
     wg_map_clear(&block->dependences);
     free(block);
@@ -109,12 +113,9 @@ void wg_block_start(struct wg_block *block, uint64_t index)
     block->used_barriers = 0;
     block->stalls = 0;
     block->clock = 0;
-    for (uint32_t i = 0; i < block->warp_count; i++) {
-        struct wg_warp *warp = &block->warps[i];
-        wg_fill_presets(block->context.kernel, WG_OF_BLOCK, &block->where,
-                        warp->lanes.banks[WG_BANK_THREAD]);
-        wg_warp_start(warp, low_bits(thread_count(launch) - i * WG_LANES));
-    }
+    wg_fill_presets(block->context.kernel, WG_OF_BLOCK, &block->where, block->bank);
+    for (uint32_t i = 0, left = thread_count(launch); i < block->warp_count; i++, left -= WG_LANES)
+        wg_warp_start(&block->warps[i], low_bits(left));
 }
 
 void wg_block_note_stall(struct wg_block *block, bool for_outside, bool is_long)

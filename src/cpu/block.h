@@ -15,7 +15,7 @@ struct wg_grid_context {
     const struct wg_kernel *kernel;
     const struct wg_launch *launch;
     struct wg_memory *memory;
-    uint8_t *launch_bank;
+    uint64_t workspace; /* see struct wg_whereabouts */
 };
 
 struct wg_barrier {
@@ -39,7 +39,7 @@ struct wg_block {
     struct wg_recent recent[64];
     struct wg_grid_context context;
     struct wg_whereabouts where;
-    uint8_t *shared;
+    uint8_t *bank, *shared;
     uint32_t warp_count, live_warps; /* the latter a bit a warp */
     struct wg_warp *warps;
     struct wg_barrier barriers[WG_BARRIER_COUNT];

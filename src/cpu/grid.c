@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "cpu/block.h"
 #include "cpu/engine_state.h"
-#include "cpu/preset.h"
 #include "cpu/printout.h"
 #include "program/gpu.h"
 
@@ -65,19 +64,13 @@ static bool prints_in_turns(const struct wg_kernel *kernel)
     return kernel->prints && kernel->may_wait;
 }
 
-static void prepare_launch_bank(struct wg_grid *grid)
+/* The two words that cooperative groups count a grid's barrier in. */
+static void add_workspace(struct wg_grid *grid)
 {
-    struct wg_grid_context *context = &grid->context;
-    struct wg_whereabouts where = {.launch = context->launch, .shared = &context->kernel->shared};
-    if (context->launch->is_cooperative) {
-        struct wg_allocation request = {
-            .kind = WG_MEMORY_VARIABLE, .size = 2 * sizeof(uint32_t), .variable = "grid_workspace"};
-        grid->workspace = wg_memory_allocate(context->memory, &request);
-        where.workspace = grid->workspace ? grid->workspace->address : 0;
-    }
-    context->launch_bank =
-        wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_LAUNCH]);
-    wg_fill_presets(context->kernel, WG_OF_LAUNCH, &where, context->launch_bank);
+    struct wg_allocation request = {
+        .kind = WG_MEMORY_VARIABLE, .size = 2 * sizeof(uint32_t), .variable = "grid_workspace"};
+    grid->workspace = wg_memory_allocate(grid->context.memory, &request);
+    grid->context.workspace = grid->workspace ? grid->workspace->address : 0;
 }
 
 struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel *kernel,
@@ -93,7 +86,7 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
 
     struct wg_grid *grid = wg_alloc_aligned(alignof(struct wg_grid), sizeof *grid);
     *grid = (struct wg_grid){
-        .context = {kernel, launch, engine->memory, NULL},
+        .context = {kernel, launch, engine->memory, 0},
         .pool = engine->pool,
         .block_count = block_count,
         .batch = WG_MAX(1, WG_MIN(batch, MOST_BATCH)),
@@ -105,7 +98,8 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
         .first_halted = NO_BLOCK,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    prepare_launch_bank(grid);
+    if (launch->is_cooperative)
+        add_workspace(grid);
     return grid;
 }
 
@@ -117,7 +111,6 @@ void wg_grid_destroy(struct wg_grid *grid)
     wg_printout_clear(&grid->printout);
     if (grid->workspace)
         wg_memory_free(grid->context.memory, grid->workspace, NULL);
-    free(grid->context.launch_bank);
     free(grid);
 }
 

@@ -28,8 +28,8 @@ enum {
 enum wg_bank {
     WG_BANK_FRAME,    /* the running function's registers: the only bank that is written */
     WG_BANK_CONSTANT, /* the kernel's immediates */
-    WG_BANK_LAUNCH,   /* what is the same for a whole launch */
-    WG_BANK_THREAD,   /* %tid, %ctaid and the like */
+    WG_BANK_BLOCK,    /* parameters, %ctaid and all else that is the same for a whole block */
+    WG_BANK_THREAD,   /* %tid, %laneid and the like */
     WG_BANK_COUNT
 };
 

@@ -45,11 +45,16 @@ void wg_warp_wake(struct wg_warp *warp, struct wg_path path)
     warp->paths[warp->path_count++] = path;
 }
 
+static void remove_path(struct wg_warp *warp, uint32_t index)
+{
+    for (warp->path_count--; index < warp->path_count; index++)
+        warp->paths[index] = warp->paths[index + 1];
+}
+
 struct wg_path wg_warp_take_path(struct wg_warp *warp, uint32_t index)
 {
     struct wg_path path = warp->paths[index];
-    for (warp->path_count--; index < warp->path_count; index++)
-        warp->paths[index] = warp->paths[index + 1];
+    remove_path(warp, index);
     return path;
 }
 
@@ -221,20 +226,28 @@ static bool make_a_path_ready(struct wg_warp *warp)
     return release_a_join(warp, has_yielded && !warp->block->is_impatient);
 }
 
+static const struct wg_op *resume(struct wg_warp *warp, uint32_t index)
+{
+    const struct wg_path *path = &warp->paths[index];
+    const struct wg_op *op = path->op;
+    wg_set_frame(warp, path->frame);
+    wg_set_active(&warp->lanes, path->lanes);
+    warp->polling.last = path->last_polled;
+    remove_path(warp, index);
+    return op;
+}
+
 static const struct wg_op *resume_a_path(struct wg_warp *warp)
 {
+    if (warp->joins.count == 0 && warp->path_count == 1 && warp->paths->state == WG_PATH_READY)
+        return resume(warp, 0);
+    if (warp->arrival.lanes == warp->live)
+        return NULL;
     release_complete_joins(warp);
     int index = find_path(warp, WG_PATH_READY);
     if (index < 0 && make_a_path_ready(warp))
         index = find_path(warp, WG_PATH_READY);
-    if (index < 0)
-        return NULL;
-
-    struct wg_path path = wg_warp_take_path(warp, (uint32_t)index);
-    wg_set_frame(warp, path.frame);
-    wg_set_active(&warp->lanes, path.lanes);
-    warp->polling.last = path.last_polled;
-    return path.op;
+    return index < 0 ? NULL : resume(warp, (uint32_t)index);
 }
 
 bool wg_warp_run(struct wg_warp *warp)

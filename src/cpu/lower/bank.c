@@ -33,7 +33,7 @@ wg_slot wg_bank_constant(struct wg_banks *banks, enum wg_shape shape, uint64_t v
 wg_slot wg_bank_preset(struct wg_banks *banks, struct wg_preset preset)
 {
     enum wg_bank bank =
-        preset.special && preset.special->scope != WG_OF_LAUNCH ? WG_BANK_THREAD : WG_BANK_LAUNCH;
+        preset.special && preset.special->scope == WG_OF_THREAD ? WG_BANK_THREAD : WG_BANK_BLOCK;
     /* No pointer has its top bit set. */
     uint64_t content =
         preset.special ? (uintptr_t)preset.special : ~((uint64_t)preset.offset << 8 | preset.type);
