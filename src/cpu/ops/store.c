@@ -8,7 +8,7 @@ WG_INLINE uint64_t element_of(const struct wg_lanes *lanes, const struct wg_op *
                               unsigned lane)
 {
     const void *values = wg_register(lanes, op->in[1 + index]);
-    if (op->access.size == sizeof(uint64_t))
+    if (op->access.size >= sizeof(uint64_t))
         return ((const uint64_t *)values)[lane];
     return ((const uint32_t *)values)[lane] & ((1ull << 8 * op->access.size) - 1);
 }
