@@ -20,6 +20,7 @@ enum {
     WG_SASS_MAX_SPELLING = 240,
     WG_SASS_NO_BARRIER = 7,
     WG_SASS_VALUE_MARK = 1,
+    WG_SASS_SCHEDULE_BIT = 105,
     WG_SASS_FIRST_WIDE_SM = 70, /* from here on an instruction has 16 bytes, not 8 */
 };
 
