@@ -22,6 +22,9 @@ enum {
     KIND_CUBIN = 2,
     KIND_LTO = 8,
 
+    FLAG_64_BIT = 0x1,
+    FLAG_DEBUG_INFO = 0x2,
+    FLAG_LINUX = 0x10,
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
     FLAG_SUFFIX_A = 0x100000,
@@ -47,9 +50,40 @@ enum wg_status wg_fatbin_delimit(struct wg_bytes bytes, struct wg_error *err, st
     return WG_OK;
 }
 
-static struct wg_image describe(const struct entry_header *header, struct wg_bytes payload)
+/* Empty if it is not within the entry. */
+static struct wg_view text_at(struct wg_bytes entry, uint32_t offset, uint32_t length)
+{
+    struct wg_reader reader = {.bytes = entry};
+    wg_reader_seek(&reader, offset);
+    struct wg_bytes bytes = wg_read_bytes(&reader, length);
+    const char *text = bytes.size ? (const char *)bytes.data : "";
+    return (struct wg_view){text, strnlen(text, bytes.size)};
+}
+
+static struct wg_image_label read_label(const struct entry_header *header, struct wg_bytes entry)
+{
+    struct wg_image_label label = {
+        .major = header->major,
+        .minor = header->minor,
+        .is_for_linux = header->flags & FLAG_LINUX,
+        .is_64_bit = header->flags & FLAG_64_BIT,
+        .has_debug_info = header->flags & FLAG_DEBUG_INFO,
+        .source = text_at(entry, header->name_offset, header->name_length),
+    };
+    if (header->kind != KIND_CUBIN && header->options_offset) {
+        struct wg_reader reader = {.bytes = entry};
+        wg_reader_seek(&reader, header->options_offset);
+        uint32_t offset = wg_read_u32(&reader), length = wg_read_u32(&reader);
+        label.options = text_at(entry, offset, length);
+    }
+    return label;
+}
+
+static struct wg_image describe(const struct entry_header *header, struct wg_bytes entry,
+                                struct wg_bytes payload)
 {
     struct wg_image image = {.arch.sm = header->sm, .stored = payload, .size = payload.size};
+    image.label = read_label(header, entry);
     if (header->kind != KIND_CUBIN)
         image.kind = header->kind == KIND_PTX ? WG_IMAGE_PTX : WG_IMAGE_LTO;
     if (header->flags & (FLAG_SUFFIX_A | FLAG_SUFFIX_F))
@@ -76,7 +110,7 @@ static bool read_entry(struct wg_reader *reader, wg_images *out)
     if (reader->failed)
         return false;
     if (header.kind == KIND_CUBIN || header.kind == KIND_PTX || header.kind == KIND_LTO)
-        WG_PUSH(out, describe(&header, payload));
+        WG_PUSH(out, describe(&header, (struct wg_bytes){fixed.data, header.header_size}, payload));
     return true;
 }
 

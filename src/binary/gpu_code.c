@@ -14,9 +14,9 @@ struct search {
     struct wg_error *err;
 };
 
-static void add_container(struct search *search, struct wg_bytes bytes)
+static void add_container(struct search *search, struct wg_bytes bytes, enum wg_container_role role)
 {
-    WG_PUSH(&search->code->containers, (struct wg_container){bytes, search->member});
+    WG_PUSH(&search->code->containers, (struct wg_container){bytes, search->member, role});
 }
 
 static struct wg_bytes after(struct wg_bytes bytes, size_t count)
@@ -25,13 +25,14 @@ static struct wg_bytes after(struct wg_bytes bytes, size_t count)
 }
 
 /* For bytes that must be fatbins, one after another, with zeros between. */
-static enum wg_status add_fatbins(struct search *search, struct wg_bytes bytes)
+static enum wg_status add_fatbins(struct search *search, struct wg_bytes bytes,
+                                  enum wg_container_role role)
 {
     while (bytes.size) {
         struct wg_bytes taken = {bytes.data, 1};
         if (bytes.data[0] != 0) {
             WG_TRY(wg_fatbin_delimit(bytes, search->err, &taken));
-            add_container(search, taken);
+            add_container(search, taken, role);
         }
         bytes = after(bytes, taken.size);
     }
@@ -60,7 +61,7 @@ static void add_stray_fatbins(struct search *search, struct wg_bytes bytes)
         struct wg_bytes fatbin;
         bool is_sound = is_sound_fatbin(bytes, &fatbin);
         if (is_sound)
-            add_container(search, fatbin);
+            add_container(search, fatbin, WG_CONTAINER_STRAY);
         bytes = after(bytes, is_sound ? fatbin.size : 1);
     }
 }
@@ -69,8 +70,10 @@ static enum wg_status add_sections(struct search *search, const struct wg_elf *e
 {
     for (size_t i = 0; i < elf->section_count; i++) {
         const struct wg_section *section = &elf->sections[i];
-        if (!strcmp(section->name, ".nv_fatbin") || !strcmp(section->name, "__nv_relfatbin"))
-            WG_TRY(add_fatbins(search, section->bytes));
+        if (!strcmp(section->name, ".nv_fatbin"))
+            WG_TRY(add_fatbins(search, section->bytes, WG_CONTAINER_LOADED));
+        else if (!strcmp(section->name, "__nv_relfatbin"))
+            WG_TRY(add_fatbins(search, section->bytes, WG_CONTAINER_RELOCATABLE));
         else if ((section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC)
             add_stray_fatbins(search, section->bytes);
     }
@@ -93,9 +96,9 @@ static enum wg_status add_host_object(struct search *search, struct wg_bytes byt
 static enum wg_status add_object(struct search *search, struct wg_bytes bytes)
 {
     if (wg_is_fatbin(bytes))
-        return add_fatbins(search, bytes);
+        return add_fatbins(search, bytes, WG_CONTAINER_LOADED);
     if (wg_is_cubin(bytes) || wg_is_ptx(bytes)) {
-        add_container(search, bytes);
+        add_container(search, bytes, WG_CONTAINER_LOADED);
         return WG_OK;
     }
     return wg_is_elf(bytes) ? add_host_object(search, bytes) : WG_NOT_FOUND;

@@ -6,9 +6,16 @@
 #include "base/array.h"
 #include "base/error.h"
 
+enum wg_container_role {
+    WG_CONTAINER_LOADED,      /* in .nv_fatbin, or the file itself */
+    WG_CONTAINER_RELOCATABLE, /* in __nv_relfatbin, for the linker */
+    WG_CONTAINER_STRAY,       /* among the file's data */
+};
+
 struct wg_container {
     struct wg_bytes bytes;
     const char *member; /* of the archive that it is in; else NULL */
+    enum wg_container_role role;
 };
 
 struct wg_gpu_code {

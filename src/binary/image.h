@@ -18,12 +18,20 @@ enum wg_compression {
     WG_ZSTD,
 };
 
+/* What a fatbin says of an image, beyond what it takes to load it. */
+struct wg_image_label {
+    uint16_t major, minor; /* the version of the code */
+    bool is_for_linux, is_64_bit, has_debug_info;
+    struct wg_view source, options; /* the file and the compiler's flags; either may be empty */
+};
+
 struct wg_image {
     enum wg_image_kind kind;
     struct wg_arch arch;
     enum wg_compression compression;
     struct wg_bytes stored;
-    uint64_t size; /* that it claims to have, once unpacked */
+    uint64_t size;               /* that it claims to have, once unpacked */
+    struct wg_image_label label; /* zero outside a fatbin */
 };
 
 typedef WG_ARRAY(struct wg_image) wg_images;

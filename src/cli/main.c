@@ -2,10 +2,7 @@
 #include "cli/command.h"
 
 static const struct wg_command *const commands[] = {
-    &wg_list_command,
-    &wg_show_command,
-    &wg_run_command,
-    NULL,
+    &wg_list_command, &wg_show_command, &wg_run_command, &wg_cuobjdump_command, NULL,
 };
 
 static void add_overview(struct wg_text *text)
@@ -14,7 +11,7 @@ static void add_overview(struct wg_text *text)
                       "run, with or without a GPU.\n\n"
                       "usage: warpglass COMMAND [OPTION...] FILE...\n\n");
     for (const struct wg_command *const *command = commands; *command; command++)
-        wg_text_printf(text, "  %-6s %s\n", (*command)->name, (*command)->summary);
+        wg_text_printf(text, "  %-10s %s\n", (*command)->name, (*command)->summary);
     wg_text_add(text, "\n`warpglass COMMAND --help` gives a command's options and examples; "
                       "--version, the version.\n");
 }
@@ -86,7 +83,10 @@ static int dispatch(char **words, struct wg_error *err)
 int main(int count, char **words)
 {
     struct wg_error err = {0};
-    int status = dispatch(words + (count > 0), &err);
+    const struct wg_command *stand_in = &wg_cuobjdump_command;
+    bool is_stand_in = count > 0 && strcmp(basename(words[0]), stand_in->name) == 0;
+    int status =
+        is_stand_in ? run_command(stand_in, words + 1, &err) : dispatch(words + (count > 0), &err);
     if (err.message[0])
         wg_complain(err.message);
     return status;

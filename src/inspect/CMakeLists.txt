@@ -1,1 +1,1 @@
-wg_component(inspect wg_program wg_report)
+wg_component(inspect wg_program wg_report wg_sass)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 enum {
+    F64_FRACTION = 52,
     VALUE_ROOM = 32,
     LINE_ROOM = WG_SASS_MAX_SPELLING + WG_SASS_MAX_VALUES * VALUE_ROOM,
 };
@@ -41,7 +42,8 @@ static char *put_float(char *at, uint64_t bits, int exponent_bits, int fraction_
     int top = (1 << exponent_bits) - 1, exponent = (int)(bits >> fraction_bits & top);
     bool is_negative = bits >> (exponent_bits + fraction_bits) & 1;
     if (exponent == top) {
-        const char *nan = fraction & one / 2 ? "QNAN " : "SNAN ";
+        /* NVIDIA's tools call every NaN quiet, unless it is a double. */
+        const char *nan = fraction & one / 2 || fraction_bits < F64_FRACTION ? "QNAN " : "SNAN ";
         return put_text(put_text(at, is_negative ? "-" : "+"), fraction ? nan : "INF ");
     }
     if (!exponent && !fraction)
@@ -80,7 +82,7 @@ static char *put_value(char *at, struct wg_sass_value value)
     case WG_SASS_F32:
         return put_float(at, value.number, 8, 23);
     case WG_SASS_F64:
-        return put_float(at, value.number, 11, 52);
+        return put_float(at, value.number, 11, F64_FRACTION);
     }
     return at;
 }

@@ -1,0 +1,90 @@
+#include "inspect/dump_code.h"
+
+#include "base/array.h"
+#include "base/reader.h"
+#include "sass/digits.h"
+
+enum {
+    INDENT = 8,
+    ADDRESS_DIGITS = 4,
+    GUARD_WIDTH = 19, /* between the address and the opcode */
+    OPCODE_COLUMN = 35,
+    HEX_GAP = 2,
+    LINE_ROOM = 64, /* for all of a line but its text and padding */
+    BUNDLE = 32,    /* before sm_70, the bytes of a control word and its instructions */
+};
+
+/* NVIDIA's tools have a space before the ";" where they leave out scheduling notes. */
+static bool has_schedule(const struct wg_sass_schedule *schedule)
+{
+    return schedule->stall || !schedule->yields || schedule->wait_mask ||
+           schedule->write_barrier != WG_SASS_NO_BARRIER ||
+           schedule->read_barrier != WG_SASS_NO_BARRIER;
+}
+
+void wg_dump_code_measure(struct wg_dump_code *code, struct wg_sass_walk walk, bool is_wanted)
+{
+    const struct wg_sass_decoder *decoder = wg_sass_decoder(walk.sm);
+    struct wg_sass_instruction instruction;
+    for (struct wg_sass_word word; wg_sass_next(&walk, &word);) {
+        size_t start = code->texts.length;
+        wg_sass_decode(decoder, &word, &instruction);
+        wg_sass_print(&instruction, NULL, &code->texts);
+        wg_text_add(&code->texts, has_schedule(&instruction.schedule) ? " ;\n" : ";\n");
+        code->widest = WG_MAX(code->widest, code->texts.length - start - 1);
+        if (!is_wanted)
+            code->texts.length = start;
+    }
+}
+
+static char *put(char *at, const char *text, size_t length)
+{
+    return mempcpy(at, text, length);
+}
+
+static char *put_spaces(char *at, size_t count)
+{
+    return (char *)memset(at, ' ', count) + count;
+}
+
+/* Ends the line that starts at `line` and has come to `at`. */
+static char *put_hex_column(const struct wg_dump_code *code, const char *line, char *at,
+                            uint64_t bits)
+{
+    size_t column = OPCODE_COLUMN + code->widest + HEX_GAP, used = at - line;
+    at = put_spaces(at, column > used ? column - used : 1);
+    return put(wg_put_hex(put(at, "/* 0x", 5), bits, 16), " */\n", 4);
+}
+
+static char *put_instruction(struct wg_dump_code *code, const struct wg_sass_word *word, char *line)
+{
+    const char *text = code->texts.data + code->position;
+    size_t length = strchr(text, '\n') - text, guard = *text == '@' ? strcspn(text, " ") + 1 : 0;
+    code->position += length + 1;
+
+    char *at = put(put_spaces(line, INDENT), "/*", 2);
+    at = put(wg_put_hex(at, word->address, ADDRESS_DIGITS), "*/", 2);
+    at = put(put_spaces(at, GUARD_WIDTH - WG_MIN(guard, GUARD_WIDTH)), text, length);
+    return put_hex_column(code, line, at, word->low);
+}
+
+bool wg_dump_code_next(struct wg_dump_code *code, struct wg_sass_walk *walk, struct wg_text *out)
+{
+    struct wg_sass_word word;
+    if (!wg_sass_next(walk, &word))
+        return false;
+    size_t room = 2 * (OPCODE_COLUMN + code->widest + LINE_ROOM);
+    out->data = wg_array_reserve(out->data, &out->capacity, out->length + room, 1);
+    char *at = out->data + out->length;
+
+    if (!word.is_wide && word.address % BUNDLE == sizeof word.low) {
+        struct wg_reader control = {walk->code, word.address - sizeof word.low, false};
+        at = put_hex_column(code, at, at, wg_read_u64(&control));
+    }
+    at = put_instruction(code, &word, at);
+    if (word.is_wide)
+        at = put_hex_column(code, at, at, word.high);
+    *at = '\0';
+    out->length = at - out->data;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* The lines of `cuobjdump -sass` that are instructions: address, text and a column of hex. */
+#pragma once
+
+#include "sass/sass.h"
+
+/*
+ * The hex stands just past the longest line of a cubin, so all of its code is first measured, and
+ * then laid out in the same order. Zero is the empty one.
+ */
+struct wg_dump_code {
+    size_t widest;
+    struct wg_text texts; /* of the instructions to lay out, each with a newline */
+    size_t position;      /* of the next of them */
+};
+
+/* `is_wanted` says whether these instructions will be laid out. */
+void wg_dump_code_measure(struct wg_dump_code *code, struct wg_sass_walk walk, bool is_wanted);
+
+/* Adds the lines of the walk's next instruction. False if there is none. */
+bool wg_dump_code_next(struct wg_dump_code *code, struct wg_sass_walk *walk, struct wg_text *out);
