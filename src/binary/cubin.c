@@ -12,6 +12,7 @@ enum {
     SYMBOL_IS_KERNEL = 0x10, /* in st_other */
     ABI7_SUFFIX_A = 0x800,   /* in e_flags */
     ABI8_SUFFIX_A = 0x8,
+    FIRST_SM_WITH_SUFFIX = 90, /* before it, that flag marks a workaround */
 
     FORMAT_WITH_PAYLOAD = 4,
     COMPAT_SUFFIX_A = 0x09,
@@ -85,7 +86,9 @@ static enum wg_status read_arch(struct wg_cubin *cubin, struct wg_error *err)
     if (cubin->elf.abi_version == 8) {
         read_abi8_arch(cubin);
     } else if (cubin->elf.abi_version == 7) {
-        cubin->arch = (struct wg_arch){flags & 0xff, flags & ABI7_SUFFIX_A ? 'a' : '\0'};
+        cubin->arch.sm = flags & 0xff;
+        if (flags & ABI7_SUFFIX_A && cubin->arch.sm >= FIRST_SM_WITH_SUFFIX)
+            cubin->arch.suffix = 'a';
         cubin->virtual_sm = flags >> 16 & 0xff;
     } else {
         return wg_fail(err, WG_UNSUPPORTED, "a cubin of ABI version %u; we read 7 and 8",

@@ -14,9 +14,6 @@
 enum {
     ENOUGH_TO_WRITE = 64 << 10,
     FIRST_ABI_WITH_TARGET = 8,
-    ABI7_TEXMODE_UNIFIED = 0x100, /* in e_flags */
-    ABI7_TEXMODE_INDEPENDENT = 0x200,
-    ABI7_64BIT_ADDRESS = 0x400,
 };
 
 static enum wg_status flush(struct wg_dump *dump, struct wg_error *err)
@@ -54,12 +51,23 @@ static bool wants_function(struct wg_dump *dump, const char *name)
 static void add_header_flags(struct wg_text *out, const struct wg_cubin *cubin)
 {
     uint32_t flags = cubin->elf.abi_version < FIRST_ABI_WITH_TARGET ? cubin->elf.flags : 0;
-    wg_text_printf(out,
-                   "\t.headerflags\t@\"%s%s%s%sEF_CUDA_SM%u EF_CUDA_VIRTUAL_SM(EF_CUDA_SM%u)\"\n",
-                   flags & ABI7_TEXMODE_UNIFIED ? "EF_CUDA_TEXMODE_UNIFIED " : "",
-                   flags & ABI7_TEXMODE_INDEPENDENT ? "EF_CUDA_TEXMODE_INDEPENDENT " : "",
-                   flags & ABI7_64BIT_ADDRESS ? "EF_CUDA_64BIT_ADDRESS " : "",
-                   cubin->arch.suffix == 'a' ? "EF_CUDA_ACCELERATORS " : "", cubin->arch.sm,
+    bool is_specific = cubin->arch.suffix == 'a';
+    const struct {
+        bool is_set;
+        const char *name;
+    } names[] = {
+        {flags & 0x100, "TEXMODE_UNIFIED"},
+        {flags & 0x200, "TEXMODE_INDEPENDENT"},
+        {flags & 0x400, "64BIT_ADDRESS"},
+        {is_specific, "ACCELERATORS"},
+        {flags & 0x800 && !is_specific, "SW_1729687"},
+        {flags & 0x1000, "SW_1729687_v2"},
+    };
+    wg_text_add(out, "\t.headerflags\t@\"");
+    for (size_t i = 0; i < WG_COUNT(names); i++)
+        if (names[i].is_set)
+            wg_text_printf(out, "EF_CUDA_%s ", names[i].name);
+    wg_text_printf(out, "EF_CUDA_SM%u EF_CUDA_VIRTUAL_SM(EF_CUDA_SM%u)\"\n", cubin->arch.sm,
                    cubin->virtual_sm);
 }
 
