@@ -37,11 +37,6 @@ void wg_dump_code_measure(struct wg_dump_code *code, struct wg_sass_walk walk, b
     }
 }
 
-static char *put(char *at, const char *text, size_t length)
-{
-    return mempcpy(at, text, length);
-}
-
 static char *put_spaces(char *at, size_t count)
 {
     return (char *)memset(at, ' ', count) + count;
@@ -53,7 +48,7 @@ static char *put_hex_column(const struct wg_dump_code *code, const char *line, c
 {
     size_t column = OPCODE_COLUMN + code->widest + HEX_GAP, used = at - line;
     at = put_spaces(at, column > used ? column - used : 1);
-    return put(wg_put_hex(put(at, "/* 0x", 5), bits, 16), " */\n", 4);
+    return mempcpy(wg_put_hex_word(mempcpy(at, "/* 0x", 5), bits), " */\n", 4);
 }
 
 static char *put_instruction(struct wg_dump_code *code, const struct wg_sass_word *word, char *line)
@@ -62,9 +57,9 @@ static char *put_instruction(struct wg_dump_code *code, const struct wg_sass_wor
     size_t length = strchr(text, '\n') - text, guard = *text == '@' ? strcspn(text, " ") + 1 : 0;
     code->position += length + 1;
 
-    char *at = put(put_spaces(line, INDENT), "/*", 2);
-    at = put(wg_put_hex(at, word->address, ADDRESS_DIGITS), "*/", 2);
-    at = put(put_spaces(at, GUARD_WIDTH - WG_MIN(guard, GUARD_WIDTH)), text, length);
+    char *at = mempcpy(put_spaces(line, INDENT), "/*", 2);
+    at = mempcpy(wg_put_hex(at, word->address, ADDRESS_DIGITS), "*/", 2);
+    at = mempcpy(put_spaces(at, GUARD_WIDTH - WG_MIN(guard, GUARD_WIDTH)), text, length);
     return put_hex_column(code, line, at, word->low);
 }
 

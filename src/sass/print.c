@@ -136,8 +136,8 @@ static void print_unknown(const struct wg_sass_word *word, struct wg_text *out)
 {
     char line[2 * VALUE_ROOM], *to = put_text(line, "unknown 0x");
     if (word->is_wide)
-        to = wg_put_hex(to, word->high, 16);
-    wg_text_append(out, line, wg_put_hex(to, word->low, 16) - line);
+        to = wg_put_hex_word(to, word->high);
+    wg_text_append(out, line, wg_put_hex_word(to, word->low) - line);
 }
 
 void wg_sass_print(const struct wg_sass_instruction *instruction, const struct wg_sass_names *names,
