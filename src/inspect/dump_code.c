@@ -51,15 +51,23 @@ static char *put_hex_column(const struct wg_dump_code *code, const char *line, c
     return mempcpy(wg_put_hex_word(mempcpy(at, "/* 0x", 5), bits), " */\n", 4);
 }
 
+/* A guard hangs to the left of the opcodes' column, unless its predicate is a uniform one. */
+static size_t overhang(const char *text)
+{
+    if (text[0] != '@' || text[1 + (text[1] == '!')] == 'U')
+        return 0;
+    return WG_MIN(strcspn(text, " ") + 1, GUARD_WIDTH);
+}
+
 static char *put_instruction(struct wg_dump_code *code, const struct wg_sass_word *word, char *line)
 {
     const char *text = code->texts.data + code->position;
-    size_t length = strchr(text, '\n') - text, guard = *text == '@' ? strcspn(text, " ") + 1 : 0;
+    size_t length = strchr(text, '\n') - text;
     code->position += length + 1;
 
     char *at = mempcpy(put_spaces(line, INDENT), "/*", 2);
     at = mempcpy(wg_put_hex(at, word->address, ADDRESS_DIGITS), "*/", 2);
-    at = mempcpy(put_spaces(at, GUARD_WIDTH - WG_MIN(guard, GUARD_WIDTH)), text, length);
+    at = mempcpy(put_spaces(at, GUARD_WIDTH - overhang(text)), text, length);
     return put_hex_column(code, line, at, word->low);
 }
 

@@ -60,10 +60,11 @@ static struct wg_sass_value evaluate(const struct wg_sass_field *field,
 static bool spell(uint32_t table, const uint64_t halves[2], struct wg_sass_instruction *out)
 {
     for (const struct wg_sass_step *step = find_row(table, halves); step; step++) {
-        if (out->length + sizeof step->text > sizeof out->spelling)
+        size_t length = out->length;
+        if (length + sizeof step->text > sizeof out->spelling)
             return false;
-        memcpy(out->spelling + out->length, step->text, sizeof step->text);
-        out->length += step->length;
+        memcpy(out->spelling + length, step->text, sizeof step->text);
+        out->length = length + step->length;
 
         if (step->node == WG_SASS_NODE_VALUE) {
             if (out->value_count == WG_SASS_MAX_VALUES)
@@ -81,13 +82,13 @@ static bool spell(uint32_t table, const uint64_t halves[2], struct wg_sass_instr
 /* Cuts an instruction's spelling into its parts. */
 struct cutter {
     const char *text;
-    uint8_t at, end, values;
+    size_t at, end, values;
 };
 
 /* Up to either of two characters. */
-static struct wg_sass_part cut(struct cutter *cutter, char stop, char other_stop)
+static inline struct wg_sass_part cut(struct cutter *cutter, char stop, char other_stop)
 {
-    uint8_t start = cutter->at, first_value = cutter->values;
+    size_t start = cutter->at, first_value = cutter->values;
     for (; cutter->at < cutter->end; cutter->at++) {
         char c = cutter->text[cutter->at];
         if (c == stop || c == other_stop)
