@@ -1,0 +1,42 @@
+"""The little that is assumed of an architecture; all else is learned."""
+
+from dataclasses import dataclass
+
+
+def mask_of(start: int, count: int) -> int:
+    return (1 << count) - 1 << start
+
+
+def bits_in(mask: int) -> list[int]:
+    return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+
+
+# Stalls and barriers change no text, and most of their values are illegal with most opcodes. So
+# every word is given the same: a stall of one and no barriers. Yield and the reuse flags do show.
+YIELD = 1 << 109
+REUSE = mask_of(122, 4)
+SCHEDULE = 1 << 105 | mask_of(110, 6)
+
+
+@dataclass(frozen=True)
+class Generation:
+    size: int  # of an instruction, in bytes
+    nop: int
+    opcode: int  # the bits that may tell opcodes apart
+    loose_opcode: int  # those of them that short opcodes leave to operands
+
+    @property
+    def shown(self) -> int:
+        """The bits that can show in the text."""
+        return mask_of(0, 64 if self.size == 8 else 105) | YIELD | REUSE
+
+    def plain(self, word: int) -> int:
+        return word & self.shown | SCHEDULE
+
+
+MAXWELL = Generation(8, 0x50B0000000070F00, mask_of(48, 16), mask_of(48, 11))
+VOLTA = Generation(16, 0x7918, mask_of(0, 12) | 1 << 91, 0)
+
+
+def generation_of(architecture: str) -> Generation:
+    return MAXWELL if int(architecture.removeprefix("sm_").rstrip("af")) < 70 else VOLTA

@@ -1,0 +1,158 @@
+"""Tables: each gives one part of the text, from the few bits and fields that it depends on."""
+
+import itertools
+import math
+import random
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from .fields import Field
+from .generation import bits_in
+from .oracle import Sample
+
+Key = tuple[int, ...]  # the table's bits of a word, then the state of each of its fields
+MOST_BITS = 14
+MOST_KEYS_TO_TRY = 2048
+TRIES = 3
+
+
+@dataclass(slots=True)
+class Entry:
+    witness: Sample
+    value: Hashable
+    # Of each number in an operand: the fields that have always given it; its text, if that is fixed.
+    matches: tuple[int, ...] = ()
+    literals: tuple[str | None, ...] = ()
+    count: int = 1
+    rival: Sample | None = None  # with the same key and another text, so a dependence is missing
+
+
+class Table:
+    least_count = 1
+
+    def __init__(self, samples: list[Sample]) -> None:
+        self.samples = samples  # that it applies to; its form adds to them
+        self.bits = 0
+        self.fields: list[Field] = []
+        self.tries: Counter[Key] = Counter()
+        self.entries: dict[Key, Entry] = {}
+        self.filled = 0
+
+    @property
+    def is_hopeless(self) -> bool:
+        """It holds a number that no field explains."""
+        return self.bits.bit_count() > MOST_BITS
+
+    def forget(self) -> None:
+        self.entries, self.filled = {}, 0
+
+    def depend_on(self, bits: int, fields: list[Field]) -> None:
+        known = [field.mask for field in self.fields]
+        new = list({field.mask: field for field in fields if field.mask not in known}.values())
+        if new or bits & ~self.bits:
+            self.bits |= bits
+            self.fields += new
+            self.tries.clear()
+            self.forget()
+
+    def key(self, sample: Sample) -> Key:
+        if not self.fields:
+            return (sample.word & self.bits,)
+        return (sample.word & self.bits, *[sample.states[field.index] for field in self.fields])
+
+    def entry_of(self, sample: Sample) -> Entry:
+        raise NotImplementedError
+
+    def agree(self, entry: Entry, sample: Sample) -> bool:
+        text = sample.text
+        is_alike = text.words == entry.witness.text.words and text.shape == entry.witness.text.shape
+        return is_alike or entry.value == self.entry_of(sample).value
+
+    def fill(self) -> None:
+        for sample in self.samples[self.filled :]:
+            key = self.key(sample)
+            entry = self.entries.get(key)
+            if entry is None:
+                self.entries[key] = self.entry_of(sample)
+            elif self.agree(entry, sample):
+                entry.count += 1
+            elif entry.rival is None or is_nearer(entry.witness, sample, entry.rival):
+                entry.rival = sample
+        self.filled = len(self.samples)
+
+    def conflicts(self) -> list[tuple[Sample, Sample]]:
+        return [(entry.witness, entry.rival) for entry in self.entries.values() if entry.rival]
+
+    def all_keys(self) -> Iterator[Key]:
+        choices = [(0, 1 << bit) for bit in bits_in(self.bits)]
+        states = [field.states for field in self.fields]
+        if 2 ** len(choices) * math.prod(map(len, states)) > MOST_KEYS_TO_TRY:
+            # Too many, and mostly illegal: grow outwards from those that are known.
+            for bits, *rest in list(self.entries)[: MOST_KEYS_TO_TRY // 8]:
+                yield from ((bits ^ flip, *rest) for _, flip in [(0, 0), *choices])
+            return
+        yield from itertools.product(map(sum, itertools.product(*choices)), *states)
+
+    def wanted_keys(self) -> list[Key]:
+        """Those that were not seen, or too seldom to tell which field gives a number."""
+        wanted = []
+        for key in dict.fromkeys(self.all_keys()):
+            entry = self.entries.get(key)
+            if (entry is None or entry.count < self.least_count) and self.tries[key] < TRIES:
+                self.tries[key] += 1
+                wanted.append(key)
+        return wanted
+
+    def give_key(self, word: int, key: Key, chance: random.Random) -> int:
+        for field, state in zip(self.fields, key[1:], strict=True):
+            word = field.put_in_state(word, state, chance)
+        return word & ~self.bits | key[0]
+
+
+def is_nearer(origin: Sample, a: Sample, b: Sample) -> bool:
+    return (origin.word ^ a.word).bit_count() < (origin.word ^ b.word).bit_count()
+
+
+class ShapeTable(Table):
+    def entry_of(self, sample: Sample) -> Entry:
+        return Entry(sample, sample.text.shape)
+
+
+class WordsTable(Table):
+    """Some of the words of a mnemonic, such as the sizes of a load."""
+
+    def __init__(self, samples: list[Sample], words: frozenset[str]) -> None:
+        super().__init__(samples)
+        self.words = words
+
+    def entry_of(self, sample: Sample) -> Entry:
+        return Entry(sample, "".join([word for word in sample.text.words if word in self.words]))
+
+
+class OperandTable(Table):
+    least_count = 3
+
+    def __init__(self, samples: list[Sample], place: int) -> None:
+        super().__init__(samples)
+        self.place = place
+
+    def entry_of(self, sample: Sample) -> Entry:
+        operand = sample.text.operands[self.place]
+        return Entry(sample, operand.pieces, sample.matches[self.place], operand.numbers)
+
+    def agree(self, entry: Entry, sample: Sample) -> bool:
+        """If so, the entry is narrowed to what explains both."""
+        operand, found = sample.text.operands[self.place], sample.matches[self.place]
+        if operand.pieces != entry.value:
+            return False
+        if found == entry.matches and all(found) and not any(entry.literals):
+            return True
+        matches = tuple([a & b for a, b in zip(entry.matches, found, strict=True)])
+        literals = tuple([a if a == b else None for a, b in zip(entry.literals, operand.numbers, strict=True)])
+        if not all(match or literal for match, literal in zip(matches, literals, strict=True)):
+            return False
+        if matches != entry.matches:
+            entry.witness = sample
+        entry.matches, entry.literals = matches, literals
+        return True
