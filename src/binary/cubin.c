@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define PTX_SECTION ".nv_debug_ptx_txt"
-
 /* NVIDIA does not publish these numbers. They are what CUDA 12.9 and 13.0 write. */
 enum {
     SYMBOL_IS_KERNEL = 0x10, /* in st_other */
@@ -16,9 +14,13 @@ enum {
 
     FORMAT_WITH_PAYLOAD = 4,
     COMPAT_SUFFIX_A = 0x09,
+    INFO_PARAMETER_BASE = 0x0a,
     INFO_FRAME_SIZE = 0x11,
     INFO_STACK_SIZE = 0x12,
+    INFO_PARAMETER = 0x17,
     INFO_REGISTERS = 0x2f,
+    INFO_LARGE_PARAMETER = 0x45,
+    PARAMETER_SIZE_SHIFT = 18,
 
     /* From sm_90 on, a kernel's shared section starts with the system's part. */
     FIRST_SM_WITH_RESERVED_SHARED = 90,
@@ -122,6 +124,8 @@ static enum wg_status read_symbols(struct wg_cubin *cubin, struct wg_error *err)
             .name = name,
             .section = section,
             .value = raw.st_value,
+            .size = raw.st_size,
+            .is_function = ELF64_ST_TYPE(raw.st_info) == STT_FUNC,
             .is_kernel = section && ELF64_ST_TYPE(raw.st_info) == STT_FUNC &&
                          (raw.st_other & SYMBOL_IS_KERNEL),
             .is_local = ELF64_ST_BIND(raw.st_info) == STB_LOCAL,
@@ -175,7 +179,7 @@ static void read_sizes(struct wg_cubin *cubin)
 static const struct wg_section *find_ptx_section(const struct wg_cubin *cubin)
 {
     for (size_t i = 0; i < cubin->elf.section_count; i++)
-        if (wg_starts_with(cubin->elf.sections[i].name, PTX_SECTION))
+        if (wg_starts_with(cubin->elf.sections[i].name, WG_PTX_SECTION))
             return &cubin->elf.sections[i];
     return NULL;
 }
@@ -184,7 +188,7 @@ static const struct wg_section *find_ptx_section(const struct wg_cubin *cubin)
 static bool is_linked(const struct wg_cubin *cubin)
 {
     const struct wg_section *ptx = find_ptx_section(cubin);
-    bool has_units = ptx && strcmp(ptx->name, PTX_SECTION) != 0;
+    bool has_units = ptx && strcmp(ptx->name, WG_PTX_SECTION) != 0;
     return cubin->elf.type == ET_EXEC && (has_units || find_in_tool_note(cubin, "nvlink").length);
 }
 
@@ -230,6 +234,50 @@ const struct wg_cubin_symbol *wg_cubin_find_kernel(const struct wg_cubin *cubin,
         if (cubin->symbols[i].is_kernel && strcmp(cubin->symbols[i].name, name) == 0)
             return &cubin->symbols[i];
     return NULL;
+}
+
+static int compare_ordinals(const void *a, const void *b)
+{
+    const struct wg_cubin_parameter *first = a, *second = b;
+    return (int)first->ordinal - (int)second->ordinal;
+}
+
+/* Gives the offset that theirs count from; 0 if no record has it. */
+static uint32_t add_parameters(struct wg_reader *info, wg_cubin_parameters *out)
+{
+    uint32_t base = 0;
+    for (struct attribute attribute; next_attribute(info, &attribute);) {
+        struct wg_reader payload = {.bytes = attribute.payload};
+        wg_reader_seek(&payload, sizeof(uint32_t));
+        if (attribute.id == INFO_PARAMETER_BASE)
+            base = wg_read_u16(&payload);
+        if (attribute.id != INFO_PARAMETER && attribute.id != INFO_LARGE_PARAMETER)
+            continue;
+        uint16_t ordinal = wg_read_u16(&payload), offset = wg_read_u16(&payload);
+        uint32_t size = attribute.id == INFO_PARAMETER
+                            ? wg_read_u32(&payload) >> PARAMETER_SIZE_SHIFT
+                            : wg_read_u16(&payload);
+        WG_PUSH(out, (struct wg_cubin_parameter){ordinal, offset, size});
+    }
+    return base;
+}
+
+void wg_cubin_read_parameters(const struct wg_cubin *cubin, const char *kernel,
+                              wg_cubin_parameters *out)
+{
+    struct wg_text name = {0};
+    wg_text_printf(&name, ".nv.info.%s", kernel);
+    struct wg_reader info = section_reader(cubin, name.data);
+    wg_text_clear(&name);
+
+    uint32_t base = add_parameters(&info, out);
+    if (out->count)
+        qsort(out->items, out->count, sizeof *out->items, compare_ordinals);
+    for (size_t i = 0; i < out->count; i++) {
+        out->items[i].offset += base;
+        if (!base || out->items[i].ordinal != i)
+            out->count = 0;
+    }
 }
 
 bool wg_cubin_ptx(const struct wg_cubin *cubin, struct wg_text *out)

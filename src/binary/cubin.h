@@ -1,16 +1,26 @@
 /* A cubin: an ELF file of GPU machine code, in ABI 7 (CUDA 12, up to sm_90) or ABI 8. */
 #pragma once
 
+#include "base/array.h"
 #include "base/text.h"
 #include "binary/arch.h"
 #include "binary/elf.h"
 #include "binary/resources.h"
 
+#define WG_PTX_SECTION ".nv_debug_ptx_txt" /* with -rdc, a unit's number follows */
+
+/* What the constant banks hold. */
+enum {
+    WG_LAUNCH_BANK = 0,    /* a kernel's parameters, and words from the driver */
+    WG_VARIABLES_BANK = 3, /* __constant__ variables */
+    WG_ADDRESSES_BANK = 4, /* the addresses of other variables, and of functions */
+};
+
 struct wg_cubin_symbol {
     const char *name;
     uint32_t section; /* a valid index; 0 if it is not defined here */
-    uint64_t value;
-    bool is_kernel, is_local;
+    uint64_t value, size;
+    bool is_function, is_kernel, is_local;
     struct wg_resources resources; /* of a kernel */
 };
 
@@ -29,6 +39,17 @@ void wg_cubin_close(struct wg_cubin *cubin);
 
 /* NULL if there is none. */
 const struct wg_cubin_symbol *wg_cubin_find_kernel(const struct wg_cubin *cubin, const char *name);
+
+struct wg_cubin_parameter {
+    uint32_t ordinal;
+    uint32_t offset, size; /* in constant bank 0 */
+};
+
+typedef WG_ARRAY(struct wg_cubin_parameter) wg_cubin_parameters;
+
+/* Fills an empty array with a kernel's parameters, in their order; with none if in any doubt. */
+void wg_cubin_read_parameters(const struct wg_cubin *cubin, const char *kernel,
+                              wg_cubin_parameters *out);
 
 /*
  * Adds the copy of its PTX that -lineinfo and -G leave in a cubin, in which comments, .loc and

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "base/reader.h"
+#include "binary/relocation.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -11,12 +12,6 @@ enum {
     /* Operands: the caller's row in this sequence, from 1, and the callee's name in .debug_str. */
     LNE_INLINED_CALL = 0x90,
     LNE_FUNCTION_NAME = 0x91,
-};
-
-/* Where a DW_LNE_set_address points, which only its relocation says. */
-struct target {
-    uint32_t section;
-    uint64_t address;
 };
 
 struct pending_row {
@@ -28,7 +23,8 @@ struct decoder {
     const struct wg_cubin *cubin;
     const uint8_t *section_start;
     const struct wg_section *strings; /* may be NULL */
-    struct wg_map targets;            /* by offset in the section */
+    wg_relocations relocations;
+    struct wg_map targets; /* those, by offset in the section */
     struct wg_arena *arena;
     struct wg_line_table *table;
 
@@ -45,17 +41,18 @@ struct decoder {
     WG_ARRAY(struct pending_row) rows;
 };
 
-static bool read_relocations(struct decoder *decoder, const struct wg_section *relocations)
+/* Only its relocation says where a DW_LNE_set_address points. */
+static bool read_relocations(struct decoder *decoder, const struct wg_section *lines)
 {
-    for (struct wg_reader reader = {.bytes = relocations->bytes}; wg_reader_left(&reader);) {
-        uint64_t offset = wg_read_u64(&reader), symbol = ELF64_R_SYM(wg_read_u64(&reader));
-        uint64_t addend = relocations->type == SHT_RELA ? wg_read_u64(&reader) : 0;
-        if (reader.failed || symbol >= decoder->cubin->symbol_count)
+    const struct wg_elf *elf = &decoder->cubin->elf;
+    for (size_t i = 0; i < elf->section_count; i++)
+        if (wg_relocated_section(decoder->cubin, &elf->sections[i]) == lines &&
+            !wg_relocations_read(decoder->cubin, &elf->sections[i], &decoder->relocations))
             return false;
-        struct target target = {decoder->cubin->symbols[symbol].section,
-                                decoder->cubin->symbols[symbol].value + addend};
-        *wg_map_slot(&decoder->targets, &offset, sizeof offset) =
-            wg_arena_copy(decoder->arena, &target, 1, sizeof target);
+    for (size_t i = 0; i < decoder->relocations.count; i++) {
+        struct wg_relocation *relocation = &decoder->relocations.items[i];
+        *wg_map_slot(&decoder->targets, &relocation->offset, sizeof relocation->offset) =
+            relocation;
     }
     return true;
 }
@@ -127,9 +124,10 @@ static void set_address(struct decoder *decoder, struct wg_reader *operands)
 {
     uint64_t offset =
         (uint64_t)(operands->bytes.data - decoder->section_start) + operands->position;
-    const struct target *target = wg_map_get(&decoder->targets, &offset, sizeof offset);
-    decoder->state.row.address = wg_read_u64(operands) + (target ? target->address : 0);
-    decoder->code_section = target ? target->section : 0;
+    const struct wg_relocation *target = wg_map_get(&decoder->targets, &offset, sizeof offset);
+    decoder->state.row.address =
+        wg_read_u64(operands) + (target ? target->symbol->value + target->addend : 0);
+    decoder->code_section = target ? target->symbol->section : 0;
 }
 
 static void set_function(struct decoder *decoder, uint64_t offset)
@@ -224,14 +222,8 @@ static bool run_program(struct decoder *decoder, struct wg_reader *program)
 
 static bool decode(struct decoder *decoder, const struct wg_section *lines)
 {
-    const struct wg_elf *elf = &decoder->cubin->elf;
-    for (size_t i = 0; i < elf->section_count; i++) {
-        const struct wg_section *section = &elf->sections[i];
-        bool applies = (section->type == SHT_REL || section->type == SHT_RELA) &&
-                       section->info == (size_t)(lines - elf->sections);
-        if (applies && !read_relocations(decoder, section))
-            return false;
-    }
+    if (!read_relocations(decoder, lines))
+        return false;
     decoder->section_start = lines->bytes.data;
     for (struct wg_reader reader = {.bytes = lines->bytes}; wg_reader_left(&reader);) {
         struct wg_reader program = {.bytes = wg_read_bytes(&reader, wg_read_u32(&reader))};
@@ -258,6 +250,7 @@ enum wg_status wg_line_table_read(const struct wg_cubin *cubin, const char *sect
                               .table = out};
     bool is_sound = decode(&decoder, lines);
     wg_map_clear(&decoder.targets);
+    free(decoder.relocations.items);
     free(decoder.directories.items);
     free(decoder.files.items);
     free(decoder.rows.items);

@@ -1,1 +1,1 @@
-wg_component(program wg_binary wg_ptx Threads::Threads ${IBERTY_LIBRARY})
+wg_component(program wg_binary wg_ptx wg_sass Threads::Threads ${IBERTY_LIBRARY})

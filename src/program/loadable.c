@@ -123,16 +123,46 @@ static enum wg_status load(struct wg_loadable *loadable, struct wg_bytes contain
     return ptx ? load_ptx(loadable, ptx, err) : fail_without_ptx(loadable, gpu, err);
 }
 
+static enum wg_status load_without_ptx(struct wg_loadable *loadable, struct wg_bytes container,
+                                       const struct wg_gpu *gpu, struct wg_error *err)
+{
+    const wg_images *images = &loadable->images;
+    WG_TRY(wg_container_images(container, err, &loadable->images));
+    const struct wg_image *cubin = best_image(images, gpu, WG_IMAGE_CUBIN);
+    if (cubin)
+        return wg_image_blame(cubin, load_cubin(loadable, cubin, err), err);
+    const struct wg_image *ptx = best_image(images, gpu, WG_IMAGE_PTX);
+    if (!ptx)
+        return fail_without_ptx(loadable, gpu, err);
+    struct wg_arch_name held = wg_image_name(WG_IMAGE_PTX, ptx->arch);
+    struct wg_arch wanted = ptx->arch.sm == gpu->sm ? ptx->arch : (struct wg_arch){.sm = gpu->sm};
+    return wg_fail(err, WG_NOT_FOUND,
+                   "the code is %s PTX with no machine code for the sm_%u GPU; "
+                   "build with -gencode arch=%s,code=%s",
+                   held.text, gpu->sm, held.text, wg_arch_name(wanted).text);
+}
+
+static enum wg_status keep_if_loaded(enum wg_status status, struct wg_loadable **loadable)
+{
+    if (status != WG_OK) {
+        wg_loadable_close(*loadable);
+        *loadable = NULL;
+    }
+    return status;
+}
+
 enum wg_status wg_loadable_open(struct wg_bytes container, const struct wg_gpu *gpu,
                                 struct wg_error *err, struct wg_loadable **out)
 {
     *out = wg_alloc(1, sizeof **out);
-    enum wg_status status = load(*out, container, gpu, err);
-    if (status != WG_OK) {
-        wg_loadable_close(*out);
-        *out = NULL;
-    }
-    return status;
+    return keep_if_loaded(load(*out, container, gpu, err), out);
+}
+
+enum wg_status wg_loadable_open_cubin(struct wg_bytes container, const struct wg_gpu *gpu,
+                                      struct wg_error *err, struct wg_loadable **out)
+{
+    *out = wg_alloc(1, sizeof **out);
+    return keep_if_loaded(load_without_ptx(*out, container, gpu, err), out);
 }
 
 void wg_loadable_close(struct wg_loadable *loadable)

@@ -17,6 +17,10 @@ struct wg_loadable;
  */
 enum wg_status wg_loadable_open(struct wg_bytes container, const struct wg_gpu *gpu,
                                 struct wg_error *err, struct wg_loadable **out);
+
+/* The same with no PTX, for the cubin alone. WG_NOT_FOUND also if the GPU would load none. */
+enum wg_status wg_loadable_open_cubin(struct wg_bytes container, const struct wg_gpu *gpu,
+                                      struct wg_error *err, struct wg_loadable **out);
 void wg_loadable_close(struct wg_loadable *loadable);
 
 /* The PTX that matches what hardware would run, and its architecture. */

@@ -192,6 +192,14 @@ static struct wg_ptx_function *function_at(const struct wg_ptx_module *module, u
     return NULL;
 }
 
+const struct wg_ptx_function *wg_source_map_function(struct wg_source_map *map, uint32_t ptx_line)
+{
+    struct wg_ptx_function *function = function_at(map->module, ptx_line);
+    struct wg_error ignored;
+    return function && wg_ptx_parse_body(map->module, function, &ignored) == WG_OK ? function
+                                                                                   : NULL;
+}
+
 struct wg_source_stack wg_source_map_find(struct wg_source_map *map, uint32_t ptx_line)
 {
     struct wg_ptx_function *function = function_at(map->module, ptx_line);

@@ -15,6 +15,7 @@ struct wg_source_stack {
     size_t count;
 };
 
+struct wg_ptx_function;
 struct wg_ptx_module;
 struct wg_source_map;
 
@@ -25,6 +26,9 @@ void wg_source_map_destroy(struct wg_source_map *map);
 
 /* The loadable's PTX, parsed. */
 struct wg_ptx_module *wg_source_map_module(const struct wg_source_map *map);
+
+/* The function that holds the line, with its body parsed; NULL if there is none. */
+const struct wg_ptx_function *wg_source_map_function(struct wg_source_map *map, uint32_t ptx_line);
 
 /* `ptx_line` counts from 1. Empty outside a function. The frames live as long as the map. */
 struct wg_source_stack wg_source_map_find(struct wg_source_map *map, uint32_t ptx_line);
