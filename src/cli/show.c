@@ -4,19 +4,18 @@
 
 static int show(const struct wg_arguments *arguments, struct wg_error *err)
 {
-    if (wg_argument(arguments, "--sass", 0)) {
-        wg_error_set(err, "--sass is not supported yet; --source and --ptx are");
-        return WG_EXIT_FAILED;
-    }
-    bool source = wg_argument(arguments, "--source", 0), ptx = wg_argument(arguments, "--ptx", 0);
-    struct wg_question question = {.wants_source = source || !ptx, .wants_ptx = ptx || !source};
+    bool source = wg_argument(arguments, "--source", 0), ptx = wg_argument(arguments, "--ptx", 0),
+         sass = wg_argument(arguments, "--sass", 0);
+    bool all = !source && !ptx && !sass;
+    struct wg_question question = {
+        .wants_source = source || all, .wants_ptx = ptx || all, .wants_sass = sass || all};
     return wg_ask(arguments, question, wg_show, err);
 }
 
 static const struct wg_option options[] = {
     {"--source", NULL, "the source lines that became code; needs a build with -lineinfo", false},
-    {"--ptx", NULL, "the PTX; with --source, or with neither, the two are interleaved", false},
-    {"--sass", NULL, "the machine code (not supported yet)", false},
+    {"--ptx", NULL, "the PTX", false},
+    {"--sass", NULL, "the machine code; with none of these three, all are interleaved", false},
     WG_ASK_OPTIONS,
     {0},
 };
@@ -24,8 +23,9 @@ static const struct wg_option options[] = {
 const struct wg_command wg_show_command = {
     .name = "show",
     .operands = "FILE...",
-    .summary = "What did they compile to? Source and PTX together.",
-    .details = "  warpglass show --source --ptx -k my_functor ./app\n"
+    .summary = "What did they compile to? Source, PTX and SASS together.",
+    .details = "  warpglass show -k my_functor ./app\n"
+               "  warpglass show --source --sass -k blur ./app\n"
                "  warpglass show --ptx --arch sm_80 kernels.o\n\n" WG_ASK_DETAILS,
     .options = options,
     .run = show,

@@ -10,8 +10,11 @@ enum {
 
 void wg_answer_add(struct wg_answer *answer, enum wg_style style, const char *text)
 {
-    static const char *const codes[] = {
-        [WG_BOLD] = "1", [WG_FAINT] = "2", [WG_PLACE] = "34", [WG_SOURCE] = "1;32"};
+    static const char *const codes[] = {[WG_BOLD] = "1",
+                                        [WG_FAINT] = "2",
+                                        [WG_PLACE] = "34",
+                                        [WG_SOURCE] = "1;32",
+                                        [WG_MACHINE] = "36"};
     wg_text_add_printable(&answer->plain, wg_view_of(text));
     if (style != WG_PLAIN)
         wg_text_printf(&answer->coloured, "\033[%sm", codes[style]);

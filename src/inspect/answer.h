@@ -12,7 +12,7 @@ struct wg_question {
     const struct wg_program *program;
     WG_ARRAY(const struct wg_kernel *) kernels; /* those selected; at least one */
     const struct wg_gpu *gpu;                   /* NULL if none was named */
-    bool wants_source, wants_ptx;
+    bool wants_source, wants_ptx, wants_sass;
 };
 
 /* Zero is the empty answer, without JSON. */
@@ -31,6 +31,7 @@ enum wg_style {
     WG_FAINT,
     WG_PLACE,
     WG_SOURCE,
+    WG_MACHINE,
 };
 
 /* The text may be a user's: it is made printable. */

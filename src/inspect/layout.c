@@ -3,12 +3,14 @@
 #include "program/names.h"
 #include "report/source.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
     INDENT = 4,
     DEEPEST_INDENT = 8,
+    LABEL_WIDTH = 2 * INDENT,
 };
 
 /* Without its indentation. If it cannot be read, it is "" and there is a note. */
@@ -29,9 +31,10 @@ static const char *source_line(struct wg_layout *layout, const struct wg_source_
     return *slot;
 }
 
-static const char *function_name(struct wg_listing *listing, const struct wg_source_frame *frame)
+static const char *function_name(const struct wg_shown_function *function,
+                                 const struct wg_source_frame *frame)
 {
-    return frame->function ? wg_listing_name(listing, wg_view_of(frame->function)) : "";
+    return frame->function ? wg_glossary_name(function->glossary, wg_view_of(frame->function)) : "";
 }
 
 static bool is_placed(const struct wg_source_frame *frame)
@@ -39,12 +42,13 @@ static bool is_placed(const struct wg_source_frame *frame)
     return frame->file && frame->line;
 }
 
-/* A line of text: a source line, or else a PTX statement. */
+/* A line of text: a source line, a PTX statement or a machine instruction. */
 struct row {
     const struct wg_source_frame *frame;
     bool is_inlined;
     const char *place;
     const struct wg_statement *statement;
+    const struct wg_listed_instruction *instruction;
 };
 
 typedef WG_ARRAY(struct row) row_array;
@@ -104,25 +108,94 @@ static void sort_source_rows(row_array *rows)
     rows->count = kept;
 }
 
-static row_array make_rows(struct wg_layout *layout, const struct wg_listed_function *function)
+/* Rows in the making. */
+struct page {
+    struct wg_layout *layout;
+    row_array rows;
+    struct wg_source_stack source; /* the latest that was shown */
+};
+
+static void turn_to(struct page *page, struct wg_source_stack source)
 {
-    row_array rows = {0};
-    struct wg_source_stack before = {0};
-    for (size_t i = 0; i < function->statements.count; i++) {
-        const struct wg_statement *statement = &function->statements.items[i];
-        if (layout->question->wants_source && statement->stack.count) {
-            add_source_rows(layout, statement->stack, before, &rows);
-            before = statement->stack;
-        }
-        if (layout->question->wants_ptx)
-            WG_PUSH(&rows, (struct row){.place = "", .statement = statement});
-    }
-    if (!layout->question->wants_ptx)
-        sort_source_rows(&rows);
-    return rows;
+    if (!page->layout->question->wants_source || !source.count)
+        return;
+    add_source_rows(page->layout, source, page->source, &page->rows);
+    page->source = source;
 }
 
-static void add_source(struct wg_layout *layout, struct wg_listing *listing, const struct row *row)
+static void add_instruction_row(struct page *page, const struct wg_listed_instruction *instruction)
+{
+    WG_PUSH(&page->rows, (struct row){.place = "", .instruction = instruction});
+}
+
+static bool came_from(const struct wg_listed_instruction *instruction,
+                      const struct wg_listed_function *ptx)
+{
+    return ptx && instruction->ptx_line >= ptx->first_line &&
+           instruction->ptx_line <= ptx->last_line;
+}
+
+static int compare_origins(const void *a, const void *b)
+{
+    const struct wg_listed_instruction *first = a, *second = b;
+    if (first->ptx_line != second->ptx_line)
+        return first->ptx_line < second->ptx_line ? -1 : 1;
+    return (first->offset > second->offset) - (first->offset < second->offset);
+}
+
+/*
+ * ptxas shuffles the lines' instructions, so with PTX they read best in its order, each under its
+ * statement. `sorted` has those that came from it, by line.
+ */
+static void add_ptx_rows(struct page *page, const struct wg_listed_function *ptx,
+                         struct wg_disassembly sorted)
+{
+    for (size_t i = 0, next = 0; i < ptx->statements.count; i++) {
+        const struct wg_statement *statement = &ptx->statements.items[i];
+        turn_to(page, statement->stack);
+        if (page->layout->question->wants_ptx)
+            WG_PUSH(&page->rows, (struct row){.place = "", .statement = statement});
+        uint32_t end = i + 1 < ptx->statements.count ? statement[1].line : UINT32_MAX;
+        while (next < sorted.count && sorted.instructions[next].ptx_line < end)
+            add_instruction_row(page, &sorted.instructions[next++]);
+    }
+}
+
+static struct wg_disassembly sort_by_origin(const struct wg_shown_function *function,
+                                            struct wg_arena *arena)
+{
+    struct wg_disassembly sorted = {
+        .instructions = wg_arena_alloc(arena, function->sass.count, sizeof *sorted.instructions)};
+    for (size_t i = 0; i < function->sass.count; i++)
+        if (came_from(&function->sass.instructions[i], function->ptx))
+            sorted.instructions[sorted.count++] = function->sass.instructions[i];
+    if (sorted.count)
+        qsort(sorted.instructions, sorted.count, sizeof *sorted.instructions, compare_origins);
+    return sorted;
+}
+
+/* The instructions that stand under no PTX come last, in their own order and with their source. */
+static row_array make_rows(struct wg_layout *layout, const struct wg_shown_function *function,
+                           struct wg_arena *arena)
+{
+    struct page page = {.layout = layout};
+    if (function->ptx)
+        add_ptx_rows(&page, function->ptx, sort_by_origin(function, arena));
+    page.source = (struct wg_source_stack){0};
+    for (size_t i = 0; i < function->sass.count; i++) {
+        const struct wg_listed_instruction *instruction = &function->sass.instructions[i];
+        if (came_from(instruction, function->ptx))
+            continue;
+        turn_to(&page, instruction->stack);
+        add_instruction_row(&page, instruction);
+    }
+    if (!layout->question->wants_ptx && !function->sass.count)
+        sort_source_rows(&page.rows);
+    return page.rows;
+}
+
+static void add_source(struct wg_layout *layout, const struct wg_shown_function *function,
+                       const struct row *row)
 {
     struct wg_answer *answer = layout->answer;
     const char *text = source_line(layout, row->frame);
@@ -130,7 +203,7 @@ static void add_source(struct wg_layout *layout, struct wg_listing *listing, con
     wg_answer_add(answer, WG_SOURCE, text);
     if (!row->is_inlined)
         return;
-    const char *name = function_name(listing, row->frame);
+    const char *name = function_name(function, row->frame);
     wg_answer_pad(answer, 2);
     wg_answer_add(answer, WG_FAINT,
                   wg_arena_printf(&answer->arena, "[inlined%s%s]", *name ? " " : "", name));
@@ -142,39 +215,59 @@ static void add_statement(struct wg_answer *answer, const struct wg_statement *s
     wg_answer_add(answer, statement->is_instruction ? WG_PLAIN : WG_FAINT, statement->text);
 }
 
-void wg_layout_text(struct wg_layout *layout, struct wg_listing *listing,
-                    const struct wg_listed_function *function)
+static void add_instruction(struct wg_answer *answer,
+                            const struct wg_listed_instruction *instruction)
+{
+    size_t filled = 0;
+    if (instruction->label) {
+        wg_answer_add(answer, WG_FAINT, instruction->label);
+        wg_answer_add(answer, WG_FAINT, ": ");
+        filled = strlen(instruction->label) + strlen(": ");
+    }
+    wg_answer_pad(answer, LABEL_WIDTH - WG_MIN(filled, LABEL_WIDTH));
+    wg_answer_add(answer, instruction->is_padding ? WG_FAINT : WG_MACHINE, instruction->text);
+}
+
+void wg_layout_text(struct wg_layout *layout, const struct wg_shown_function *function)
 {
     struct wg_answer *answer = layout->answer;
-    row_array rows = make_rows(layout, function);
+    struct wg_arena arena = {0};
+    row_array rows = make_rows(layout, function, &arena);
     size_t gutter = 0;
-    for (size_t i = 0; i < rows.count; i++)
-        gutter = WG_MAX(gutter, wg_answer_width(rows.items[i].place));
+    for (size_t i = 0; i < rows.count; i++) {
+        struct row *row = &rows.items[i];
+        if (row->instruction)
+            row->place = wg_arena_printf(&arena, "+0x%04" PRIx64, row->instruction->offset);
+        gutter = WG_MAX(gutter, wg_answer_width(row->place));
+    }
 
     for (size_t i = 0; i < rows.count; i++) {
         const struct row *row = &rows.items[i];
         if (gutter) {
             wg_answer_pad(answer, gutter - wg_answer_width(row->place));
-            wg_answer_add(answer, WG_PLACE, row->place);
-            wg_answer_add(answer, WG_PLACE, row->statement ? " | " : " |");
+            wg_answer_add(answer, row->instruction ? WG_FAINT : WG_PLACE, row->place);
+            wg_answer_add(answer, WG_PLACE, row->frame ? " |" : " | ");
         }
         if (row->statement)
             add_statement(answer, row->statement);
+        else if (row->instruction)
+            add_instruction(answer, row->instruction);
         else
-            add_source(layout, listing, row);
+            add_source(layout, function, row);
         wg_answer_end_line(answer);
     }
     free(rows.items);
+    wg_arena_clear(&arena);
 }
 
-static void add_json_stack(struct wg_layout *layout, struct wg_listing *listing,
-                           struct wg_source_stack stack, json_t *statement)
+static void add_json_stack(struct wg_layout *layout, const struct wg_shown_function *function,
+                           struct wg_source_stack stack, json_t *entry)
 {
-    json_t *frames = wg_json_add_array(statement, "stack");
+    json_t *frames = wg_json_add_array(entry, "stack");
     for (const struct wg_source_frame *frame = stack.frames; frame < stack.frames + stack.count;
          frame++) {
         json_t *object = wg_json_add_object(frames);
-        wg_json_set_text(object, "function", function_name(listing, frame));
+        wg_json_set_text(object, "function", function_name(function, frame));
         if (!is_placed(frame))
             continue;
         wg_json_set_text(object, "file", frame->file);
@@ -183,25 +276,51 @@ static void add_json_stack(struct wg_layout *layout, struct wg_listing *listing,
     }
 }
 
-void wg_layout_json(struct wg_layout *layout, struct wg_listing *listing,
-                    const struct wg_listed_function *function, json_t *functions)
+static void add_json_statement(struct wg_layout *layout, const struct wg_shown_function *function,
+                               const struct wg_statement *statement, json_t *statements)
+{
+    bool has_source = layout->question->wants_source && statement->stack.count;
+    if (!has_source && !layout->question->wants_ptx)
+        return;
+    json_t *entry = wg_json_add_object(statements);
+    wg_json_set_number(entry, "ptx_line", statement->line);
+    if (layout->question->wants_ptx)
+        wg_json_set_text(entry, "ptx", statement->text);
+    if (has_source)
+        add_json_stack(layout, function, statement->stack, entry);
+}
+
+static void add_json_instruction(struct wg_layout *layout, const struct wg_shown_function *function,
+                                 const struct wg_listed_instruction *instruction,
+                                 json_t *instructions)
+{
+    json_t *entry = wg_json_add_object(instructions);
+    wg_json_set_number(entry, "offset", instruction->offset);
+    wg_json_set_text(entry, "label", instruction->label);
+    wg_json_set_text(entry, "sass", instruction->text);
+    if (!instruction->is_known)
+        wg_json_set(entry, "unknown", json_true());
+    if (instruction->ptx_line)
+        wg_json_set_number(entry, "ptx_line", instruction->ptx_line);
+    if (layout->question->wants_source && instruction->stack.count)
+        add_json_stack(layout, function, instruction->stack, entry);
+}
+
+void wg_layout_json(struct wg_layout *layout, const struct wg_shown_function *function,
+                    json_t *functions)
 {
     json_t *object = wg_json_add_object(functions);
     wg_json_set_text(object, "symbol", function->symbol);
-    wg_json_set_text(object, "short_name", function->name);
+    wg_json_set_text(object, "short_name",
+                     wg_glossary_name(function->glossary, wg_view_of(function->symbol)));
     json_t *statements = wg_json_add_array(object, "statements");
-    for (size_t i = 0; i < function->statements.count; i++) {
-        const struct wg_statement *statement = &function->statements.items[i];
-        bool has_source = layout->question->wants_source && statement->stack.count;
-        if (!has_source && !layout->question->wants_ptx)
-            continue;
-        json_t *entry = wg_json_add_object(statements);
-        wg_json_set_number(entry, "ptx_line", statement->line);
-        if (layout->question->wants_ptx)
-            wg_json_set_text(entry, "ptx", statement->text);
-        if (has_source)
-            add_json_stack(layout, listing, statement->stack, entry);
-    }
+    for (size_t i = 0; function->ptx && i < function->ptx->statements.count; i++)
+        add_json_statement(layout, function, &function->ptx->statements.items[i], statements);
+    if (!layout->question->wants_sass)
+        return;
+    json_t *instructions = wg_json_add_array(object, "instructions");
+    for (size_t i = 0; i < function->sass.count; i++)
+        add_json_instruction(layout, function, &function->sass.instructions[i], instructions);
 }
 
 void wg_layout_clear(struct wg_layout *layout)

@@ -1,8 +1,14 @@
-/* Laying out a listed function: its source, its PTX or both, as text and as JSON. */
+/* Laying out a function: any of its source, its PTX and its SASS, as text and as JSON. */
 #pragma once
 
-#include "inspect/answer.h"
-#include "inspect/listing.h"
+#include "inspect/disassembly.h"
+
+struct wg_shown_function {
+    const char *symbol;
+    struct wg_glossary *glossary;
+    const struct wg_listed_function *ptx; /* NULL if there is none */
+    struct wg_disassembly sass;           /* may be empty */
+};
 
 /* Set the first two and leave the rest zero. */
 struct wg_layout {
@@ -11,8 +17,7 @@ struct wg_layout {
     struct wg_map source_lines; /* by place */
 };
 
-void wg_layout_text(struct wg_layout *layout, struct wg_listing *listing,
-                    const struct wg_listed_function *function);
-void wg_layout_json(struct wg_layout *layout, struct wg_listing *listing,
-                    const struct wg_listed_function *function, json_t *functions);
+void wg_layout_text(struct wg_layout *layout, const struct wg_shown_function *function);
+void wg_layout_json(struct wg_layout *layout, const struct wg_shown_function *function,
+                    json_t *functions);
 void wg_layout_clear(struct wg_layout *layout);

@@ -1,47 +1,7 @@
 #include "inspect/listing.h"
 
-#include "program/names.h"
-
 #include <ctype.h>
 #include <stdlib.h>
-
-/* Names. */
-
-static void set_name(struct wg_listing *listing, struct wg_view symbol, const char *name)
-{
-    *wg_map_slot(&listing->names, symbol.data, symbol.length) = (void *)name;
-}
-
-/* Overloads must be told apart, and a kernel is called what `list` calls it. */
-static void name_functions(struct wg_listing *listing, struct wg_bytes container)
-{
-    const struct wg_ptx_module *module = listing->module;
-    WG_ARRAY(struct wg_naming) namings = {0};
-    for (size_t i = 0; i < module->function_count; i++) {
-        const char *symbol = module->functions[i]->name;
-        const struct wg_kernel *kernel = wg_program_find_kernel(listing->program, symbol);
-        if (kernel)
-            set_name(listing, wg_view_of(symbol),
-                     wg_kernel_in_container(kernel, container)->short_name);
-        else
-            WG_PUSH(&namings, (struct wg_naming){.symbol = symbol});
-    }
-    wg_names_shorten(&listing->arena, namings.items, namings.count);
-    for (size_t i = 0; i < namings.count; i++)
-        set_name(listing, wg_view_of(namings.items[i].symbol), namings.items[i].short_name);
-    free(namings.items);
-}
-
-const char *wg_listing_name(struct wg_listing *listing, struct wg_view symbol)
-{
-    const char *name = wg_map_get(&listing->names, symbol.data, symbol.length);
-    if (!name) {
-        name = wg_name_brief(&listing->arena,
-                             wg_arena_strndup(&listing->arena, symbol.data, symbol.length));
-        set_name(listing, symbol, name);
-    }
-    return name;
-}
 
 /* Statements. */
 
@@ -132,7 +92,8 @@ static void add_word(struct lister *lister, struct wg_view word)
         add_callee(lister, wg_view_of(variable->relocations[i].symbol));
 
     bool may_be_mangled = memmem(word.data, word.length, "_Z", 2) && *word.data == '_';
-    add_text(lister, may_be_mangled ? wg_view_of(wg_listing_name(lister->listing, word)) : word);
+    add_text(lister, may_be_mangled ? wg_view_of(wg_glossary_name(&lister->listing->glossary, word))
+                                    : word);
 }
 
 static void end_statement(struct lister *lister, unsigned indent, bool is_instruction)
@@ -211,7 +172,8 @@ static enum wg_status list_function(struct wg_listing *listing, struct wg_ptx_fu
         return WG_OK;
     WG_TRY(wg_ptx_parse_body(listing->module, function, err));
     listed->symbol = function->name;
-    listed->name = wg_listing_name(listing, wg_view_of(function->name));
+    listed->first_line = function->first_line;
+    listed->last_line = function->last_line;
     struct lister lister = {listing, function, listed, function->text,
                             .line = function->first_line};
     while (lister.rest.length)
@@ -259,17 +221,27 @@ bool wg_listing_has_kernel(const struct wg_listing *listing, const char *symbol)
     return kernel && kernel->is_defined;
 }
 
+static void name_functions(struct wg_listing *listing, const struct wg_program *program,
+                           struct wg_bytes container)
+{
+    const struct wg_ptx_module *module = listing->module;
+    const char **symbols = wg_arena_alloc(&listing->arena, module->function_count, sizeof *symbols);
+    for (size_t i = 0; i < module->function_count; i++)
+        symbols[i] = module->functions[i]->name;
+    wg_glossary_add(&listing->glossary, program, container, symbols, module->function_count);
+}
+
 enum wg_status wg_listing_open(const struct wg_program *program, struct wg_bytes container,
                                const struct wg_gpu *gpu, struct wg_error *err,
                                struct wg_listing *out)
 {
-    *out = (struct wg_listing){.program = program};
+    *out = (struct wg_listing){0};
     WG_TRY(wg_loadable_open(container, gpu, err, &out->loadable));
     WG_TRY(wg_source_map_create(out->loadable, err, &out->source_map));
     out->module = wg_source_map_module(out->source_map);
     out->functions =
         wg_arena_alloc(&out->arena, out->module->function_count, sizeof *out->functions);
-    name_functions(out, container);
+    name_functions(out, program, container);
     return WG_OK;
 }
 
@@ -281,7 +253,7 @@ void wg_listing_clear(struct wg_listing *listing)
     }
     wg_source_map_destroy(listing->source_map);
     wg_loadable_close(listing->loadable);
-    wg_map_clear(&listing->names);
+    wg_glossary_clear(&listing->glossary);
     wg_arena_clear(&listing->arena);
     *listing = (struct wg_listing){0};
 }

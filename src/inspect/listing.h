@@ -1,8 +1,7 @@
 /* A module's PTX made fit to read: one statement a line, demangled, each with its source. */
 #pragma once
 
-#include "base/map.h"
-#include "program/program.h"
+#include "inspect/glossary.h"
 #include "program/source_map.h"
 #include "ptx/module.h"
 
@@ -15,7 +14,8 @@ struct wg_statement {
 };
 
 struct wg_listed_function {
-    const char *symbol, *name;
+    const char *symbol;
+    uint32_t first_line, last_line; /* of the PTX */
     WG_ARRAY(struct wg_statement) statements;
     WG_ARRAY(const struct wg_ptx_function *) callees; /* those it names, maybe more than once */
     bool has_lines;
@@ -25,13 +25,12 @@ typedef WG_ARRAY(const struct wg_listed_function *) wg_listed_functions;
 
 struct wg_listing {
     struct wg_loadable *loadable;
+    struct wg_ptx_module *module;
+    struct wg_glossary glossary;
 
     /* Private. */
-    const struct wg_program *program;
     struct wg_source_map *source_map;
-    struct wg_ptx_module *module;
     struct wg_listed_function *functions; /* by index; each is filled in when first asked for */
-    struct wg_map names;                  /* by symbol */
     struct wg_arena arena;
 };
 
@@ -46,6 +45,3 @@ bool wg_listing_has_kernel(const struct wg_listing *listing, const char *symbol)
 /* Adds a kernel that it has, then each device function that the kernel can reach. */
 enum wg_status wg_listing_functions(struct wg_listing *listing, const char *symbol,
                                     struct wg_error *err, wg_listed_functions *out);
-
-/* The name that the listing uses for a symbol. */
-const char *wg_listing_name(struct wg_listing *listing, struct wg_view symbol);

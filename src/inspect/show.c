@@ -6,73 +6,87 @@
 #include <stdlib.h>
 
 #define NO_LINES "no source lines; build with -lineinfo"
+#define UNTIED \
+    "the SASS is listed apart, as this PTX is not line for line what it was compiled from"
 
-/* A container as one GPU sees it. Each is opened once, however many kernels it has. */
-struct attempt {
-    struct wg_listing listing;
-    enum wg_status status;
-    struct wg_error err;
+enum {
+    /* In the heading's list of parameters. */
+    LONGEST_TYPE = 40,
+    FULL_LINE = 72,
+};
+
+/* One of the two may be NULL. */
+struct function {
+    const struct wg_listed_function *ptx;
+    const struct wg_routine *routine;
 };
 
 struct display {
     const struct wg_question *question;
     struct wg_answer *answer;
+    struct wg_finder finder;
     struct wg_layout layout;
-    WG_ARRAY(struct attempt *) attempts;
-    struct wg_map attempts_by_key, shown_functions;
+    struct wg_map shown_functions;
+
+    /* The current kernel. */
+    const struct wg_kernel *kernel;
+    struct wg_compiled compiled;
+    struct wg_constants constants;
+    WG_ARRAY(struct function) functions; /* itself, then those that it can reach */
+    struct wg_arena scratch;
 };
 
-static struct attempt *attempt(struct display *display, const struct wg_container *container,
-                               const struct wg_gpu *gpu)
+/* The kernel's functions. */
+
+static enum wg_status add_ptx_functions(struct display *display, struct wg_error *err)
 {
-    const void *key[] = {container, gpu};
-    void **slot = wg_map_slot(&display->attempts_by_key, key, sizeof key);
-    if (!*slot) {
-        struct attempt *made = wg_alloc(1, sizeof *made);
-        made->status = wg_listing_open(display->question->program, container->bytes, gpu,
-                                       &made->err, &made->listing);
-        if (made->status != WG_OK)
-            wg_listing_clear(&made->listing);
-        WG_PUSH(&display->attempts, made);
-        *slot = made;
-    }
-    return *slot;
+    wg_listed_functions listed = {0};
+    enum wg_status status =
+        wg_listing_functions(display->compiled.listing, display->kernel->symbol, err, &listed);
+    for (size_t i = 0; i < listed.count; i++)
+        WG_PUSH(&display->functions, (struct function){.ptx = listed.items[i]});
+    free(listed.items);
+    return status;
 }
 
-/* The GPU that was named; else the container's default, then those of the kernel's own images. */
-static const struct wg_gpu *nth_gpu(const struct display *display, const struct wg_kernel *kernel,
-                                    const struct wg_container *container, size_t nth)
+static bool has_routine(const struct display *display, const struct wg_routine *routine)
 {
-    if (display->question->gpu)
-        return display->question->gpu;
-    const struct wg_gpu *gpu =
-        nth ? wg_gpu_find(kernel->images.items[kernel->images.count - nth].arch.sm) : NULL;
-    return gpu ? gpu : wg_container_default_gpu(container->bytes);
+    for (size_t i = 0; i < display->functions.count; i++)
+        if (display->functions.items[i].routine == routine)
+            return true;
+    return false;
 }
 
-/* Last container first: an -rdc build has its units, with their PTX, after the linked code. */
-static enum wg_status find_listing(struct display *display, const struct wg_kernel *kernel,
-                                   struct wg_error *err, struct wg_listing **out)
+/* ptxas may inline a function of the PTX, and adds routines of its own, such as for division. */
+static void add_routines(struct display *display)
 {
-    const struct attempt *first_failure = NULL;
-    for (size_t i = kernel->containers.count; i-- > 0;) {
-        const struct wg_container *container = kernel->containers.items[i];
-        for (size_t nth = 0; nth <= kernel->images.count; nth++) {
-            struct attempt *made =
-                attempt(display, container, nth_gpu(display, kernel, container, nth));
-            *out = &made->listing;
-            if (made->status == WG_OK && wg_listing_has_kernel(*out, kernel->symbol))
-                return WG_OK;
-            if (made->status != WG_OK && !first_failure)
-                first_failure = made;
-        }
+    const struct wg_machine_code *code = display->compiled.code;
+    const struct wg_routine *entry = wg_machine_code_find(code, NULL, display->kernel->symbol);
+    wg_routines reached = {0};
+    wg_machine_code_reach(code, entry, &reached);
+    for (size_t i = 0; i < display->functions.count; i++) {
+        struct function *function = &display->functions.items[i];
+        function->routine = wg_machine_code_find(code, entry, function->ptx->symbol);
+        if (function->routine)
+            wg_machine_code_reach(code, function->routine, &reached);
     }
-    if (!first_failure)
-        return wg_fail(err, WG_NOT_FOUND,
-                       "the PTX for that GPU lacks the kernel; try another --arch");
-    *err = first_failure->err;
-    return first_failure->status;
+    for (size_t i = 0; i < reached.count; i++)
+        if (!has_routine(display, reached.items[i]))
+            WG_PUSH(&display->functions, (struct function){.routine = reached.items[i]});
+    free(reached.items);
 }
+
+static bool has_lines(struct display *display, struct function function)
+{
+    if (function.ptx)
+        return function.ptx->has_lines;
+    const struct wg_routine *routine = function.routine;
+    return wg_machine_code_source(display->compiled.code, routine, routine->start,
+                                  &display->scratch)
+        .count;
+}
+
+/* The kernel's heading. */
 
 static void add_title(struct wg_answer *answer, const char *kind, const char *name)
 {
@@ -82,88 +96,185 @@ static void add_title(struct wg_answer *answer, const char *kind, const char *na
     wg_answer_end_line(answer);
 }
 
-static void add_summary(struct display *display, const struct wg_kernel *kernel,
-                        const struct wg_loadable *loadable)
+/* Takes the text. */
+static void add_faint_line(struct wg_answer *answer, struct wg_text *text)
 {
+    if (text->length) {
+        wg_answer_add(answer, WG_FAINT, text->data);
+        wg_answer_end_line(answer);
+    }
+    wg_text_clear(text);
+}
+
+static void add_summary(struct display *display)
+{
+    const struct wg_compiled *compiled = &display->compiled;
     struct wg_text text = {0};
     if (display->question->is_one_of_many)
         wg_text_printf(&text, "%s: ", display->question->path);
-    wg_text_printf(&text, "%s PTX%s",
-                   wg_image_name(WG_IMAGE_PTX, wg_loadable_ptx_arch(loadable)).text,
-                   wg_loadable_ptx_is_embedded(loadable)
-                       ? " from the cubin, whose source lines are approximate"
-                       : "");
+    const struct wg_loadable *loadable = NULL;
+    if (compiled->listing) {
+        loadable = compiled->listing->loadable;
+        wg_text_printf(&text, "%s PTX%s",
+                       wg_image_name(WG_IMAGE_PTX, wg_loadable_ptx_arch(loadable)).text,
+                       wg_loadable_ptx_is_embedded(loadable)
+                           ? " from the cubin, whose source lines are approximate"
+                           : "");
+    }
+    if (compiled->code)
+        loadable = wg_machine_code_loadable(compiled->code);
     struct wg_resources resources;
-    if (wg_loadable_resources(loadable, kernel->symbol, &resources))
-        wg_text_printf(&text, "; on %s, %u registers, %" PRIu64 " bytes shared, %u bytes of stack",
+    if (wg_loadable_resources(loadable, display->kernel->symbol, &resources))
+        wg_text_printf(&text, "%son %s, %u registers, %" PRIu64 " bytes shared, %u bytes of stack",
+                       compiled->listing ? "; " : "",
                        wg_arch_name(wg_loadable_cubin_arch(loadable)).text, resources.registers,
                        resources.shared, resources.stack);
-    wg_answer_add(display->answer, WG_FAINT, text.data);
-    wg_answer_end_line(display->answer);
-    wg_text_clear(&text);
+    add_faint_line(display->answer, &text);
 }
 
-/* A device function is shown once, after the first kernel that reaches it. */
-static void add_text(struct display *display, const struct wg_kernel *kernel,
-                     struct wg_listing *listing, const wg_listed_functions *functions)
+static void add_parameters(struct display *display)
 {
-    add_title(display->answer, "kernel ", kernel->short_name);
-    add_summary(display, kernel, listing->loadable);
-    wg_layout_text(&display->layout, listing, functions->items[0]);
-    for (size_t i = 1; i < functions->count; i++) {
-        const struct wg_listed_function *function = functions->items[i];
-        void **shown = wg_map_slot(&display->shown_functions, &function, sizeof(void *));
-        if (*shown || !(display->question->wants_ptx || function->has_lines))
-            continue;
-        *shown = display;
-        add_title(display->answer, "device function ", function->name);
-        wg_layout_text(&display->layout, listing, function);
+    struct wg_text text = {0};
+    for (size_t i = 0; i < display->constants.parameter_count; i++) {
+        const struct wg_parameter *parameter = &display->constants.parameters[i];
+        if (text.length > FULL_LINE)
+            add_faint_line(display->answer, &text);
+        wg_text_printf(&text, "%s%s: ", text.length ? "; " : "", parameter->name);
+        if (parameter->type && strlen(parameter->type) <= LONGEST_TYPE)
+            wg_text_add(&text, parameter->type);
+        else
+            wg_text_printf(&text, "%u byte%s", parameter->size, wg_plural(parameter->size));
     }
+    add_faint_line(display->answer, &text);
 }
 
-static void add_json(struct display *display, const struct wg_kernel *kernel,
-                     struct wg_listing *listing, const wg_listed_functions *functions)
+/* Gives the array for its functions. */
+static json_t *add_json_kernel(struct display *display)
 {
-    json_t *object = wg_answer_add_kernel(display->answer, display->question, kernel);
-    wg_json_set_text(object, "arch", wg_arch_name(wg_loadable_ptx_arch(listing->loadable)).text);
-    json_t *array = wg_json_add_array(object, "functions");
-    for (size_t i = 0; i < functions->count; i++)
-        wg_layout_json(&display->layout, listing, functions->items[i], array);
+    const struct wg_compiled *compiled = &display->compiled;
+    json_t *object = wg_answer_add_kernel(display->answer, display->question, display->kernel);
+    if (compiled->listing)
+        wg_json_set_text(object, "arch",
+                         wg_arch_name(wg_loadable_ptx_arch(compiled->listing->loadable)).text);
+    if (compiled->code) {
+        wg_json_set_text(object, "sass_arch",
+                         wg_arch_name(wg_machine_code_arch(compiled->code)).text);
+        json_t *array = wg_json_add_array(object, "parameters");
+        for (size_t i = 0; i < display->constants.parameter_count; i++) {
+            const struct wg_parameter *parameter = &display->constants.parameters[i];
+            json_t *entry = wg_json_add_object(array);
+            wg_json_set_text(entry, "name", parameter->name);
+            wg_json_set_text(entry, "type", parameter->type);
+            wg_json_set_number(entry, "offset", parameter->offset);
+            wg_json_set_number(entry, "size", parameter->size);
+        }
+    }
+    return wg_json_add_array(object, "functions");
+}
+
+/* The kernel. */
+
+/* A device function is shown after the first kernel that reaches it, and again for each copy. */
+static bool is_worth_text(struct display *display, struct function function)
+{
+    void **shown = wg_map_slot(&display->shown_functions, &function, sizeof function);
+    bool is_new = !*shown;
+    *shown = display;
+    return is_new &&
+           (function.routine || display->question->wants_ptx || has_lines(display, function));
+}
+
+static void add_function(struct display *display, size_t index, json_t *array)
+{
+    struct function function = display->functions.items[index];
+    bool wants_text = !index || is_worth_text(display, function);
+    if (!wants_text && !array)
+        return;
+    struct wg_shown_function shown = {
+        .symbol = function.ptx ? function.ptx->symbol : function.routine->symbol,
+        .glossary = display->compiled.glossary,
+        .ptx = function.ptx,
+    };
+    if (function.routine)
+        shown.sass = wg_disassemble(&display->constants, function.routine, &display->scratch);
+    if (wants_text && index)
+        add_title(display->answer, "device function ",
+                  wg_glossary_name(shown.glossary, wg_view_of(shown.symbol)));
+    if (wants_text)
+        wg_layout_text(&display->layout, &shown);
+    if (array)
+        wg_layout_json(&display->layout, &shown, array);
+}
+
+static void note(struct display *display, const char *text)
+{
+    wg_answer_note(display->answer, "%s: %s", display->question->path, text);
+}
+
+/* Fails if nothing that was asked for is there. */
+static enum wg_status note_what_is_missing(struct display *display, struct wg_error *err)
+{
+    const struct wg_question *question = display->question;
+    const struct wg_compiled *compiled = &display->compiled;
+    struct function kernel = display->functions.items[0];
+    bool lacks_lines = question->wants_source && !has_lines(display, kernel);
+    if (lacks_lines && !question->wants_ptx && !compiled->code)
+        return wg_fail(err, WG_NOT_FOUND, "%s",
+                       compiled->no_code ? compiled->no_code->message : NO_LINES);
+    if (lacks_lines)
+        note(display, NO_LINES);
+    if (compiled->no_listing)
+        note(display, compiled->no_listing->message);
+    if (compiled->no_code)
+        note(display, compiled->no_code->message);
+    if (kernel.ptx && kernel.routine && !wg_compiled_ptx_line(compiled, kernel.routine, 0))
+        note(display, kernel.ptx->has_lines ? UNTIED : NO_LINES);
+
+    unsigned sm = compiled->code ? wg_machine_code_arch(compiled->code).sm : 0;
+    if (sm && !wg_sass_decoder(sm))
+        wg_answer_note(display->answer, "%s: we cannot decode the SASS of sm_%u, so it is in hex",
+                       question->path, sm);
+    return WG_OK;
 }
 
 static enum wg_status show_kernel(struct display *display, const struct wg_kernel *kernel,
-                                  wg_listed_functions *functions, struct wg_error *err)
+                                  struct wg_error *err)
 {
-    const struct wg_question *question = display->question;
-    struct wg_listing *listing;
-    WG_TRY(find_listing(display, kernel, err, &listing));
-    WG_TRY(wg_listing_functions(listing, kernel->symbol, err, functions));
-    if (question->wants_source && !functions->items[0]->has_lines) {
-        if (!question->wants_ptx)
-            return wg_fail(err, WG_NOT_FOUND, NO_LINES);
-        wg_answer_note(display->answer, "%s: " NO_LINES, question->path);
+    struct wg_compiled *compiled = &display->compiled;
+    display->kernel = kernel;
+    display->functions.count = 0;
+    display->constants = (struct wg_constants){0};
+    WG_TRY(wg_finder_find(&display->finder, kernel, err, compiled));
+    if (compiled->listing)
+        WG_TRY(add_ptx_functions(display, err));
+    if (compiled->code) {
+        add_routines(display);
+        display->constants = wg_constants_read(compiled, kernel, &display->scratch);
     }
-    add_text(display, kernel, listing, functions);
-    if (display->answer->kernels)
-        add_json(display, kernel, listing, functions);
+    WG_TRY(note_what_is_missing(display, err));
+
+    add_title(display->answer, "kernel ", kernel->short_name);
+    add_summary(display);
+    add_parameters(display);
+    json_t *array = display->answer->kernels ? add_json_kernel(display) : NULL;
+    for (size_t i = 0; i < display->functions.count; i++)
+        add_function(display, i, array);
     return WG_OK;
 }
 
 static enum wg_status show_kernels(struct display *display, struct wg_error *err)
 {
     const struct wg_question *question = display->question;
-    wg_listed_functions functions = {0};
     enum wg_status failure = WG_OK;
     size_t left_out = 0;
     for (size_t i = 0; i < question->kernels.count && failure != WG_MALFORMED; i++) {
-        functions.count = 0;
-        enum wg_status status = show_kernel(display, question->kernels.items[i], &functions, err);
+        enum wg_status status = show_kernel(display, question->kernels.items[i], err);
+        wg_arena_clear(&display->scratch);
         if (status != WG_OK) {
             failure = status;
             left_out++;
         }
     }
-    free(functions.items);
     if (failure == WG_MALFORMED || left_out == question->kernels.count)
         return failure;
     if (left_out)
@@ -175,18 +286,15 @@ static enum wg_status show_kernels(struct display *display, struct wg_error *err
 enum wg_status wg_show(const struct wg_question *question, struct wg_error *err,
                        struct wg_answer *answer)
 {
-    struct display display = {question, answer, .layout = {.question = question, .answer = answer}};
+    struct display display = {question, answer, .finder = {.question = question},
+                              .layout = {.question = question, .answer = answer}};
     enum wg_status status = show_kernels(&display, err);
     if (status != WG_OK)
         wg_error_prefix(err, "%s", question->path);
 
-    for (size_t i = 0; i < display.attempts.count; i++) {
-        wg_listing_clear(&display.attempts.items[i]->listing);
-        free(display.attempts.items[i]);
-    }
-    free(display.attempts.items);
-    wg_map_clear(&display.attempts_by_key);
+    free(display.functions.items);
     wg_map_clear(&display.shown_functions);
     wg_layout_clear(&display.layout);
+    wg_finder_clear(&display.finder);
     return status;
 }

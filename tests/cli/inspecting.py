@@ -68,6 +68,12 @@ def line(mark):
     return marked_line(KERNELS, mark)
 
 
+def show(*arguments):
+    done = warpglass("show", *arguments)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
 def kernels(command, *arguments):
     """The kernels in the command's JSON, by short name."""
     done = warpglass(command, "--json", *arguments)

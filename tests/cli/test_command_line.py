@@ -56,7 +56,6 @@ def test_help_has_an_example(command):
         ("list -o out.html FILE", ".json or .txt"),
         ("list -o %q{WARPGLASS_UNSET}.txt FILE", "WARPGLASS_UNSET"),
         ("list -o absent/out.txt FILE", "absent/out.txt"),
-        ("show --sass FILE", "not supported"),
     ],
 )
 def test_usage_errors(words, cause, ptx):

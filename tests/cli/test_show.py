@@ -4,13 +4,7 @@ import re
 
 import pytest
 from harness import marked_line, warpglass
-from inspecting import assert_refused, build, functor_build, kernels, line
-
-
-def show(*arguments):
-    done = warpglass("show", *arguments)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
+from inspecting import assert_refused, build, functor_build, kernels, line, show
 
 
 def stacks(kernel, opcode):
@@ -41,7 +35,7 @@ def test_stores_have_their_lines_and_inlined_calls(arguments):
 
 def test_source_and_ptx_are_interleaved():
     text = show("--source", "--ptx", "-k", "tile", build("executable"))
-    assert text == show("-k", "tile", build("executable"))
+    assert "+0x" not in text
     assert re.search(
         rf"kernels\.cu:{line('outer call')} \| return inner.*\[inlined outer\]\n"
         rf" *kernels\.cu:{line('inner store')} \| p\[x\] = 4;.*\[inlined inner\]\n"
@@ -88,7 +82,7 @@ def test_source_alone_is_in_order():
 
 
 def test_a_functors_line_stands_over_its_instruction():
-    text = show("-k", "triple_plus_one", functor_build())
+    text = show("--source", "--ptx", "-k", "triple_plus_one", functor_build())
     number = marked_line("inspect/functor.cu", "functor")
     assert re.search(rf"functor\.cu:{number} \| return 3 \* x \+ 1;.*\n.*mad\.lo\.s32", text)
 
@@ -111,7 +105,7 @@ def test_ptx_is_found_though_the_newest_cubin_has_none():
 
 
 def test_without_lines_there_is_ptx_and_the_flag():
-    done = warpglass("show", build("zstd"))
+    done = warpglass("show", "--source", "--ptx", build("zstd"))
     assert done.returncode == 0 and "bar.sync" in done.stdout
     assert done.stderr.count("\n") == 1 and "-lineinfo" in done.stderr
     assert_refused(warpglass("show", "--source", build("zstd")), "-lineinfo")
@@ -119,7 +113,7 @@ def test_without_lines_there_is_ptx_and_the_flag():
 
 def test_without_ptx_there_is_the_flag():
     flag = "-gencode arch=compute_90a,code=compute_90a"
-    assert_refused(warpglass("show", build("old cubin")), build("old cubin"), flag)
+    assert_refused(warpglass("show", "--ptx", build("old cubin")), build("old cubin"), flag)
 
 
 def test_a_gpu_that_cannot_load_it():
@@ -129,6 +123,6 @@ def test_a_gpu_that_cannot_load_it():
 def test_a_missing_source_file_is_said_once(tmp_path):
     moved = tmp_path / "moved.ptx"
     moved.write_text(build("ptx").read_text().replace("kernels.cu", "gone.cu"))
-    done = warpglass("show", moved)
+    done = warpglass("show", "--source", "--ptx", moved)
     assert done.returncode == 0 and f"gone.cu:{line('tile store')} |\n" in done.stdout
     assert done.stderr.count("\n") == 1 and "gone.cu" in done.stderr
