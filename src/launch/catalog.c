@@ -1,5 +1,6 @@
 #include "launch/catalog.h"
 
+#include "program/counterpart.h"
 #include "program/names.h"
 #include "program/program.h"
 
@@ -19,12 +20,14 @@ struct wg_catalog_module {
     bool was_read;
     struct wg_loadable *loadable;
     struct wg_source_map *source_map; /* NULL if it could not be read */
+    struct wg_machine_code *code;     /* NULL if it has none */
 };
 
 void wg_catalog_clear(struct wg_catalog *catalog)
 {
     for (size_t i = 0; i < catalog->modules.count; i++) {
         struct wg_catalog_module *module = catalog->modules.items[i];
+        wg_machine_code_close(module->code);
         if (module->source_map)
             wg_source_map_destroy(module->source_map);
         if (module->loadable)
@@ -86,13 +89,20 @@ static void read_module(struct wg_catalog_module *module)
         module->loadable = NULL;
     else if (wg_source_map_create(module->loadable, &ignored, &module->source_map) != WG_OK)
         module->source_map = NULL;
+    else
+        wg_machine_code_open(module->container->bytes, gpu, &ignored, &module->code);
+}
+
+static bool can_place(struct wg_catalog_module *module, uint64_t ptx_line)
+{
+    if (module && !module->was_read)
+        read_module(module);
+    return module && module->source_map && ptx_line <= UINT32_MAX;
 }
 
 struct wg_source_stack wg_catalog_source(struct wg_catalog_module *module, uint64_t ptx_line)
 {
-    if (module && !module->was_read)
-        read_module(module);
-    if (!module || !module->source_map || ptx_line > UINT32_MAX)
+    if (!can_place(module, ptx_line))
         return (struct wg_source_stack){0};
     return wg_source_map_find(module->source_map, (uint32_t)ptx_line);
 }
@@ -132,6 +142,32 @@ const char *wg_catalog_kernel_name(struct wg_catalog *catalog, struct wg_catalog
     const struct wg_kernel *kernel = find_kernel(module, symbol, &program);
     return kernel ? kernel->short_name
                   : wg_name_brief(&catalog->arena, wg_arena_strdup(&catalog->arena, symbol));
+}
+
+struct wg_machine_place wg_catalog_sass(struct wg_catalog *catalog,
+                                        struct wg_catalog_module *module, const char *kernel,
+                                        uint64_t ptx_line, struct wg_arena *arena)
+{
+    if (!can_place(module, ptx_line) || !module->code)
+        return (struct wg_machine_place){0};
+    struct wg_sass_instruction instruction;
+    const struct wg_routine *routine = wg_counterpart_find(module->code, module->source_map, kernel,
+                                                           (uint32_t)ptx_line, &instruction);
+    if (!routine)
+        return (struct wg_machine_place){0};
+
+    struct wg_text text = {0};
+    wg_sass_print(&instruction, NULL, &text);
+    struct wg_machine_place place = {
+        .instruction = wg_arena_strdup(arena, text.data),
+        .arch = wg_arena_strdup(arena, wg_arch_name(wg_machine_code_arch(module->code)).text),
+        .function =
+            wg_arena_strdup(arena, routine->kernel ? wg_catalog_kernel_name(catalog, module, kernel)
+                                                   : wg_name_brief(arena, routine->symbol)),
+        .offset = instruction.word.address,
+    };
+    wg_text_clear(&text);
+    return place;
 }
 
 bool wg_catalog_kernel_matches(struct wg_catalog *catalog, struct wg_catalog_module *module,

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "events/event.h"
 #include "program/source_map.h"
+#include "report/finding.h"
 
 struct wg_catalog {
     WG_ARRAY(struct wg_catalog_module *) modules;
@@ -21,8 +22,13 @@ void wg_catalog_clear(struct wg_catalog *catalog);
 struct wg_catalog_module *wg_catalog_add(struct wg_catalog *catalog,
                                          const struct wg_module_event *event);
 
-/* In these three, `module` may be NULL or unreadable: they then say what they can without it. */
+/* In all of these, `module` may be NULL or unreadable: they then say what they can without it. */
 struct wg_source_stack wg_catalog_source(struct wg_catalog_module *module, uint64_t ptx_line);
+
+/* What `kernel`, a symbol, would run on the GPU for a line of PTX. It lives as long as `arena`. */
+struct wg_machine_place wg_catalog_sass(struct wg_catalog *catalog,
+                                        struct wg_catalog_module *module, const char *kernel,
+                                        uint64_t ptx_line, struct wg_arena *arena);
 
 /* As `warpglass list` gives it. It lives as long as the catalog. */
 const char *wg_catalog_kernel_name(struct wg_catalog *catalog, struct wg_catalog_module *module,

@@ -114,6 +114,16 @@ static struct wg_stack resolve(struct wg_collector *collector, uint32_t process,
 
 /* Findings */
 
+static struct wg_machine_place find_sass(struct wg_collector *collector, uint32_t process,
+                                         const struct wg_finding_event *event)
+{
+    const struct wg_trace *trace = event->trace;
+    if (!trace->count || trace->places[0].object)
+        return (struct wg_machine_place){0};
+    return wg_catalog_sass(&collector->catalog, find_module(collector, process, trace->module),
+                           event->kernel, trace->places[0].position, &collector->report->arena);
+}
+
 static struct wg_resolved_finding describe(struct wg_collector *collector, uint32_t process,
                                            const struct wg_finding_event *event)
 {
@@ -127,6 +137,7 @@ static struct wg_resolved_finding describe(struct wg_collector *collector, uint3
         .process = process,
         .launch = event->launch,
         .stack = resolve(collector, process, event->trace, event->kernel),
+        .sass = find_sass(collector, process, event),
         .related[WG_ROLE_ALLOCATED] = resolve(collector, process, event->allocated, ""),
         .related[WG_ROLE_FREED] = resolve(collector, process, event->freed, ""),
         .related[WG_ROLE_LAUNCHED] = resolve(collector, process, event->launched, event->kernel),

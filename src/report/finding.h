@@ -26,6 +26,14 @@ enum wg_role {
     WG_ROLE_COUNT
 };
 
+/* The machine instruction that a GPU would have been at. */
+struct wg_machine_place {
+    const char *instruction; /* NULL, like the rest, if it is not known */
+    const char *arch;        /* "sm_90" */
+    const char *function;    /* the kernel or device function that `offset` counts from */
+    uint64_t offset;
+};
+
 struct wg_resolved_finding {
     enum wg_kind kind;
     const char *message;
@@ -39,6 +47,7 @@ struct wg_resolved_finding {
     uint32_t thread[3], block[3];
 
     struct wg_stack stack;
+    struct wg_machine_place sass;
     struct wg_stack related[WG_ROLE_COUNT]; /* each may be empty */
 };
 

@@ -42,6 +42,18 @@ static void set_stack(json_t *object, struct wg_stack stack)
     add_frames(wg_json_add_array(object, "stack"), stack);
 }
 
+static void set_sass(json_t *finding, const struct wg_machine_place *sass)
+{
+    if (!sass->instruction)
+        return;
+    json_t *object = json_object();
+    wg_json_set_text(object, "arch", sass->arch);
+    wg_json_set_text(object, "function", sass->function);
+    wg_json_set_number(object, "offset", sass->offset);
+    wg_json_set_text(object, "instruction", sass->instruction);
+    wg_json_set(finding, "sass", object);
+}
+
 static void set_cause(json_t *object, const struct wg_cause *cause)
 {
     struct wg_resolved_finding finding = wg_cause_fold(cause);
@@ -56,6 +68,7 @@ static void set_cause(json_t *object, const struct wg_cause *cause)
         set_coordinates(object, "thread", finding.thread);
         set_coordinates(object, "block", finding.block);
     }
+    set_sass(object, &finding.sass);
     json_t *frames = wg_json_add_array(object, "stack");
     add_frames(frames, finding.stack);
     /* Whoever reads only the stack must still come to the user's own line. */

@@ -214,6 +214,17 @@ static void print_threads(struct wg_printer *printer, const struct wg_resolved_f
     say(printer, "\n");
 }
 
+static void print_sass(struct wg_printer *printer, const struct wg_resolved_finding *finding)
+{
+    const struct wg_machine_place *sass = &finding->sass;
+    if (!sass->instruction)
+        return;
+    wg_text_printf(&printer->text, "  %s ", sass->arch);
+    if (strcmp(sass->function, finding->kernel) != 0)
+        quote(printer, sass->function);
+    wg_text_printf(&printer->text, "+0x%04" PRIx64 "  %s\n", sass->offset, sass->instruction);
+}
+
 static void print_history(struct wg_printer *printer, const struct wg_resolved_finding *finding,
                           const struct wg_frame *lead)
 {
@@ -224,6 +235,8 @@ static void print_history(struct wg_printer *printer, const struct wg_resolved_f
         say(printer, is_continued ? "" : "\n");
     }
     for (enum wg_role role = 0; role < WG_ROLE_COUNT; role++) {
+        if (role == WG_ROLE_LAUNCHED)
+            print_sass(printer, finding);
         bool was_lead = role == WG_ROLE_LAUNCHED && wg_finding_blames_launch(finding);
         if (was_lead || !finding->related[role].count)
             continue;

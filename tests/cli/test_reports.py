@@ -4,12 +4,15 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import PROGRAMS, USUAL_FLAGS, marked_line, nvcc, run, warpglass
 
 FAULTS = "reports/faults.cu"
 FOLDER = PROGRAMS / "reports"
+WITHOUT_PTX = ("-gencode=arch=compute_90,code=sm_90", "-lineinfo", "-g", "-O3")
+DEBUG = ("-arch=sm_90", "-G", "-g")
 EVERY_CHECK = "checked memory, leak, api, printf"
 
 
@@ -40,6 +43,7 @@ def test_a_finding_word_for_word(faults, tmp_path):
         "  thread (22,0,0) of block (0,0,0), and 41 more, in fill\n"
         f"  just past the end of 128 bytes allocated at {at('allocate')}, "
         f"from {at('call allocate')}\n"
+        "  sm_90 +0x00b0  STG.E desc[UR4][R2.64], R7\n"
         f"  launched at {at('launch fill')}, from {at('call overrun')}\n"
         "\n"
         f"warpglass: 1 error in 1 launch; {EVERY_CHECK}\n"
@@ -72,6 +76,12 @@ def test_a_finding_in_json(faults):
         "kernel": "fill",
         "thread": [22, 0, 0],
         "block": [0, 0, 0],
+        "sass": {
+            "arch": "sm_90",
+            "function": "fill",
+            "offset": 0xB0,
+            "instruction": "STG.E desc[UR4][R2.64], R7",
+        },
         "stack": [
             {
                 "file": str(PROGRAMS / FAULTS),
@@ -82,6 +92,47 @@ def test_a_finding_in_json(faults):
         ],
         "related": ["allocated", "launched"],
     }
+
+
+# The instructions are as cuobjdump prints them.
+@pytest.mark.parametrize(
+    ("flags", "case", "expected"),
+    [
+        (USUAL_FLAGS, "variable", ["+0x0050  LDG.E R3, desc[UR4][R2.64]"]),
+        (USUAL_FLAGS, "nested", ["+0x00b0  REDG.E.ADD.STRONG.GPU desc[UR4][R2.64], R7"]),
+        (USUAL_FLAGS, "delegate", ["+0x0040  STG.E desc[UR4][R2.64+0x190], R5"]),
+        (
+            USUAL_FLAGS,
+            "twice",
+            [f"+0x00{at}  STG.E.STRONG.SYS desc[UR4][R2.64+0x190], R5" for at in (40, 50)],
+        ),
+        (WITHOUT_PTX, "overrun", ["+0x00b0  STG.E desc[UR4][R2.64], R7"]),
+        (DEBUG, "overrun", ["+0x0250  ST.E desc[UR4][R2.64], R0"]),
+        (
+            DEBUG,
+            "nested",
+            ["__iAtomicAdd+0x0090  ATOM.E.ADD.STRONG.GPU PT, R4, desc[UR4][R4.64], R6"],
+        ),
+        (("-arch=sm_90",), "overrun", []),
+    ],
+)
+def test_a_finding_has_its_machine_instruction(flags, case, expected):
+    done = run(nvcc(FAULTS, *flags), case)
+    assert done.findings and re.findall("^  sm_90 (.*)", done.stderr, re.M) == expected
+
+
+def test_a_gpu_that_would_compile_the_ptx_has_no_machine_instruction(faults):
+    (finding,) = run("--arch", "sm_120", faults, "overrun").findings
+    assert "sass" not in finding
+    assert finding["fingerprint"] == run(faults, "overrun").findings[0]["fingerprint"]
+
+
+def test_an_unknown_word_is_not_guessed_at(faults, tmp_path):
+    store = bytes.fromhex("8679000207000000")  # the first half of fill's
+    altered = shutil.copy(faults, tmp_path)
+    Path(altered).write_bytes(faults.read_bytes().replace(store, bytes(8)))
+    (finding,) = run(altered, "overrun").findings
+    assert "sass" not in finding
 
 
 def text_on_terminal(program, **variables):
@@ -131,8 +182,9 @@ def test_thrust_is_folded_away():
 
 def test_a_variable_is_named_and_a_free_is_placed(faults):
     assert run(faults, "variable").findings[0]["detail"].endswith(" table")
-    assert f"  freed at {at('free')}\n  launched at {at('launch on freed')}\n" in (
-        run(faults, "freed").stderr
+    assert re.search(
+        f"  freed at {at('free')}\n  sm_90 .*\n  launched at {at('launch on freed')}\n",
+        run(faults, "freed").stderr,
     )
 
 
@@ -168,10 +220,7 @@ def test_a_stop_names_its_line_and_keeps_earlier_findings(faults):
 
 @pytest.mark.parametrize(
     "flags",
-    [
-        ("-gencode=arch=compute_90,code=sm_90", "-lineinfo", "-g", "-O3"),
-        ("-arch=sm_90", "-G", "-g"),
-    ],
+    [WITHOUT_PTX, DEBUG],
     ids=["optimised-without-ptx", "debug"],
 )
 def test_other_builds_give_the_same_lines_and_fingerprint(faults, flags):
@@ -184,7 +233,7 @@ def test_other_builds_give_the_same_lines_and_fingerprint(faults, flags):
 
 
 def test_a_debug_build_shows_the_line_that_a_library_was_inlined_at():
-    (finding,) = run(nvcc(FAULTS, "-arch=sm_90", "-G", "-g"), "delegate").findings
+    (finding,) = run(nvcc(FAULTS, *DEBUG), "delegate").findings
     library, own = finding["stack"]
     assert library["library"] and library["inlined"]
     assert (places([own]), own["function"]) == ([at("delegate")], "delegate")
