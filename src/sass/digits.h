@@ -6,10 +6,15 @@
 #include <endian.h>
 #include <string.h>
 
+static inline unsigned wg_hex_length(uint64_t number)
+{
+    return (unsigned)(67 - __builtin_clzll(number | 1)) / 4;
+}
+
 /* With zeros in front, to give it at least `least` digits. */
 static inline char *wg_put_hex(char *at, uint64_t number, unsigned least)
 {
-    unsigned count = WG_MAX(least, (unsigned)(67 - __builtin_clzll(number | 1)) / 4);
+    unsigned count = WG_MAX(least, wg_hex_length(number));
     for (char *digit = at + count; digit > at; number >>= 4)
         *--digit = "0123456789abcdef"[number & 0xf];
     return at + count;
