@@ -121,6 +121,20 @@ def test_a_finding_has_its_machine_instruction(flags, case, expected):
     assert done.findings and re.findall("^  sm_90 (.*)", done.stderr, re.M) == expected
 
 
+@pytest.mark.parametrize(
+    ("case", "instruction"),
+    [
+        ("constant", "LDC R5, c[0x3][R0]"),
+        ("shared", "STS [R4+0x4], R11"),
+        ("heap_freed_twice", "CALL.ABS.NOINC R2"),
+        ("copied", None),  # ptxas made two stores of its one
+    ],
+)
+def test_the_machine_instruction_is_the_one_that_does_the_access(case, instruction):
+    (finding,) = run(nvcc("engine/faults.cu"), case).findings
+    assert finding.get("sass", {}).get("instruction") == instruction
+
+
 def test_a_gpu_that_would_compile_the_ptx_has_no_machine_instruction(faults):
     (finding,) = run("--arch", "sm_120", faults, "overrun").findings
     assert "sass" not in finding
