@@ -34,7 +34,11 @@ def learn_all(oracle: Oracle, forms: list[Form]) -> None:
                 waiting.append((learning, learning.send([next(answers) for _ in words])))
             except StopIteration:
                 continue
-        print(f"\r{oracle.probes} words asked, {len(waiting):4} opcodes to go", end="", file=sys.stderr)
+        print(
+            f"\r{oracle.probes} words asked, {len(waiting):4} opcodes to go",
+            end="",
+            file=sys.stderr,
+        )
     print(file=sys.stderr)
 
 
@@ -42,11 +46,15 @@ def report_gaps(form: Form, is_written: bool) -> None:
     gaps = sum(table.is_hopeless or bool(table.conflicts()) for table in form.tables())
     if gaps or not is_written:
         extent = "partly" if is_written else "wholly"
-        print(f"{form.seed.text.words[0]} ({form.seed.word:#x}) is {extent} unknown", file=sys.stderr)
+        print(
+            f"{form.seed.text.words[0]} ({form.seed.word:#x}) is {extent} unknown", file=sys.stderr
+        )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("architectures", type=lambda text: text.split(","))
     parser.add_argument("files", type=Path, nargs="*")
     options = parser.parse_args()
@@ -58,7 +66,9 @@ def main() -> None:
     learn_all(oracle, forms)
 
     writer = Writer(oracle.generation)
-    for form in sorted(forms, key=lambda form: (form.seed.text.words[0], form.seed.word & form.mask)):
+    for form in sorted(
+        forms, key=lambda form: (form.seed.text.words[0], form.seed.word & form.mask)
+    ):
         report_gaps(form, writer.add(form))
     path = TABLES / f"{options.architectures[0].rstrip('af')}.txt"
     path.write_text(writer.text(options.architectures, [file.name for file in options.files]))

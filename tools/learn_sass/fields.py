@@ -43,7 +43,9 @@ def runs_of(bits: list[int]) -> list[tuple[int, int]]:
 
 
 def spell_bits(bits: list[int]) -> str:
-    return ",".join(f"{start}+{count}" if count > 1 else str(start) for start, count in runs_of(bits))
+    return ",".join(
+        f"{start}+{count}" if count > 1 else str(start) for start, count in runs_of(bits)
+    )
 
 
 class Field:
@@ -97,14 +99,18 @@ class Field:
     def state(self, value: int) -> int:
         if value in self.states:
             return value
-        return POWER_OF_TWO if self.states[-1] == POWER_OF_TWO and not value & value - 1 else ORDINARY
+        return (
+            POWER_OF_TWO if self.states[-1] == POWER_OF_TWO and not value & value - 1 else ORDINARY
+        )
 
     def put_in_state(self, word: int, state: int, chance: random.Random) -> int:
         if state >= 0:
             return self.write(word, state)
         while True:
             width = len(self.bits)
-            value = 1 << chance.randrange(width) if state == POWER_OF_TWO else chance.getrandbits(width)
+            value = (
+                1 << chance.randrange(width) if state == POWER_OF_TWO else chance.getrandbits(width)
+            )
             if self.state(value) == state:
                 return self.write(word, value)
 
@@ -121,9 +127,14 @@ def value_of(number: str, form: str, sample: Sample) -> int | None:
     return int(digits) if digits.isdigit() else {"RZ": 255, "PT": 7, "UPT": 7}.get(number)
 
 
-def fit_format(form: str, base: Sample, place: tuple[int, int], flips: Mapping[int, Sample]) -> Field | None:
+def fit_format(
+    form: str, base: Sample, place: tuple[int, int], flips: Mapping[int, Sample]
+) -> Field | None:
     operand, index = place
-    kind, number = base.text.operands[operand].kinds[index], base.text.operands[operand].numbers[index]
+    kind, number = (
+        base.text.operands[operand].kinds[index],
+        base.text.operands[operand].numbers[index],
+    )
     value = value_of(number, form, base)
     bit_of: dict[int, int] = {}
     is_signed = False
@@ -146,7 +157,10 @@ def fit_format(form: str, base: Sample, place: tuple[int, int], flips: Mapping[i
 
 
 def keeps_numbers(base: Sample, other: Sample, operand: int) -> bool:
-    return other.text.shape == base.text.shape and other.text.operands[operand].kinds == base.text.operands[operand].kinds
+    return (
+        other.text.shape == base.text.shape
+        and other.text.operands[operand].kinds == base.text.operands[operand].kinds
+    )
 
 
 def find_fields(base: Sample, flips: Mapping[int, Sample]) -> list[Field]:
@@ -155,7 +169,9 @@ def find_fields(base: Sample, flips: Mapping[int, Sample]) -> list[Field]:
     for place, operand in enumerate(base.text.operands):
         alike = {bit: flip for bit, flip in flips.items() if keeps_numbers(base, flip, place)}
         for index, kind in enumerate(operand.kinds):
-            fits = (fit_format(form, base, (place, index), alike) for form in FORMATS.get(kind, [kind]))
+            fits = (
+                fit_format(form, base, (place, index), alike) for form in FORMATS.get(kind, [kind])
+            )
             if best := max(filter(None, fits), key=lambda field: len(field.bits), default=None):
                 found.append(best)
     return found

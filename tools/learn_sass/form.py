@@ -1,10 +1,10 @@
 """Learns one opcode.
 
 Its text is made of parts, each a table: the guard, groups of modifiers, the shape of the operand
-list, and each operand of each shape. Two words that differ in one bit, or in one field's state, show
-which tables depend on that. Every key of every table is then asked for. Last come random words and
-real ones: where one contradicts a table, the way from it to a word that agrees is walked a bit at a
-time, which shows the dependence that was missed.
+list, and each operand of each shape. Two words that differ in one bit, or in one field's state,
+show which tables depend on that. Every key of every table is then asked for. Last come random words
+and real ones: where one contradicts a table, the way from it to a word that agrees is walked a bit
+at a time, which shows the dependence that was missed.
 
 The methods that need nvdisasm are generators. They yield words and are sent the samples, so that
 all opcodes share each call of it.
@@ -25,10 +25,25 @@ Asking = Generator[list[int], list[Sample | None], None]
 Shape = tuple[bool, ...]
 Item = TypeVar("Item")
 
-MOST_ROUNDS = 20
+MOST_ROUNDS = 16
 MOST_REAL_WORDS = 1500
 # Numbers from which one flip may lead to an operand that is hidden, or to a NaN.
-AWKWARD = {"P3", "P5", "P6", "PT", "UP3", "UP5", "UP6", "UPT", "RZ", "URZ", "0x0", "0x1", "0x2", "0x4"}
+AWKWARD = {
+    "P3",
+    "P5",
+    "P6",
+    "PT",
+    "UP3",
+    "UP5",
+    "UP6",
+    "UPT",
+    "RZ",
+    "URZ",
+    "0x0",
+    "0x1",
+    "0x2",
+    "0x4",
+}
 
 
 class Form:
@@ -66,7 +81,9 @@ class Form:
         self.mnemonic.note(sample.text.words)
         self.varying |= sample.word ^ self.seed.word
 
-    def ask(self, words: list[int]) -> Generator[list[int], list[Sample | None], list[Sample | None]]:
+    def ask(
+        self, words: list[int]
+    ) -> Generator[list[int], list[Sample | None], list[Sample | None]]:
         answers = (yield words) if words else []
         for sample in filter(None, answers):
             self.add(sample)
@@ -87,6 +104,13 @@ class Form:
                     used |= match
         return [field for index, field in enumerate(self.fields) if used >> index & 1]
 
+    def moved_fields(self, a: Sample, b: Sample) -> list[Field]:
+        return [
+            field
+            for field in self.used_fields(a, b)
+            if a.states[field.index] != b.states[field.index]
+        ]
+
     def match(self, sample: Sample) -> list[object]:
         """Returns the places of its numbers that no field gives."""
         givers: dict[str, int] = {}
@@ -97,7 +121,9 @@ class Form:
             givers[number] = givers.get(number, 0) | 1 << field.index
             sample.states.append(field.state(value))
         operands = sample.text.operands
-        sample.matches = [tuple([givers.get(n, 0) for n in operand.numbers]) for operand in operands]
+        sample.matches = [
+            tuple([givers.get(n, 0) for n in operand.numbers]) for operand in operands
+        ]
         return [
             (sample.text.shape, place, operands[place].kinds, matches.index(0))
             for place, matches in enumerate(sample.matches)
@@ -108,7 +134,9 @@ class Form:
         """The first flips show which bits are numbers; with those made ordinary, the second fit."""
         bits = number_bits(base, (yield from self.flip(base)))
         cleared = base.word & ~sum(1 << bit for bit in bits)
-        words = [cleared | sum((self.chance.random() < 0.35) << bit for bit in bits) for _ in range(10)]
+        words = [
+            cleared | sum((self.chance.random() < 0.35) << bit for bit in bits) for _ in range(10)
+        ]
         answers = yield from self.ask(words)
 
         def awkwardness(sample: Sample) -> tuple[bool, int, int]:
@@ -142,7 +170,10 @@ class Form:
         for shape in [shape for shape in self.of_shape if shape not in self.explored]:
             self.explored.add(shape)
             matched = [sample for sample in self.of_shape[shape][:300] if sample.matches]
-            base = max(matched, key=lambda s: sum(s.states[f.index] == ORDINARY for f in self.used_fields(s)))
+            base = max(
+                matched,
+                key=lambda s: sum(s.states[f.index] == ORDINARY for f in self.used_fields(s)),
+            )
             moves = [(field, state) for field in self.used_fields(base) for state in field.states]
             words = [field.put_in_state(base.word, state, self.chance) for field, state in moves]
             self.pairs += [(base, moved) for moved in (yield from self.ask(words)) if moved]
@@ -155,14 +186,11 @@ class Form:
             tables.append(self.mnemonic.join(a.text.words, b.text.words))
         if a.text.shape != b.text.shape:
             tables.append(self.shapes)
-        for table in [self.guard, *(self.operands[a.text.shape] if a.text.shape == b.text.shape else [])]:
-            place = table.place
-            if a.text.operands[place] != b.text.operands[place] and not table.agree(table.entry_of(a), b):
-                tables.append(table)
+        operands = self.operands[a.text.shape] if a.text.shape == b.text.shape else []
+        tables += [table for table in [self.guard, *operands] if table.tells_apart(a, b)]
         if not tables:
             return
-        changed = a.word ^ b.word
-        moved = [f for f in self.used_fields(a, b) if f.mask & changed and a.states[f.index] != b.states[f.index]]
+        changed, moved = a.word ^ b.word, self.moved_fields(a, b)
         for field in moved:
             changed &= ~field.mask
         for table in tables:
@@ -170,16 +198,21 @@ class Form:
                 table.depend_on(changed, moved)
 
     def ask_and_walk(self, wanted: list[int], conflicts: list[tuple[Sample, Sample]]) -> Asking:
-        """Walks from one word of a conflict to the other, by the likeliest legal bits first."""
+        """Walks from one word of a conflict to the other, with the likeliest culprits last."""
         ways = []
         for start, end in conflicts:
             bits = bits_in(start.word ^ end.word)
-            bits.sort(key=lambda bit: (self.delicate >> bit & 1, self.chance.random()))
+            late = self.delicate | self.shapes.bits
+            for field in self.moved_fields(start, end):
+                late |= field.mask
+            bits.sort(key=lambda bit: (late >> bit & 1, self.chance.random()))
             words = [start.word]
             for bit in bits:
                 words.append(words[-1] ^ 1 << bit)
             ways.append((start, words[1:]))
-        answers = iter((yield from self.ask([word for _, words in ways for word in words] + wanted)))
+        answers = iter(
+            (yield from self.ask([word for _, words in ways for word in words] + wanted))
+        )
         for last, words in ways:
             last_of_shape = {last.text.shape: last}
             for step in filter(None, [next(answers) for _ in words]):
@@ -203,7 +236,7 @@ class Form:
 
     def random_words(self, count: int) -> list[int]:
         witnesses = [[entry.witness for entry in table.entries.values()] for table in self.tables()]
-        words = []
+        words: list[int] = []
         for _ in range(count):
             base = self.chance.choice(self.chance.choice(witnesses))
             flips = rare = self.chance.getrandbits(128)
@@ -247,9 +280,12 @@ class Form:
         for _ in range(MOST_ROUNDS):
             yield from self.digest()
             tables = [table for table in self.tables() if not table.is_hopeless]
-            conflicts = [pair for table in tables for pair in self.some_of(table.conflicts(), 3)]
-            settled = [table for table in tables if not table.conflicts()]
-            words = [self.word_with_key(table, key) for table in settled for key in table.wanted_keys()]
+            found = {table: table.conflicts() for table in tables}
+            conflicts = [pair for pairs in found.values() for pair in self.some_of(pairs, 3)]
+            settled = [table for table in tables if not found[table]]
+            words = [
+                self.word_with_key(table, key) for table in settled for key in table.wanted_keys()
+            ]
             quiet_rounds = 0 if conflicts else quiet_rounds + 1
             if 1 <= quiet_rounds <= 2:
                 words += self.random_words(200 if self.real else 60)

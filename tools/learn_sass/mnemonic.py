@@ -45,7 +45,9 @@ class Mnemonic:
     def put_in_order(self) -> None:
         """Groups whose words come between each other's are merged."""
         while True:
-            before: dict[WordsTable, dict[WordsTable, None]] = {table: {} for table in self.tables()}
+            before: dict[WordsTable, dict[WordsTable, None]] = {
+                table: {} for table in self.tables()
+            }
             for words in self.seen:
                 for left, right in pairwise(self.table_of[word] for word in words):
                     if left is not right:

@@ -15,7 +15,10 @@ MOST_BYTES_A_FILE = 32 << 20
 
 
 def code_sections(cubin: bytes) -> Iterator[bytes]:
-    (start,), (size, count, names) = struct.unpack_from("<Q", cubin, 40), struct.unpack_from("<3H", cubin, 58)
+    (start,), (size, count, names) = (
+        struct.unpack_from("<Q", cubin, 40),
+        struct.unpack_from("<3H", cubin, 58),
+    )
     headers = [struct.unpack_from("<IIQQQQ", cubin, start + index * size) for index in range(count)]
     for name, _, _, _, offset, length in headers:
         if cubin.startswith(b".text.", headers[names][4] + name):
@@ -32,12 +35,18 @@ def words_in(code: bytes, generation: Generation) -> set[int]:
     }
 
 
-def read_real_words(files: list[Path], architectures: list[str], generation: Generation) -> list[int]:
+def read_real_words(
+    files: list[Path], architectures: list[str], generation: Generation
+) -> list[int]:
     words: set[int] = set()
     for file in files:
         with tempfile.TemporaryDirectory() as folder:
             endings = ",".join(f".{name}.cubin" for name in architectures)
-            subprocess.run(["cuobjdump", "-xelf", endings, file.resolve(strict=True)], cwd=folder, capture_output=True)
+            subprocess.run(
+                ["cuobjdump", "-xelf", endings, file.resolve(strict=True)],
+                cwd=folder,
+                capture_output=True,
+            )
             cubins = sorted(Path(folder).iterdir())
             sections = [code for path in cubins for code in code_sections(path.read_bytes())]
         random.Random(0).shuffle(sections)
@@ -91,5 +100,7 @@ def find_forms(oracle: Oracle, real_words: list[int]) -> list[Form]:
             if names == {name} and taken.isdisjoint(others):
                 mask, values = mask & ~(1 << bit), values + others
         taken.update(values)
-        forms.append(Form(generation, mask, found[value], [word for v in values for word in real.get(v, [])]))
+        forms.append(
+            Form(generation, mask, found[value], [word for v in values for word in real.get(v, [])])
+        )
     return forms

@@ -21,7 +21,7 @@ TRIES = 3
 class Entry:
     witness: Sample
     value: Hashable
-    # Of each number in an operand: the fields that have always given it; its text, if that is fixed.
+    # Of each number in an operand: the fields that have always given it, and its text if fixed.
     matches: tuple[int, ...] = ()
     literals: tuple[str | None, ...] = ()
     count: int = 1
@@ -149,10 +149,35 @@ class OperandTable(Table):
         if found == entry.matches and all(found) and not any(entry.literals):
             return True
         matches = tuple([a & b for a, b in zip(entry.matches, found, strict=True)])
-        literals = tuple([a if a == b else None for a, b in zip(entry.literals, operand.numbers, strict=True)])
+        literals = tuple(
+            [a if a == b else None for a, b in zip(entry.literals, operand.numbers, strict=True)]
+        )
         if not all(match or literal for match, literal in zip(matches, literals, strict=True)):
             return False
         if matches != entry.matches:
             entry.witness = sample
         entry.matches, entry.literals = matches, literals
         return True
+
+    def tells_apart(self, a: Sample, b: Sample) -> bool:
+        place = self.place
+        is_same = (
+            a.matches[place] == b.matches[place]
+            and a.text.operands[place] == b.text.operands[place]
+        )
+        return not is_same and not self.agree(self.entry_of(a), b)
+
+    def conflicts(self) -> list[tuple[Sample, Sample]]:
+        """A witness whose number several fields give may agree with its rival, unlike others."""
+        pairs = []
+        for witness, rival in super().conflicts():
+            alike = (
+                sample
+                for sample in self.samples
+                if sample.matches and self.key(sample) == self.key(rival)
+            )
+            partners = itertools.chain([witness], alike)
+            pairs.append(
+                (next((p for p in partners if self.tells_apart(p, rival)), witness), rival)
+            )
+        return pairs

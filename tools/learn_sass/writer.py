@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .fields import ORDINARY, POWER_OF_TWO, Field, runs_of, spell_bits
 from .form import Form
-from .generation import Generation, bits_in
+from .generation import Generation, bits_in, mask_of
 from .tables import Entry, Key, Table
 
 # The bits that must be 1 and 0, the conditions on fields, and the text.
@@ -18,15 +18,15 @@ def spell_number(value: int) -> str:
 
 def spell_row(row: Row) -> str:
     ones, zeros, others, text = row
-    conditions = [
-        f"{spell_bits(list(range(start, start + count)))}={spell_number(ones >> start & (1 << count) - 1)}"
-        for start, count in runs_of(bits_in(ones | zeros))
-    ]
+    conditions = []
+    for start, count in runs_of(bits_in(ones | zeros)):
+        value = ones >> start & mask_of(0, count)
+        conditions.append(f"{spell_bits(bits_in(mask_of(start, count)))}={spell_number(value)}")
     return " ".join([*conditions, *others, "->", text]).rstrip()
 
 
 def conditions_for(field: Field, states: list[int]) -> list[tuple[str, ...]]:
-    """Alternatives that do not overlap, and together mean that the field is in one of the states."""
+    """Alternatives that do not overlap, and together say that it is in one of the states."""
     bits = spell_bits(field.bits)
 
     def unless(values: list[int]) -> tuple[str, ...]:
@@ -102,7 +102,9 @@ class Writer:
             assert isinstance(entry.value, tuple)
             numbers = []
             for match, literal in zip(entry.matches, entry.literals, strict=True):
-                givers = sorted(bits_in(match), key=lambda i: (certain[1 << i], len(form.fields[i].bits)))
+                givers = sorted(
+                    bits_in(match), key=lambda i: (certain[1 << i], len(form.fields[i].bits))
+                )
                 numbers.append(str(form.fields[givers[-1]]) if givers else str(literal))
             return "".join(a + b for a, b in zip(entry.value, [*numbers, ""], strict=True))
 
@@ -115,7 +117,9 @@ class Writer:
             if None not in operands:
                 lists[shape] = ", ".join(map(str, operands))
         guard = self.refer_to_operand("g", form, form.guard)
-        words = [self.refer("m", table, lambda entry: str(entry.value)) for table in form.mnemonic.order]
+        words = [
+            self.refer("m", table, lambda entry: str(entry.value)) for table in form.mnemonic.order
+        ]
         shapes = self.refer("s", form.shapes, lambda entry: lists.get(entry.value))
         if guard is None or shapes is None or None in words:
             return False
