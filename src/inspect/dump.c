@@ -8,6 +8,7 @@
 #include "inspect/dump_code.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define CODE_PREFIX ".text."
 
@@ -207,13 +208,12 @@ static enum wg_status dump_object(struct wg_dump *dump, const struct wg_containe
 
 static void add_member(struct wg_text *out, const char *archive, const char *member)
 {
-    char *absolute = realpath(archive, NULL);
-    wg_text_add(out, "\nmember ");
-    wg_text_add_printable(out, wg_view_of(absolute ? absolute : archive));
-    wg_text_add(out, ":");
-    wg_text_add_printable(out, wg_view_of(member));
-    wg_text_add(out, ":\n");
-    free(absolute);
+    char *folder = *archive == '/' ? NULL : getcwd(NULL, 0);
+    struct wg_text name = {0};
+    wg_text_printf(&name, "%s%s%s:%s:", folder ? folder : "", folder ? "/" : "", archive, member);
+    add_line(out, "\nmember ", wg_view_of(wg_text_string(&name)));
+    wg_text_clear(&name);
+    free(folder);
 }
 
 static enum wg_status dump_objects(struct wg_dump *dump, const struct wg_gpu_code *code,
