@@ -16,7 +16,7 @@ from collections.abc import Generator
 from typing import TypeVar
 
 from .fields import ORDINARY, Field, find_fields, number_bits
-from .generation import Generation, bits_in
+from .generation import Generation, bits_in, subsets_of
 from .mnemonic import Mnemonic
 from .oracle import Sample
 from .tables import Key, OperandTable, ShapeTable, Table
@@ -49,6 +49,7 @@ AWKWARD = {
 class Form:
     def __init__(self, generation: Generation, mask: int, seed: Sample, real: list[int]) -> None:
         self.mask, self.seed, self.real = mask, seed, real
+        self.lent: list[int] = []  # real words of related opcodes, given this one
         self.free = bits_in(generation.shown & ~mask)
         self.chance = random.Random(seed.word & mask)
         self.samples: list[Sample] = []
@@ -194,7 +195,9 @@ class Form:
         for field in moved:
             changed &= ~field.mask
         for table in tables:
-            if table.key(a) == table.key(b) and changed.bit_count() <= 3:
+            # Where every word between them is illegal, all of their bits must take the blame.
+            most = min(2 + 2 * table.stuck_rounds, 10)
+            if table.key(a) == table.key(b) and changed.bit_count() <= most:
                 table.depend_on(changed, moved)
 
     def ask_and_walk(self, wanted: list[int], conflicts: list[tuple[Sample, Sample]]) -> Asking:
@@ -260,12 +263,17 @@ class Form:
         words = list({word & others: word for word in self.real}.values())
         return self.some_of(words, MOST_REAL_WORDS) + self.some_of(self.real, 100)
 
+    def joint_flips(self) -> list[int]:
+        """Bits that cannot change alone may change together, as a conversion's two types do."""
+        stuck = self.some_of(bits_in(self.delicate & ~self.varying), 8)
+        return [self.seed.word ^ flips for flips in subsets_of(sum(1 << bit for bit in stuck))[1:]]
+
     def digest(self) -> Asking:
         """Brings the tables up to date with the samples."""
         while self.matched < len(self.samples) or len(self.explored) < len(self.of_shape):
             yield from self.explain_numbers()
             yield from self.explore_shapes()
-        for a, b in self.pairs:
+        for a, b in sorted(self.pairs, key=lambda pair: (pair[0].word ^ pair[1].word).bit_count()):
             self.note_dependences(a, b)
         self.pairs = []
         self.mnemonic.put_in_order()
@@ -275,13 +283,15 @@ class Form:
     def learn(self) -> Asking:
         yield from self.find_fields_near(self.seed)
         yield from self.digest()
-        yield from self.ask(self.real_words())
+        yield from self.ask(self.real_words() + self.lent + self.joint_flips())
         quiet_rounds = 0
         for _ in range(MOST_ROUNDS):
             yield from self.digest()
             tables = [table for table in self.tables() if not table.is_hopeless]
             found = {table: table.conflicts() for table in tables}
             conflicts = [pair for pairs in found.values() for pair in self.some_of(pairs, 3)]
+            for table, pairs in found.items():
+                table.stuck_rounds += bool(pairs)
             settled = [table for table in tables if not found[table]]
             words = [
                 self.word_with_key(table, key) for table in settled for key in table.wanted_keys()

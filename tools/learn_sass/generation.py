@@ -11,6 +11,13 @@ def bits_in(mask: int) -> list[int]:
     return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
 
 
+def subsets_of(mask: int) -> list[int]:
+    values = [0]
+    for bit in bits_in(mask):
+        values += [value | 1 << bit for value in values]
+    return values
+
+
 # Stalls and barriers change no text, and most of their values are illegal with most opcodes. So
 # every word is given the same: a stall of one and no barriers. Yield and the reuse flags do show.
 YIELD = 1 << 109
@@ -24,6 +31,7 @@ class Generation:
     nop: int
     opcode: int  # the bits that may tell opcodes apart
     loose_opcode: int  # those of them that short opcodes leave to operands
+    variant: int  # those that mostly say whether a source is a register, a number or a constant
 
     @property
     def shown(self) -> int:
@@ -34,8 +42,8 @@ class Generation:
         return word & self.shown | SCHEDULE
 
 
-MAXWELL = Generation(8, 0x50B0000000070F00, mask_of(48, 16), mask_of(48, 11))
-VOLTA = Generation(16, 0x7918, mask_of(0, 12) | 1 << 91, 0)
+MAXWELL = Generation(8, 0x50B0000000070F00, mask_of(48, 16), mask_of(48, 11), mask_of(59, 4))
+VOLTA = Generation(16, 0x7918, mask_of(0, 12) | 1 << 91, 0, mask_of(9, 3) | 1 << 91)
 
 
 def generation_of(architecture: str) -> Generation:

@@ -11,6 +11,7 @@ from .text import Text, parse
 LINE = re.compile(r"^\s+/\*([0-9a-f]+)\*/\s+([^;\n]*[^;\s])\s*;", re.MULTILINE)
 BAD_ADDRESS = re.compile(r"at address 0x([0-9a-f]+)")
 BATCH = 90000
+START = mask_of(0, 63)
 
 
 @dataclass(slots=True)
@@ -61,7 +62,10 @@ class Oracle:
     def ask_batch(self, words: list[int]) -> list[Sample | None]:
         """One illegal word silences nvdisasm, but it names them: ask again with NOPs there."""
         index_of = {self.address_of(index): index for index in range(len(words))}
-        asked, illegal = list(words), set[int]()
+        # It refuses a word that starts with 63 zeros without naming it, which costs a long search.
+        illegal = {index for index, word in enumerate(words) if not word & START}
+        nop = self.generation.plain(self.generation.nop | YIELD)
+        asked = [nop if index in illegal else word for index, word in enumerate(words)]
         while (done := self.run(asked)).returncode:
             addresses = (int(address, 16) for address in BAD_ADDRESS.findall(done.stderr))
             named = {index_of[address] for address in addresses if address in index_of} - illegal
@@ -69,7 +73,7 @@ class Oracle:
                 return self.ask_halves(words, done.stderr)
             illegal |= named
             for index in named:
-                asked[index] = self.generation.plain(self.generation.nop | YIELD)
+                asked[index] = nop
 
         answers: list[Sample | None] = [None] * len(words)
         for digits, line in LINE.findall(done.stdout):

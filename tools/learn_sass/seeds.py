@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .form import Form
-from .generation import YIELD, Generation, bits_in, mask_of
+from .generation import YIELD, Generation, bits_in, mask_of, subsets_of
 from .oracle import Oracle, Sample
 
 MOST_BYTES_A_FILE = 32 << 20
+MODIFIERS = mask_of(72, 33)  # where they mostly are, since Volta
 
 
 def code_sections(cubin: bytes) -> Iterator[bytes]:
@@ -58,13 +59,6 @@ def read_real_words(
     return sorted(set(map(generation.plain, words)))
 
 
-def subsets_of(mask: int) -> list[int]:
-    values = [0]
-    for bit in bits_in(mask):
-        values += [value | 1 << bit for value in values]
-    return values
-
-
 def sweep(oracle: Oracle, real: dict[int, list[int]]) -> dict[int, Sample]:
     """A legal word for each value of the opcode's bits that has one, under a few fillings."""
     generation, chance = oracle.generation, random.Random(0)
@@ -74,11 +68,33 @@ def sweep(oracle: Oracle, real: dict[int, list[int]]) -> dict[int, Sample]:
         words = []
         for value in subsets_of(generation.opcode):
             sparse = chance.getrandbits(105) & chance.getrandbits(105) if attempt else 0
-            # nvdisasm refuses opcode 0 without saying where, which would cost a long search.
-            if value not in found and value & ~(1 << 91):
+            if value not in found:
                 words.append(generation.plain(sparse & ~generation.opcode | value | YIELD))
         found |= {sample.word & generation.opcode: sample for sample in oracle.ask(words) if sample}
-    return found
+    # An opcode whose legal words are too rare for that may have a variant that was found.
+    changes = subsets_of(generation.variant)
+    words = [
+        s.word ^ change for v, s in found.items() for change in changes if v ^ change not in found
+    ]
+
+    return {
+        sample.word & generation.opcode: sample for sample in oracle.ask(words) if sample
+    } | found
+
+
+def lend_words(forms: list[Form]) -> None:
+    """Opcodes of one name mostly share their modifiers, some of which are legal only together."""
+    by_name: dict[str, list[Form]] = {}
+    for form in forms:
+        by_name.setdefault(form.seed.text.words[0], []).append(form)
+    for family in by_name.values():
+        words = [word for form in family for word in form.some_of(form.real, 20000)]
+        words += [form.seed.word for form in family]
+        unlike = list({word & MODIFIERS: word for word in words}.values())
+        for form in family:
+            form.lent = [
+                word & ~form.mask | form.seed.word & form.mask for word in form.some_of(unlike, 100)
+            ]
 
 
 def find_forms(oracle: Oracle, real_words: list[int]) -> list[Form]:
@@ -103,4 +119,5 @@ def find_forms(oracle: Oracle, real_words: list[int]) -> list[Form]:
         forms.append(
             Form(generation, mask, found[value], [word for v in values for word in real.get(v, [])])
         )
+    lend_words(forms)
     return forms

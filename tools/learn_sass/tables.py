@@ -38,6 +38,7 @@ class Table:
         self.tries: Counter[Key] = Counter()
         self.entries: dict[Key, Entry] = {}
         self.filled = 0
+        self.stuck_rounds = 0  # with a conflict, since it last gained a dependence
 
     @property
     def is_hopeless(self) -> bool:
@@ -54,6 +55,7 @@ class Table:
             self.bits |= bits
             self.fields += new
             self.tries.clear()
+            self.stuck_rounds = 0
             self.forget()
 
     def key(self, sample: Sample) -> Key:
