@@ -157,10 +157,10 @@ def fit_format(
 
 
 def keeps_numbers(base: Sample, other: Sample, operand: int) -> bool:
-    return (
-        other.text.shape == base.text.shape
-        and other.text.operands[operand].kinds == base.text.operands[operand].kinds
-    )
+    """A modifier that changes how a number is read, such as .U32, is no part of its field."""
+    a, b = base.text, other.text
+    is_alike = a.shape == b.shape and a.words == b.words
+    return is_alike and a.operands[operand].kinds == b.operands[operand].kinds
 
 
 def find_fields(base: Sample, flips: Mapping[int, Sample]) -> list[Field]:

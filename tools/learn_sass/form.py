@@ -25,7 +25,8 @@ Asking = Generator[list[int], list[Sample | None], None]
 Shape = tuple[bool, ...]
 Item = TypeVar("Item")
 
-MOST_ROUNDS = 16
+EXPLORING_ROUNDS = 16
+MOST_ROUNDS = 26  # the last ones only settle conflicts, so that they bring no new ones
 MOST_REAL_WORDS = 1500
 # Numbers from which one flip may lead to an operand that is hidden, or to a NaN.
 AWKWARD = {
@@ -285,7 +286,7 @@ class Form:
         yield from self.digest()
         yield from self.ask(self.real_words() + self.lent + self.joint_flips())
         quiet_rounds = 0
-        for _ in range(MOST_ROUNDS):
+        for done in range(MOST_ROUNDS):
             yield from self.digest()
             tables = [table for table in self.tables() if not table.is_hopeless]
             found = {table: table.conflicts() for table in tables}
@@ -299,6 +300,8 @@ class Form:
             quiet_rounds = 0 if conflicts else quiet_rounds + 1
             if 1 <= quiet_rounds <= 2:
                 words += self.random_words(200 if self.real else 60)
+            if done >= EXPLORING_ROUNDS:
+                words = []
             if not words and not conflicts:
                 return
             yield from self.ask_and_walk(words, conflicts)
