@@ -67,6 +67,7 @@ class Form:
         self.failures: Counter[object] = Counter()  # to find a field, by the number's place
         self.pairs: list[tuple[Sample, Sample]] = []
         self.explored: set[Shape] = set()
+        self.explored_words = set(seed.text.words)
         self.add(seed)
 
     def tables(self) -> list[Table]:
@@ -182,6 +183,18 @@ class Form:
             if len(self.explored) > 1:
                 yield from self.flip(base)
 
+    def explore_modifiers(self) -> Asking:
+        """A bit may matter beside one modifier only, as with the kind of a BAR.RED."""
+        flips: list[tuple[Sample, int]] = []
+        for table in self.mnemonic.tables():
+            for base in [entry.witness for entry in table.entries.values()]:
+                if not self.explored_words.issuperset(base.text.words):
+                    self.explored_words.update(base.text.words)
+                    numbers = {bit for field in self.used_fields(base) for bit in field.bits}
+                    flips += [(base, bit) for bit in self.free if bit not in numbers]
+        answers = yield from self.ask([base.word ^ 1 << bit for base, bit in flips])
+        self.pairs += [(base, flip) for (base, _), flip in zip(flips, answers, strict=True) if flip]
+
     def note_dependences(self, a: Sample, b: Sample) -> None:
         tables: list[Table] = []
         if a.text.words != b.text.words:
@@ -288,6 +301,9 @@ class Form:
         quiet_rounds = 0
         for done in range(MOST_ROUNDS):
             yield from self.digest()
+            if done < EXPLORING_ROUNDS:
+                yield from self.explore_modifiers()
+                yield from self.digest()
             tables = [table for table in self.tables() if not table.is_hopeless]
             found = {table: table.conflicts() for table in tables}
             conflicts = [pair for pairs in found.values() for pair in self.some_of(pairs, 3)]
