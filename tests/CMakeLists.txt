@@ -27,6 +27,9 @@ add_executable(run_ptx cli/run_ptx.c)
 target_include_directories(run_ptx PRIVATE "${PROJECT_SOURCE_DIR}/examples")
 target_link_libraries(run_ptx PRIVATE cudart13)
 
+add_executable(rewrite_ptx cli/rewrite_ptx.c)
+target_link_libraries(rewrite_ptx PRIVATE wg_gpu)
+
 add_executable(walk_binary cli/walk_binary.c)
 target_link_libraries(walk_binary PRIVATE libwarpglass)
 

@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,10 +27,18 @@ void wg_text_add(struct wg_text *text, const char *string)
 
 void wg_text_printf(struct wg_text *text, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    wg_text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+void wg_text_vprintf(struct wg_text *text, const char *format, va_list given)
+{
     for (size_t room = 64;;) {
         char *end = make_room(text, room);
         va_list arguments;
-        va_start(arguments, format);
+        va_copy(arguments, given);
         int written = vsnprintf(end, room + 1, format, arguments);
         va_end(arguments);
 

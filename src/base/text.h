@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 /* Text that someone else owns, with no terminating NUL. */
@@ -38,6 +39,7 @@ struct wg_text {
 void wg_text_append(struct wg_text *text, const void *data, size_t length);
 void wg_text_add(struct wg_text *text, const char *string);
 void wg_text_printf(struct wg_text *text, const char *format, ...) WG_PRINTF(2, 3);
+void wg_text_vprintf(struct wg_text *text, const char *format, va_list given) WG_PRINTF(2, 0);
 
 /*
  * For text that came from a user's file: adds it as valid UTF-8 that cannot steer a terminal.

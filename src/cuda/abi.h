@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 
-/* The errors that we give; errors.def has them all. The driver API uses the same numbers. */
+/* The errors that we give; device/errors.h knows them all. The driver API uses the same numbers. */
 enum wg_cuda_code {
     WG_CUDA_SUCCESS = 0,
     WG_CUDA_INVALID_VALUE = 1,

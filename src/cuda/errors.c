@@ -5,54 +5,19 @@
 #include "cuda/driver/calls.h"
 #include "cuda/runtime.h"
 
-struct description {
-    int code;
-    const char *name, *text;
-};
-
-/* Each list ends with what is said of an unknown code. */
-#define ERROR(number, name, text) {number, #name, text},
-static const struct description runtime_errors[] = {
-#include "cuda/errors.def"
-    {-1, "unrecognized error code", "unrecognized error code"},
-};
-
-static const struct description driver_errors[] = {
-#include "cuda/driver/errors.def"
-    {-1, NULL, NULL},
-};
-#undef ERROR
-
-static const struct description *describe(const struct description *list, int code)
-{
-    while (list->code != code && list->code >= 0)
-        list++;
-    return list;
-}
-
-struct wg_api_error wg_runtime_error(int code)
-{
-    const struct description *error = describe(runtime_errors, code);
-    return (struct wg_api_error){code, error->name, error->text};
-}
-
 struct wg_api_error wg_error_of_call(int code)
 {
-    struct wg_api_error error = wg_runtime_error(code);
-    if (!wg_call_is_driver())
-        return error;
-    const struct description *own = describe(driver_errors, code);
-    return (struct wg_api_error){code, own->name, own->text ? own->text : error.text};
+    return wg_call_is_driver() ? wg_driver_error(code) : wg_runtime_error(code);
 }
 
 const char *wg_cuda_get_error_name(int code)
 {
-    return describe(runtime_errors, code)->name;
+    return wg_runtime_error(code).name;
 }
 
 const char *wg_cuda_get_error_string(int code)
 {
-    return describe(runtime_errors, code)->text;
+    return wg_runtime_error(code).text;
 }
 
 /* Programs ask in order to learn whether a code is known, so "no" is not reported. */
@@ -66,14 +31,13 @@ static int give_text(const char **result, const char *text)
 
 int wg_cu_get_error_name(int code, const char **name)
 {
-    return give_text(name, describe(driver_errors, code)->name);
+    return give_text(name, wg_driver_error(code).name);
 }
 
 int wg_cu_get_error_string(int code, const char **text)
 {
-    const struct description *error = describe(driver_errors, code);
-    bool is_shared = error->name && !error->text;
-    return give_text(text, is_shared ? wg_cuda_get_error_string(code) : error->text);
+    struct wg_api_error error = wg_driver_error(code);
+    return give_text(text, error.name ? error.text : NULL);
 }
 
 int wg_cuda_get_last_error(void)

@@ -1,9 +1,7 @@
-/* What the two APIs call their errors. */
+/* The error of the call in progress. */
 #pragma once
 
-#include "device/observer.h"
-
-struct wg_api_error wg_runtime_error(int code);
+#include "device/errors.h"
 
 /* As the API that is being called has it. */
 struct wg_api_error wg_error_of_call(int code);

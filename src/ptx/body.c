@@ -18,8 +18,10 @@ struct parser {
     struct wg_ptx_positions positions;
     WG_ARRAY(struct wg_ptx_instruction) instructions;
     WG_ARRAY(struct wg_ptx_variable *) variables;
+    WG_ARRAY(struct wg_ptx_pragma) pragmas;
     WG_ARRAY(struct wg_ptx_operand) operands; /* a stack of the lists that are being read */
     struct wg_text spelling;
+    bool keeps_unfused;
 };
 
 /* Moves the operands from `first` on off the stack, to where they stay. */
@@ -167,16 +169,10 @@ static enum wg_status parse_operands(struct parser *parser, struct wg_ptx_instru
     return wg_lexer_expect(&parser->lexer, ';');
 }
 
-static const struct wg_ptx_form *parse_form(struct parser *parser, struct wg_view mnemonic)
+static const struct wg_ptx_form *form_spelled(struct parser *parser)
 {
     struct wg_ptx_module *module = parser->module;
-    struct wg_text *spelling = &parser->spelling;
-    spelling->length = 0;
-    wg_text_append(spelling, mnemonic.data, mnemonic.length);
-    while (parser->lexer.kind == WG_TOKEN_DIRECTIVE) { /* inline assembly may space them out */
-        struct wg_view modifier = wg_lexer_next(&parser->lexer);
-        wg_text_printf(spelling, ".%.*s", WG_VIEW_ARGS(modifier));
-    }
+    const struct wg_text *spelling = &parser->spelling;
     void **slot = wg_map_slot(&module->forms_by_spelling, spelling->data, spelling->length);
     if (!*slot) {
         struct wg_ptx_form form =
@@ -186,22 +182,108 @@ static const struct wg_ptx_form *parse_form(struct parser *parser, struct wg_vie
     return *slot;
 }
 
+static const struct wg_ptx_form *parse_form(struct parser *parser, struct wg_view mnemonic)
+{
+    struct wg_text *spelling = &parser->spelling;
+    spelling->length = 0;
+    wg_text_append(spelling, mnemonic.data, mnemonic.length);
+    while (parser->lexer.kind == WG_TOKEN_DIRECTIVE) { /* inline assembly may space them out */
+        struct wg_view modifier = wg_lexer_next(&parser->lexer);
+        wg_text_printf(spelling, ".%.*s", WG_VIEW_ARGS(modifier));
+    }
+    const struct wg_ptx_form *form = form_spelled(parser);
+    /* Printed again, it must tell another assembler what the first one's flags said. */
+    if (parser->keeps_unfused && form->opcode == WG_PTX_OP_MUL &&
+        wg_ptx_type_class(form->type) == WG_PTX_FLOAT && wg_ptx_choice(form, "rn rz rm rp") < 0) {
+        spelling->length = 0;
+        wg_text_printf(spelling, "mul.rn%s", form->spelling + strlen("mul"));
+        return form_spelled(parser);
+    }
+    return form;
+}
+
+/* Puts a variable like `formal` in the place of `actual`, and gives the copy between the two. */
+static struct wg_ptx_instruction pass_in_variable(struct parser *parser,
+                                                  struct wg_ptx_instruction call,
+                                                  const struct wg_ptx_variable *formal,
+                                                  struct wg_ptx_operand *actual, bool is_result)
+{
+    struct wg_arena *arena = &parser->module->arena;
+    struct wg_ptx_variable *variable = wg_arena_copy(arena, formal, 1, sizeof *formal);
+    variable->space = WG_PTX_PARAM;
+    variable->index = (uint32_t)parser->variables.count;
+    WG_PUSH(&parser->variables, variable);
+
+    struct wg_ptx_operand operands[2];
+    operands[!is_result] = *actual;
+    operands[is_result] = *actual =
+        (struct wg_ptx_operand){.kind = WG_PTX_VARIABLE, .variable = variable};
+    operands[is_result].is_address = true;
+    parser->spelling.length = 0;
+    wg_text_printf(&parser->spelling, "%s.param.%s", is_result ? "ld" : "st",
+                   wg_ptx_type_text(formal->type));
+    call.form = form_spelled(parser);
+    call.operands = wg_arena_copy(arena, operands, 2, sizeof *operands);
+    call.operand_count = 2;
+    return call;
+}
+
+/* A call may pass registers and constants. They go through variables, as a compiler's do. */
+static void add_call(struct parser *parser, struct wg_ptx_instruction instruction)
+{
+    const struct wg_ptx_function *callee = wg_ptx_callee(&instruction);
+    struct wg_ptx_call call = wg_ptx_call_of(&instruction);
+    size_t results = call.results->count, arguments = call.arguments->count;
+    bool fits = callee->result_count == results && callee->parameter_count == results + arguments;
+    for (size_t i = 0; fits && i < arguments; i++)
+        if (call.arguments->elements[i].kind != WG_PTX_VARIABLE)
+            WG_PUSH(&parser->instructions,
+                    pass_in_variable(parser, instruction, &callee->parameters[results + i],
+                                     &call.arguments->elements[i], false));
+    WG_PUSH(&parser->instructions, instruction);
+    for (size_t i = 0; fits && i < results; i++)
+        if (call.results->elements[i].kind == WG_PTX_REGISTER)
+            WG_PUSH(&parser->instructions,
+                    pass_in_variable(parser, instruction, &callee->parameters[i],
+                                     &call.results->elements[i], true));
+}
+
 static enum wg_status parse_instruction(struct parser *parser, struct wg_view mnemonic,
                                         struct wg_ptx_instruction instruction)
 {
+    bool keeps_all = parser->module->keeps_all;
     instruction.form = parse_form(parser, mnemonic);
     instruction.position = parser->positions.current;
-    enum wg_status status =
-        instruction.form->opcode ? parse_operands(parser, &instruction) : WG_UNSUPPORTED;
-    if (status == WG_UNSUPPORTED) {
+    enum wg_status status = instruction.form->opcode || keeps_all
+                                ? parse_operands(parser, &instruction)
+                                : WG_UNSUPPORTED;
+    if (status == WG_UNSUPPORTED && !keeps_all) {
         /* It may never be reached, so this is no reason to give up on its function. */
         struct wg_ptx_form unknown = {.spelling = instruction.form->spelling, .vector = 1};
         instruction.form = wg_arena_copy(&parser->module->arena, &unknown, 1, sizeof unknown);
         parser->operands.count = 0;
         status = wg_lexer_skip_past(&parser->lexer, ';');
     }
-    WG_PUSH(&parser->instructions, instruction);
+    if (wg_ptx_callee(&instruction) && !keeps_all)
+        add_call(parser, instruction);
+    else
+        WG_PUSH(&parser->instructions, instruction);
     return status;
+}
+
+/* Moves past a statement that is only ever printed again. */
+static enum wg_status skip_statement(struct wg_lexer *lexer, struct wg_view *out)
+{
+    const char *start = lexer->start;
+    while (lexer->kind != WG_TOKEN_END && !wg_lexer_at(lexer, ';'))
+        wg_lexer_next(lexer);
+    *out = (struct wg_view){start, (size_t)(lexer->next - start)};
+    return wg_lexer_expect(lexer, ';');
+}
+
+static bool is_at_directive(const struct wg_lexer *lexer, const char *name)
+{
+    return lexer->kind == WG_TOKEN_DIRECTIVE && wg_view_is(lexer->text, name);
 }
 
 static enum wg_status parse_label(struct parser *parser, struct wg_view name)
@@ -211,10 +293,11 @@ static enum wg_status parse_label(struct parser *parser, struct wg_view name)
                                      .index = (uint32_t)parser->instructions.count};
     if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "branchtargets")) {
         WG_TRY(parse_list(parser, WG_PTX_LIST, ';', &meaning));
-    } else if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "callprototype") ||
-               wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "calltargets")) {
+    } else if (is_at_directive(lexer, "callprototype") || is_at_directive(lexer, "calltargets")) {
+        struct wg_view text;
+        WG_TRY(skip_statement(lexer, &text));
         meaning.kind = WG_PTX_PROTOTYPE;
-        WG_TRY(wg_lexer_skip_past(lexer, ';'));
+        meaning.name = wg_arena_strndup(&parser->module->arena, text.data, text.length);
     }
     wg_scope_declare(&parser->scope, name, meaning);
     return WG_OK;
@@ -262,6 +345,7 @@ static enum wg_status parse_variables(struct parser *parser)
         struct wg_ptx_variable *variable = wg_arena_copy(arena, &qualifiers, 1, sizeof qualifiers);
         WG_TRY(wg_ptx_parse_declarator(lexer, arena, variable));
         variable->index = (uint32_t)parser->variables.count;
+        variable->is_in_body = true;
         WG_PUSH(&parser->variables, variable);
         declare_variable(parser, variable);
     } while (wg_lexer_take(lexer, ','));
@@ -273,8 +357,12 @@ static enum wg_status parse_directive(struct parser *parser)
     struct wg_lexer *lexer = &parser->lexer;
     if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "loc"))
         return wg_ptx_parse_loc(lexer, parser->module, &parser->positions);
-    if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "pragma"))
-        return wg_lexer_skip_past(lexer, ';');
+    if (is_at_directive(lexer, "pragma")) {
+        struct wg_ptx_pragma pragma = {.before = (uint32_t)parser->instructions.count};
+        WG_TRY(skip_statement(lexer, &pragma.text));
+        WG_PUSH(&parser->pragmas, pragma);
+        return WG_OK;
+    }
     return wg_view_is(lexer->text, "reg") ? parse_registers(parser) : parse_variables(parser);
 }
 
@@ -312,7 +400,10 @@ static const struct wg_ptx_body *keep_body(const struct parser *parser)
         .register_count = parser->scope.register_types.count,
         .variable_count = parser->variables.count,
         .position = parser->positions.first,
+        .pragma_count = parser->pragmas.count,
     };
+    body.pragmas =
+        wg_arena_copy(arena, parser->pragmas.items, body.pragma_count, sizeof *body.pragmas);
     body.instructions = wg_arena_copy(arena, parser->instructions.items, body.instruction_count,
                                       sizeof *body.instructions);
     body.register_types = wg_arena_copy(arena, parser->scope.register_types.items,
@@ -331,6 +422,7 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
         .lexer = wg_lexer_start(function->body_text, function->body_line, err),
         .module = module,
         .scope.module = module,
+        .keeps_unfused = module->keeps_all && function->unit->is_unfused,
     };
     for (size_t i = 0; i < function->parameter_count; i++)
         declare_variable(&parser, &function->parameters[i]);
@@ -346,6 +438,7 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
     wg_text_clear(&parser.spelling);
     free(parser.instructions.items);
     free(parser.variables.items);
+    free(parser.pragmas.items);
     free(parser.operands.items);
     return status;
 }

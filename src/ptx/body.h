@@ -27,7 +27,7 @@ enum wg_ptx_operand_kind {
     WG_PTX_PAIR,      /* a|b or {a, b}|c: elements */
     WG_PTX_LIST,      /* (a, b), or the labels of a .branchtargets: elements */
     WG_PTX_IMAGE,     /* [handle, {x, y}] or [handle, sampler, {x}]: elements; it is an address */
-    WG_PTX_PROTOTYPE, /* the last operand of an indirect call */
+    WG_PTX_PROTOTYPE, /* the last operand of an indirect call; name: its directive */
 };
 
 /* What a video instruction selects of a register: .b7410 is four parts of 8 bits, 0x7410. */
@@ -58,10 +58,15 @@ struct wg_ptx_operand {
 struct wg_ptx_instruction {
     const struct wg_ptx_form *form;
     const struct wg_ptx_operand *guard; /* NULL if it has none */
-    struct wg_ptx_operand *operands;    /* none are read if the form is not known */
+    struct wg_ptx_operand *operands;    /* of an unknown form, only with keeps_all */
     uint32_t operand_count;
     uint32_t line;                          /* of the PTX text, where the instruction starts */
     const struct wg_ptx_position *position; /* NULL without .loc */
+};
+
+struct wg_ptx_pragma {
+    uint32_t before;     /* the index of an instruction */
+    struct wg_view text; /* with its semicolon */
 };
 
 struct wg_ptx_body {
@@ -74,7 +79,23 @@ struct wg_ptx_body {
     struct wg_ptx_variable **variables;
     size_t variable_count;
     const struct wg_ptx_position *position; /* of the first .loc: the function's own line */
+    const struct wg_ptx_pragma *pragmas;
+    size_t pragma_count;
 };
+
+/* What the instruction writes, if they are registers, and how many. It guesses at unknown forms. */
+const struct wg_ptx_operand *wg_ptx_results(const struct wg_ptx_instruction *instruction,
+                                            size_t *count);
+
+/* call (results), callee, (arguments), prototype; all but the callee may be left out. */
+struct wg_ptx_call {
+    const struct wg_ptx_operand *results, *callee, *arguments; /* an empty list if absent */
+};
+
+struct wg_ptx_call wg_ptx_call_of(const struct wg_ptx_instruction *instruction);
+
+/* The function that an instruction calls by name, or NULL. */
+struct wg_ptx_function *wg_ptx_callee(const struct wg_ptx_instruction *instruction);
 
 /* The bits of an integer or floating-point operand as a value of `type`; false if it has none. */
 bool wg_ptx_constant_bits(const struct wg_ptx_operand *constant, enum wg_ptx_type type,

@@ -41,20 +41,42 @@ static bool reads_marked(const bool *marks, const struct wg_ptx_instruction *ins
     return any;
 }
 
-bool wg_ptx_address_depends_on(const struct wg_ptx_body *body,
-                               const struct wg_ptx_instruction *user,
-                               const struct wg_ptx_instruction *source)
+static void spread(const struct wg_ptx_body *body, bool *marks)
 {
-    bool *marks = wg_alloc(body->register_count, sizeof *marks);
-    for (bool has_spread = mark_results(marks, source); has_spread;) {
+    for (bool has_spread = true; has_spread;) {
         has_spread = false;
         for (size_t i = 0; i < body->instruction_count; i++)
             has_spread |= reads_marked(marks, &body->instructions[i]) &&
                           mark_results(marks, &body->instructions[i]);
     }
+}
+
+bool wg_ptx_address_depends_on(const struct wg_ptx_body *body,
+                               const struct wg_ptx_instruction *user,
+                               const struct wg_ptx_instruction *source)
+{
+    bool *marks = wg_alloc(body->register_count, sizeof *marks);
+    mark_results(marks, source);
+    spread(body, marks);
     bool depends = false;
     for (size_t i = 0; i < user->operand_count; i++)
         depends |= user->operands[i].is_address && is_marked(marks, &user->operands[i]);
     free(marks);
     return depends;
+}
+
+const bool *wg_ptx_find_loaded(const struct wg_ptx_function *function, struct wg_arena *arena)
+{
+    const struct wg_ptx_body *body = function->body;
+    bool *marks = wg_arena_alloc(arena, body->register_count, sizeof *marks);
+    for (size_t i = 0; i < body->instruction_count; i++) {
+        const struct wg_ptx_instruction *instruction = &body->instructions[i];
+        enum wg_ptx_opcode opcode = instruction->form->opcode;
+        if (opcode != WG_PTX_OP_LD && opcode != WG_PTX_OP_LDU && opcode != WG_PTX_OP_ATOM)
+            continue;
+        if (!function->is_kernel || instruction->form->space != WG_PTX_PARAM)
+            mark_results(marks, instruction);
+    }
+    spread(body, marks);
+    return marks;
 }

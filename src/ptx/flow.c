@@ -32,6 +32,11 @@ static enum wg_ptx_effect effect_of(const struct wg_ptx_instruction *instruction
     return wg_ptx_opcode_row(instruction->form->opcode)->effect;
 }
 
+bool wg_ptx_falls_through(const struct wg_ptx_instruction *instruction)
+{
+    return instruction->guard || effect_of(instruction) < WG_PTX_JUMPS;
+}
+
 const struct wg_ptx_operand *wg_ptx_jump_targets(const struct wg_ptx_instruction *instruction,
                                                  size_t *count)
 {
@@ -59,12 +64,12 @@ uint32_t wg_ptx_jump_back(const struct wg_ptx_instruction *instruction, size_t i
     return earliest;
 }
 
-static void find_blocks(struct graph *graph)
+bool *wg_ptx_find_block_starts(const struct wg_ptx_body *body)
 {
-    size_t count = graph->body->instruction_count;
+    size_t count = body->instruction_count;
     bool *starts_block = wg_alloc(count + 1, sizeof *starts_block);
     for (size_t i = 0; i < count; i++) {
-        const struct wg_ptx_instruction *instruction = &graph->body->instructions[i];
+        const struct wg_ptx_instruction *instruction = &body->instructions[i];
         size_t target_count;
         const struct wg_ptx_operand *targets = wg_ptx_jump_targets(instruction, &target_count);
         for (size_t t = 0; t < target_count; t++)
@@ -72,7 +77,13 @@ static void find_blocks(struct graph *graph)
         starts_block[i + 1] |= effect_of(instruction) >= WG_PTX_JUMPS;
     }
     starts_block[count] = true;
+    return starts_block;
+}
 
+static void find_blocks(struct graph *graph)
+{
+    size_t count = graph->body->instruction_count;
+    bool *starts_block = wg_ptx_find_block_starts(graph->body);
     graph->block_of = wg_alloc(count + 1, sizeof *graph->block_of);
     for (size_t i = 1; i <= count; i++)
         graph->block_of[i] = graph->end += starts_block[i];
@@ -112,7 +123,7 @@ static void add_edges(struct graph *graph, uint32_t from)
     const struct wg_ptx_instruction *last = &graph->body->instructions[block->last];
     size_t count;
     const struct wg_ptx_operand *targets = wg_ptx_jump_targets(last, &count);
-    bool falls_through = last->guard || effect_of(last) < WG_PTX_JUMPS;
+    bool falls_through = wg_ptx_falls_through(last);
     bool has_choice = last->guard || count > 1;
 
     for (size_t i = 0; i < count + falls_through; i++) {

@@ -20,3 +20,8 @@ const struct wg_ptx_operand *wg_ptx_jump_targets(const struct wg_ptx_instruction
 
 /* The earliest place at or before its own, `index`, that it can jump to; or WG_PTX_NOWHERE. */
 uint32_t wg_ptx_jump_back(const struct wg_ptx_instruction *instruction, size_t index);
+
+bool wg_ptx_falls_through(const struct wg_ptx_instruction *instruction);
+
+/* By instruction, and one past the last: whether a jump or an end comes before it, or leads to it. */
+bool *wg_ptx_find_block_starts(const struct wg_ptx_body *body);

@@ -37,6 +37,7 @@ struct wg_ptx_variable {
     uint32_t alignment;
     uint32_t index; /* in its module's or body's variables, or its function's parameters */
     bool is_extern, is_managed;
+    bool is_in_body; /* where a nested block may have another of its name */
     enum wg_ptx_reference {
         WG_PTX_TEXREF = 1,
         WG_PTX_SURFREF,
@@ -94,6 +95,8 @@ struct wg_ptx_module {
     size_t function_count;
     struct wg_ptx_variable **variables;
     size_t variable_count;
+    /* Set it for bodies that can be printed again. Those with anything unreadable then fail. */
+    bool keeps_all;
 
     /* Private to src/ptx. */
     struct wg_arena arena;

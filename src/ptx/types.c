@@ -10,6 +10,11 @@ static const struct {
 #undef TYPE
 };
 
+static const char *const spaces[] = {
+    [WG_PTX_GENERIC] = "",    [WG_PTX_GLOBAL] = "global", [WG_PTX_SHARED] = "shared",
+    [WG_PTX_LOCAL] = "local", [WG_PTX_CONST] = "const",   [WG_PTX_PARAM] = "param",
+};
+
 enum wg_ptx_type wg_ptx_type_named(struct wg_view name)
 {
     for (enum wg_ptx_type type = 0; type < WG_PTX_TYPE_COUNT; type++)
@@ -20,18 +25,19 @@ enum wg_ptx_type wg_ptx_type_named(struct wg_view name)
 
 enum wg_ptx_space wg_ptx_space_named(struct wg_view name)
 {
-    static const char *const names[] = {
-        [WG_PTX_GLOBAL] = "global", [WG_PTX_SHARED] = "shared", [WG_PTX_LOCAL] = "local",
-        [WG_PTX_CONST] = "const",   [WG_PTX_PARAM] = "param",
-    };
     /* shared::cta and param::entry are spaces too. */
     const char *colon = memchr(name.data, ':', name.length);
     if (colon)
         name.length = (size_t)(colon - name.data);
-    for (enum wg_ptx_space space = WG_PTX_GLOBAL; space < WG_COUNT(names); space++)
-        if (wg_view_is(name, names[space]))
+    for (enum wg_ptx_space space = WG_PTX_GLOBAL; space < WG_COUNT(spaces); space++)
+        if (wg_view_is(name, spaces[space]))
             return space;
     return WG_PTX_GENERIC;
+}
+
+const char *wg_ptx_space_text(enum wg_ptx_space space)
+{
+    return spaces[space];
 }
 
 const char *wg_ptx_type_text(enum wg_ptx_type type)

@@ -86,6 +86,7 @@ enum wg_ptx_space {
 enum wg_ptx_type wg_ptx_type_named(struct wg_view name);
 enum wg_ptx_space wg_ptx_space_named(struct wg_view name);
 
+const char *wg_ptx_space_text(enum wg_ptx_space space);
 const char *wg_ptx_type_text(enum wg_ptx_type type);
 unsigned wg_ptx_type_bits(enum wg_ptx_type type);
 enum wg_ptx_class wg_ptx_type_class(enum wg_ptx_type type);

@@ -1,7 +1,7 @@
 /* Lowers branches and calls. */
 #include "cpu/library/library.h"
 #include "cpu/lower/draft.h"
-#include "cpu/lower/print_sites.h"
+#include "device/print_sites.h"
 
 void wg_lower_branch(struct wg_lowering *lowering, const struct wg_ptx_operand *guard,
                      bool is_inverted, uint32_t target, uint32_t join)
@@ -57,7 +57,7 @@ static void add_arguments(struct wg_lowering *lowering, const struct wg_ptx_oper
             out[i] = *extent;
         else
             wg_lower_refuse(lowering,
-                            "calls that pass registers, not .param variables, are not supported");
+                            "indirect calls that pass registers are not supported");
     }
 }
 
@@ -72,22 +72,19 @@ static void lower_library_call(struct wg_lowering *lowering, struct wg_call *cal
             lowering, "the device function %s is not supported: this PTX module does not define it",
             call->callee->name);
     if (strcmp(call->callee->name, "vprintf") == 0) {
-        wg_print_sites_describe(lowering, &call->print);
+        wg_print_sites_describe(&lowering->print_sites, lowering->body, lowering->instruction,
+                                &lowering->kernel->arena, &call->print);
         lowering->kernel->prints = true;
     }
     wg_draft_add(lowering, draft);
 }
 
-/* call (results), callee, (arguments), prototype; all but the callee may be left out. */
 void wg_lower_call(struct wg_lowering *lowering)
 {
-    static const struct wg_ptx_operand none = {.kind = WG_PTX_LIST};
     const struct wg_ptx_instruction *instruction = lowering->instruction;
-    const struct wg_ptx_operand *next = instruction->operands,
-                                *end = next + instruction->operand_count;
-    const struct wg_ptx_operand *results = next < end && next->kind == WG_PTX_LIST ? next++ : &none;
-    const struct wg_ptx_operand *callee = next < end ? next++ : &none;
-    const struct wg_ptx_operand *arguments = next < end && next->kind == WG_PTX_LIST ? next : &none;
+    struct wg_ptx_call parts = wg_ptx_call_of(instruction);
+    const struct wg_ptx_operand *results = parts.results, *callee = parts.callee,
+                                *arguments = parts.arguments;
 
     struct wg_arena *arena = &lowering->kernel->arena;
     struct wg_extent *extents =

@@ -2,7 +2,7 @@
 #include "cpu/halt.h"
 #include "cpu/lower/draft.h"
 #include "cpu/lower/fuse.h"
-#include "cpu/lower/print_sites.h"
+#include "device/print_sites.h"
 #include "cpu/lower/uses.h"
 #include "cpu/pace.h"
 

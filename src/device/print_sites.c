@@ -4,7 +4,9 @@
  * its own to the buffer; a -G build stores through the frame's pointer, in order, just before the
  * call. Where the code does anything else with the buffer, the arguments count as unknown.
  */
-#include "cpu/lower/print_sites.h"
+#include "device/print_sites.h"
+
+#include "ptx/flow.h"
 
 #include <stdlib.h>
 
@@ -56,13 +58,11 @@ static bool is_store(const struct wg_ptx_instruction *instruction)
 /* The list of its arguments, if it calls vprintf. */
 static const struct wg_ptx_operand *print_arguments(const struct wg_ptx_instruction *instruction)
 {
-    if (instruction->form->opcode != WG_PTX_OP_CALL || instruction->operand_count < 2)
+    const struct wg_ptx_function *callee = wg_ptx_callee(instruction);
+    if (!callee || strcmp(callee->name, "vprintf") != 0)
         return NULL;
-    const struct wg_ptx_operand *list = &instruction->operands[instruction->operand_count - 1],
-                                *callee = list - 1;
-    bool is_print =
-        callee->kind == WG_PTX_FUNCTION && strcmp(callee->function->name, "vprintf") == 0;
-    return is_print && list->kind == WG_PTX_LIST && list->count == 2 ? list : NULL;
+    const struct wg_ptx_operand *list = wg_ptx_call_of(instruction).arguments;
+    return list->count == 2 ? list : NULL;
 }
 
 static const struct wg_ptx_instruction *writer_of(const struct wg_print_sites *sites,
@@ -129,7 +129,7 @@ static void find_pointers(struct wg_print_sites *sites)
     }
 }
 
-static struct wg_print_sites *survey(const struct wg_ptx_body *body)
+static struct wg_print_sites *make_survey(const struct wg_ptx_body *body)
 {
     struct wg_print_sites *sites = wg_alloc(1, sizeof *sites);
     sites->body = body;
@@ -247,15 +247,17 @@ static bool are_packed(const struct wg_print_argument *arguments, size_t count)
     return count > 0 && count < MOST_ARGUMENTS;
 }
 
-void wg_print_sites_describe(struct wg_lowering *lowering, struct wg_print *out)
+void wg_print_sites_describe(struct wg_print_sites **survey, const struct wg_ptx_body *body,
+                             const struct wg_ptx_instruction *call, struct wg_arena *arena,
+                             struct wg_print *out)
 {
-    const struct wg_ptx_instruction *call = lowering->instruction, *first = call;
+    const struct wg_ptx_instruction *first = call;
     const struct wg_ptx_operand *list = print_arguments(call), *buffer = NULL;
     if (!list || list->elements[1].kind != WG_PTX_VARIABLE)
         return;
-    if (!lowering->print_sites)
-        lowering->print_sites = survey(lowering->body);
-    struct wg_print_sites *sites = lowering->print_sites;
+    if (!*survey)
+        *survey = make_survey(body);
+    struct wg_print_sites *sites = *survey;
 
     while (first > sites->body->instructions &&
            !sites->starts_block[first - sites->body->instructions]) {
@@ -276,7 +278,7 @@ void wg_print_sites_describe(struct wg_lowering *lowering, struct wg_print *out)
     size_t count = gather_stores(sites, first, call, pointer.offset, arguments);
     if (are_packed(arguments, count))
         *out = (struct wg_print){.knows_arguments = true,
-                                 .arguments = wg_arena_copy(&lowering->kernel->arena, arguments,
+                                 .arguments = wg_arena_copy(arena, arguments,
                                                             count, sizeof *arguments),
                                  .argument_count = count};
 }
