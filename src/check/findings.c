@@ -142,6 +142,10 @@ static void send_record(struct record *record, bool is_settled)
 static void count_threads(struct wg_findings *findings, struct record *record,
                           const struct wg_origin *origin)
 {
+    if (origin->is_counted) {
+        record->event.count = WG_MAX(record->event.count + origin->new_threads, 1);
+        return;
+    }
     if (findings->counted_lanes.count == MOST_COUNTED_WARPS)
         wg_map_clear(&findings->counted_lanes);
     uint64_t key[] = {record->event.id, origin->launch->number, origin->block, origin->warp};

@@ -1,6 +1,8 @@
 /* Kernels that end early: failed asserts, traps, bad calls. This checker is always on. */
 #include "check/checkers.h"
 
+#define UNCHECKED_ACCESS "the access had no check, and was made by a kernel before this call"
+
 static void on_halt(void *findings, const struct wg_halt *halt)
 {
     static const struct wg_finding of_cause[] = {
@@ -17,6 +19,12 @@ static void on_halt(void *findings, const struct wg_halt *halt)
         [WG_HALT_BAD_CALL] = {.kind = WG_KIND_OUT_OF_BOUNDS,
                               .message = "call through a bad function pointer",
                               .detail = "it points to no device function with these parameters"},
+        [WG_HALT_BAD_ADDRESS] = {.kind = WG_KIND_OUT_OF_BOUNDS,
+                                 .message = "the GPU met an illegal address",
+                                 .detail = UNCHECKED_ACCESS},
+        [WG_HALT_MISALIGNED] = {.kind = WG_KIND_MISALIGNED,
+                                .message = "the GPU met a misaligned address",
+                                .detail = UNCHECKED_ACCESS},
         [WG_HALT_PARTIAL_WARP] = {.kind = WG_KIND_HANG,
                                   .message = "only part of a warp runs a tensor-core instruction",
                                   .detail = "it needs all 32 lanes; without them a GPU may hang or "

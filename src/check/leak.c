@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 struct site {
     const struct wg_trace *trace;
@@ -58,11 +57,10 @@ static struct site *site_of(struct leaks *leaks, const struct wg_allocation *all
     return *slot;
 }
 
-static void tally(struct leaks *leaks, struct wg_memory *memory, bool is_swept)
+static void tally(struct leaks *leaks, const struct wg_leftovers *leftovers, bool is_swept)
 {
-    size_t count;
-    const struct wg_allocation **live = wg_memory_list(memory, &count);
-    for (size_t i = 0; i < count; i++) {
+    const struct wg_allocation *const *live = leftovers->items;
+    for (size_t i = 0; i < leftovers->count; i++) {
         if (!noun_for(live[i]->kind))
             continue;
         struct site *site = site_of(leaks, live[i]);
@@ -71,7 +69,6 @@ static void tally(struct leaks *leaks, struct wg_memory *memory, bool is_swept)
         site->bytes += live[i]->size;
         site->swept_count += is_swept;
     }
-    free(live);
 }
 
 /* The launcher adds up the copies of an unrolled loop by count alone, so a size beats a total. */
@@ -108,15 +105,15 @@ static void report(struct wg_findings *findings, const struct site *site)
     wg_text_clear(&detail);
 }
 
-static void on_device_reset(void *leaks, struct wg_memory *memory)
+static void on_device_reset(void *leaks, const struct wg_leftovers *leftovers)
 {
-    tally(leaks, memory, true);
+    tally(leaks, leftovers, true);
 }
 
-static void on_program_end(void *context, struct wg_memory *memory)
+static void on_program_end(void *context, const struct wg_leftovers *leftovers)
 {
     struct leaks *leaks = context;
-    tally(leaks, memory, false);
+    tally(leaks, leftovers, false);
     for (size_t i = 0; i < leaks->sites.count; i++)
         report(leaks->findings, leaks->sites.items[i]);
 }

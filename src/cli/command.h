@@ -14,6 +14,14 @@ enum wg_exit {
     WG_EXIT_FAILED = 2, /* a command that reads files could not do the job */
 };
 
+/* As in a shell, for a status of wg_run_program. */
+static inline int wg_exit_of_failed_start(enum wg_status status)
+{
+    if (status == WG_NOT_FOUND)
+        return 127;
+    return status == WG_MALFORMED ? 126 : WG_EXIT_CANNOT_GO_ON;
+}
+
 struct wg_option {
     const char *name;  /* "-k" or "--arch" */
     const char *value; /* what it takes, as the help calls it; NULL if it takes nothing */
@@ -42,7 +50,7 @@ struct wg_command {
 };
 
 extern const struct wg_command wg_list_command, wg_show_command, wg_grep_command, wg_lint_command,
-    wg_diff_command, wg_explain_command, wg_extract_command, wg_run_command, wg_report_command,
+    wg_diff_command, wg_explain_command, wg_extract_command, wg_run_command, wg_profile_command, wg_report_command,
     wg_cuobjdump_command;
 
 extern const struct wg_command wg_compute_sanitizer_command, wg_cuda_memcheck_command;

@@ -11,6 +11,7 @@ static const struct wg_command *const commands[] = {
     &wg_explain_command,
     &wg_extract_command,
     &wg_run_command,
+    &wg_profile_command,
     &wg_report_command,
     &wg_cuobjdump_command,
     &wg_compute_sanitizer_command,

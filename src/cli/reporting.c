@@ -100,12 +100,14 @@ void wg_report_files_clear(wg_report_files *files)
     *files = (wg_report_files){0};
 }
 
-/* Leaks are no kernel's: they go unchecked in many a sound run, as in Python. */
+/* Leaks and the CPU's own checks are no kernel's: they are left out of many a sound run. */
 static const struct wg_unchecked *find_unchecked(const struct wg_report *report)
 {
     for (size_t i = 0; i < report->unchecked.count; i++) {
         const struct wg_unchecked *entry = &report->unchecked.items[i];
-        if (strcmp(entry->name, "leaks") != 0 || strcmp(entry->reason, WG_NOT_SELECTED) == 0)
+        bool is_leaks =
+            strcmp(entry->name, "leaks") == 0 && strcmp(entry->reason, WG_NOT_SELECTED) != 0;
+        if (!is_leaks && strcmp(entry->reason, WG_ONLY_ON_CPU) != 0)
             return entry;
     }
     return NULL;

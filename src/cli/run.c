@@ -4,15 +4,13 @@
 #include <stdlib.h>
 
 enum {
-    EXIT_ERROR_FOUND = 66,
-    EXIT_CANNOT_EXECUTE = 126,
-    EXIT_NO_SUCH_PROGRAM = 127,
+    EXIT_ERROR_FOUND = 66
 };
 
 struct plan {
     struct wg_settings settings;
     unsigned error_status, timeout;
-    bool stops_caching;
+    bool is_on_gpu, stops_caching;
     WG_ARRAY(const char *) selections;
     bool requires_checked;
     struct wg_excuses excuses;
@@ -50,11 +48,23 @@ static enum wg_status plan_checks(const char *list, struct wg_error *err, unsign
     }
 }
 
+static enum wg_status refuse_cpu_options(const struct wg_arguments *arguments, struct wg_error *err)
+{
+    static const char *const names[] = {"--arch", "-j", "--seed"};
+    for (size_t i = 0; i < WG_COUNT(names); i++)
+        if (wg_argument(arguments, names[i], 0))
+            return wg_fail(err, WG_USAGE, "%s is for a run on the CPU, and cannot go with --gpu", names[i]);
+    return WG_OK;
+}
+
 static enum wg_status make_plan(const struct wg_arguments *arguments, struct wg_error *err,
                                 struct plan *plan)
 {
     struct wg_settings *settings = &plan->settings;
     const struct wg_gpu *gpu = NULL;
+    plan->is_on_gpu = wg_argument(arguments, "--gpu", 0);
+    if (plan->is_on_gpu)
+        WG_TRY(refuse_cpu_options(arguments, err));
     WG_TRY(wg_argument_gpu(arguments, err, &gpu));
     settings->sm = gpu ? gpu->sm : 0;
     WG_TRY(wg_argument_threads(arguments, err, &settings->threads));
@@ -90,6 +100,7 @@ static int carry_out(const struct plan *plan, char *const *program, struct wg_er
         .arguments = program,
         .selections = plan->selections.items,
         .settings = plan->settings,
+        .is_on_gpu = plan->is_on_gpu,
         .stops_caching = plan->stops_caching,
         .timeout = plan->timeout,
         .excuses = &plan->excuses,
@@ -97,11 +108,9 @@ static int carry_out(const struct plan *plan, char *const *program, struct wg_er
         .context = &plan->files,
     };
     enum wg_status status = wg_run_program(&request, err, report);
-    if (status == WG_NOT_FOUND)
-        return EXIT_NO_SUCH_PROGRAM;
-    if (status == WG_MALFORMED)
-        return EXIT_CANNOT_EXECUTE;
-    if (status != WG_OK || !wg_report_files_write(&plan->files, report) || report->stops.count)
+    if (status != WG_OK)
+        return wg_exit_of_failed_start(status);
+    if (!wg_report_files_write(&plan->files, report) || report->stops.count)
         return WG_EXIT_CANNOT_GO_ON;
     if (plan->requires_checked && !wg_require_checked(report))
         return plan->error_status ? (int)plan->error_status : EXIT_ERROR_FOUND;
@@ -125,6 +134,7 @@ static int run(const struct wg_arguments *arguments, struct wg_error *err)
 }
 
 static const struct wg_option options[] = {
+    {"--gpu", NULL, "run on the GPU, with the checks memory, leak, api and printf", false},
     {"--check", "LIST", "any of memory,leak,api,init,race,sync,printf; default, all, none", false},
     {"-k", "TEXT", "check only kernels whose name contains TEXT; the others still run", true},
     {"--arch", "GPU", "the GPU that the program sees (default: one that it was built for)", false},
@@ -144,10 +154,11 @@ static const struct wg_option options[] = {
 const struct wg_command wg_run_command = {
     .name = "run",
     .operands = "[--] PROGRAM [ARG...]",
-    .summary = "Run a CUDA program on the CPU, and say where it is wrong.",
+    .summary = "Run a CUDA program on the CPU or a GPU, and say where it is wrong.",
     .details =
         "Build with `nvcc -lineinfo -g` to get source lines. Findings go to standard error.\n\n"
         "  warpglass run ./app input.dat\n"
+        "  warpglass run --gpu python train.py\n"
         "  warpglass run --check memory -k blur -o report.json ./app\n"
         "  warpglass run --suppress known.supp --require-checked -o report.html ctest\n\n"
         "Exit status: the program's own; 66 after an error finding; 125 if Warpglass could "

@@ -3,15 +3,10 @@ file(GLOB parts CONFIGURE_DEPENDS */*.c)
 target_sources(wg_cuda PRIVATE ${parts})
 target_include_directories(wg_cuda PRIVATE "${PROJECT_SOURCE_DIR}/include")
 
-# The launcher preloads the first library here, and puts the folder first on the search path.
+# The launcher puts this folder first on the search path.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warpglass")
 
-add_library(warpglass-cpu SHARED $<TARGET_OBJECTS:wg_cuda>)
-target_link_libraries(warpglass-cpu PRIVATE wg_cuda)
-target_link_options(warpglass-cpu PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
-if(NOT WARPGLASS_SANITIZE) # Clang leaves its sanitizers' symbols to the executable.
-  target_link_options(warpglass-cpu PRIVATE LINKER:-z,defs)
-endif()
+wg_preloaded_library(warpglass-cpu wg_cuda)
 
 # wg_stand_in(NAME SOVERSION SYMBOL_VERSION): the target NAMESOVERSION, which builds
 # libNAME.so.SOVERSION. It loads warpglass-cpu, so it works with no launcher too.

@@ -123,12 +123,6 @@ bool wg_host_is_mapped(uint64_t address, size_t size)
            msync((void *)(address - offset), offset + size, MS_ASYNC) == 0;
 }
 
-static void announce_sweep(const struct wg_allocation **owned, size_t count)
-{
-    (void)owned, (void)count;
-    WG_NOTIFY(context.observers, device_reset, context.memory);
-}
-
 /* Variables go with their library. */
 static const struct wg_allocation **list_owned(uint32_t id, bool is_primary, size_t *count)
 {
@@ -147,7 +141,7 @@ static void free_owned(uint32_t id, bool is_primary, bool may_be_leaks)
     size_t count;
     const struct wg_allocation **owned = list_owned(id, is_primary, &count);
     if (may_be_leaks)
-        announce_sweep(owned, count);
+        WG_NOTIFY(context.observers, device_reset, (&(struct wg_leftovers){owned, count}));
     else
         wg_channel_skip_leaks();
     for (size_t i = 0; i < count; i++)
@@ -211,24 +205,15 @@ void wg_process_note_failed_call(void)
     has_failed_call = true;
 }
 
-/*
- * After a fault frees fail. A bad free was meant for memory that then stays allocated. And a
- * program that gives up on an error, or on the wrong result of one, skips its frees.
- */
-static bool leaks_may_follow_from_error(int exit_status)
-{
-    bool had_error = has_failed_call || wg_channel_has_sent_error();
-    return context.fault || wg_channel_has_sent(WG_KIND_INVALID_FREE) ||
-           (had_error && exit_status != 0);
-}
-
 void wg_process_end(int exit_status)
 {
     if (!is_started || context.is_inherited)
         return;
     wg_queue_settle();
-    if (leaks_may_follow_from_error(exit_status))
-        wg_channel_skip_leaks();
-    else
-        WG_NOTIFY(context.observers, program_end, context.memory);
+    if (wg_channel_skips_leaks(context.fault, has_failed_call, exit_status))
+        return;
+    size_t count;
+    const struct wg_allocation **live = wg_memory_list(context.memory, &count);
+    WG_NOTIFY(context.observers, program_end, (&(struct wg_leftovers){live, count}));
+    free(live);
 }

@@ -5,14 +5,12 @@
 #include "cuda/context.h"
 #include "cuda/graph/capture.h"
 #include "cuda/stream.h"
+#include "device/limits.h"
 #include "device/shadow.h"
 #include "device/trace.h"
 #include "events/channel.h"
 
 #include <inttypes.h>
-
-static const uint32_t grid_limits[] = {INT32_MAX, 65535, 65535};
-static const uint32_t block_limits[] = {1024, 1024, 64};
 
 static _Atomic bool has_cuda_12_errors;
 
@@ -27,30 +25,19 @@ static int shape_error(void)
     return has_cuda_12_errors && !is_node ? WG_CUDA_INVALID_CONFIGURATION : WG_CUDA_INVALID_VALUE;
 }
 
-static int check_extent(const char *noun, const uint32_t extent[3], const uint32_t limits[3])
+static int check_grid(const struct wg_launch *launch)
 {
-    for (int i = 0; i < 3; i++) {
-        if (extent[i] == 0)
-            return wg_call_fail(shape_error(), "a %s of %u x %u x %u is empty", noun, extent[0],
-                                extent[1], extent[2]);
-        if (extent[i] > limits[i])
-            return wg_call_fail(shape_error(),
-                                "a %s of %u x %u x %u is too large; the limit in %c is %u", noun,
-                                extent[0], extent[1], extent[2], "xyz"[i], limits[i]);
-    }
-    return WG_CUDA_SUCCESS;
+    struct wg_error why;
+    return wg_check_grid(launch->grid, &why) == WG_OK ? WG_CUDA_SUCCESS
+                                                      : wg_call_fail(shape_error(), "%s", why.message);
 }
 
 static int check_shape(const struct wg_launch *launch)
 {
-    const uint32_t *block = launch->block;
-    WG_CUDA_TRY(check_extent("grid", launch->grid, grid_limits));
-    WG_CUDA_TRY(check_extent("block", block, block_limits));
-    if (wg_volume(block) > WG_GPU_THREADS_PER_BLOCK)
-        return wg_call_fail(
-            shape_error(), "a block of %u x %u x %u is %" PRIu64 " threads; the limit is %d",
-            block[0], block[1], block[2], wg_volume(block), WG_GPU_THREADS_PER_BLOCK);
-    return WG_CUDA_SUCCESS;
+    struct wg_error why;
+    WG_CUDA_TRY(check_grid(launch));
+    return wg_check_block(launch->block, &why) == WG_OK ? WG_CUDA_SUCCESS
+                                                        : wg_call_fail(shape_error(), "%s", why.message);
 }
 
 static int check_threads(const struct wg_function *function, const uint32_t block[3])
@@ -77,21 +64,11 @@ static int check_threads(const struct wg_function *function, const uint32_t bloc
 
 static int check_shared(const struct wg_function *function, uint64_t dynamic)
 {
-    uint64_t limit = function->max_dynamic_shared, fixed = function->resources.shared;
-    uint64_t most = function->module->gpu->shared_per_block_optin;
-    if (dynamic <= limit)
-        return WG_CUDA_SUCCESS;
-    if (dynamic > most || fixed + dynamic > most)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE,
-                            "asks for %" PRIu64 " bytes of dynamic shared memory, beside %" PRIu64
-                            " static; sm_%u allows a block %" PRIu64 " in all",
-                            dynamic, fixed, function->module->gpu->sm, most);
-    return wg_call_fail(WG_CUDA_INVALID_VALUE,
-                        "asks for %" PRIu64
-                        " bytes of dynamic shared memory; the kernel's limit is "
-                        "%" PRIu64 " until cudaFuncSetAttribute raises "
-                        "cudaFuncAttributeMaxDynamicSharedMemorySize",
-                        dynamic, limit);
+    struct wg_error why;
+    if (wg_check_shared(function->module->gpu, function->resources.shared, dynamic,
+                        function->max_dynamic_shared, &why) != WG_OK)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%s", why.message);
+    return WG_CUDA_SUCCESS;
 }
 
 static int check_residency(const struct wg_function *function, const struct wg_launch *launch)
@@ -149,7 +126,7 @@ int wg_launch_sketch(const struct wg_function *function, const struct wg_launch_
 {
     *out = (struct wg_launch){0};
     WG_CUDA_TRY(read_config(function, config, out));
-    WG_CUDA_TRY(check_extent("grid", out->grid, grid_limits));
+    WG_CUDA_TRY(check_grid(out));
     WG_CUDA_TRY(wg_cluster_settle(function, out));
     bool is_unlimited = function->allows_large_cluster && !function->ptx->most_cluster_blocks;
     return is_unlimited ? WG_CUDA_SUCCESS : wg_cluster_check_size(function, out);
@@ -199,7 +176,7 @@ int wg_launch_prepare(struct wg_function *function, const struct wg_launch_reque
     WG_CUDA_TRY(check_shape(&launch));
     WG_CUDA_TRY(wg_cluster_settle(function, &launch));
     WG_CUDA_TRY(wg_cluster_check_size(function, &launch));
-    WG_CUDA_TRY(check_extent("grid", launch.grid, grid_limits));
+    WG_CUDA_TRY(check_grid(&launch));
     WG_CUDA_TRY(check_threads(function, launch.block));
     WG_CUDA_TRY(check_shared(function, config->shared));
     if (launch.is_cooperative)

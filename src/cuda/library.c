@@ -1,10 +1,10 @@
 #include "cuda/library.h"
 
-#include "binary/link.h"
 #include "cuda/call.h"
 #include "cuda/context.h"
 #include "cuda/library_state.h"
 #include "cuda/queue.h"
+#include "device/registered.h"
 #include "program/linked.h"
 
 #include <dlfcn.h>
@@ -36,22 +36,12 @@ struct wg_library *wg_library_create(struct wg_bytes container, const char *obje
         &(struct wg_library){.copy = {copy, container.size}, .object = wg_strdup(object)});
 }
 
-static struct wg_bytes link_units(const void *product, const void *const *containers)
-{
-    wg_link_units units = {0};
-    for (; *containers; containers++)
-        WG_PUSH(&units, (struct wg_link_unit){.container = wg_container_at(*containers)});
-    struct wg_bytes link = wg_link_create(wg_container_at(product), units.items, units.count);
-    free(units.items);
-    return link;
-}
-
 static struct wg_bytes container_of(struct wg_library *library)
 {
     if (library->module)
         return library->module->container;
     if (library->units && !library->copy.data)
-        library->copy = link_units(library->registered, library->units);
+        library->copy = wg_link_registered(library->registered, library->units);
     return library->copy.data ? library->copy : wg_container_at(library->registered);
 }
 
@@ -132,16 +122,6 @@ void wg_libraries_reset(void)
     pthread_mutex_unlock(&wg_registry.lock);
 }
 
-/* The file that is mapped at the address, which the caller frees; or NULL. */
-static char *object_at(const void *address)
-{
-    Dl_info info;
-    struct link_map *map;
-    if (!dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP))
-        return NULL;
-    return realpath(*map->l_name ? map->l_name : "/proc/self/exe", NULL);
-}
-
 bool wg_library_is_in_executable(const struct wg_library *library)
 {
     Dl_info info;
@@ -211,7 +191,7 @@ int wg_library_load(struct wg_library *library, struct wg_module **out)
     if (library->failure)
         return wg_call_answer(library->failure);
 
-    char *mapped = library->registered ? object_at(library->registered) : NULL;
+    char *mapped = library->registered ? wg_object_at(library->registered) : NULL;
     const char *object = mapped ? mapped : library->object;
     if (!object)
         object = "";

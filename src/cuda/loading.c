@@ -20,7 +20,6 @@ enum {
     JIT_THREADS_PER_BLOCK = 1,
     JIT_OVERRIDE_DIRECTIVES = 33,
     LIBRARY_BINARY_IS_PRESERVED = 1,
-    FATBIN_WRAPPER_MAGIC = 0x466243b1,
 };
 
 struct options {
@@ -80,11 +79,8 @@ static int create_library(struct wg_bytes container, const char *object, void **
 
 static const void *unwrap(const void *code)
 {
-    const uint32_t magic = FATBIN_WRAPPER_MAGIC;
-    /* strncmp, since it may be a text that is shorter than the number. */
-    if (strncmp(code, (const char *)&magic, sizeof magic) == 0)
-        return ((const struct wg_fatbin_wrapper *)code)->container;
-    return code;
+    const struct wg_fatbin_wrapper *wrapper = wg_fatbin_wrapper_at(code);
+    return wrapper ? wrapper->container : code;
 }
 
 int wg_cuda_library_load_data(void **library, const void *code, const int *jit_options,

@@ -6,6 +6,7 @@
 #include "cuda/nested/family.h"
 #include "device/shadow.h"
 #include "device/trace.h"
+#include "device/transfer.h"
 #include "events/channel.h"
 
 #include <stdatomic.h>
@@ -40,7 +41,7 @@ static enum wg_outcome run_grid(struct wg_context *context, struct wg_operation 
                                 uint64_t ticket)
 {
     if (!operation->launch.grid) {
-        wg_channel_count_launch();
+        wg_channel_count_launches(1);
         wg_family_begin(operation, ticket);
         operation->launch.record.standing = &operation->standing;
         operation->launch.grid =
@@ -74,18 +75,7 @@ static enum wg_step run_launch(struct wg_context *context, struct wg_operation *
 void wg_region_report_freed(const struct wg_region *region, enum wg_access_mode mode,
                             const struct wg_trace *trace)
 {
-    struct wg_object object = wg_allocation_object(region->allocation);
-    struct wg_bad_access event = {
-        .origin.trace = trace,
-        .mode = mode,
-        .fault = WG_FAULT_FREED,
-        .space = WG_PTX_GLOBAL,
-        .address = region->address,
-        .size = region->span,
-        .object = &object,
-        .is_name = true,
-    };
-    WG_NOTIFY(wg_context()->observers, bad_access, &event);
+    wg_announce_freed_side(wg_context()->observers, trace, mode, region->allocation, region->address, region->span);
 }
 
 /* Where the side that is read, or written, is stored. NULL if it was freed since the call. */

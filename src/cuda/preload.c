@@ -1,24 +1,16 @@
 /* What makes the core a preloaded library: when to redirect, host faults, and the process's end. */
 #include "cuda/entry.h"
-#include "cuda/jit/wrappers.h"
+#include "cuda/jit/bindings.h"
 #include "cuda/process.h"
 #include "device/trace.h"
-#include "events/channel.h"
+#include "inject/compilers.h"
 #include "inject/fault.h"
-#include "inject/inject.h"
+#include "inject/start/start.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define EXPORTED __attribute__((visibility("default")))
-
-static _Noreturn void stop(const struct wg_error *why)
-{
-    wg_channel_stop(&(struct wg_stop_event){.message = why->message, .kernel = ""});
-}
 
 /* The C library's free, which delete calls too, first reads the word before its pointer. */
 static bool is_from_free(const struct wg_fault *fault, const struct wg_allocation *allocation)
@@ -94,48 +86,16 @@ static void set_up(void)
     on_exit(end_process, NULL);
 }
 
-static void redirect_new_objects(void)
+void wg_before_constructors(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static const struct wg_resolver resolver = {wg_entry_find, wg_entry_refuse, wg_wrappers};
-    int saved_errno = errno;
+    static const struct wg_wrapper wrappers[] = {
+        WG_WRAP_NVRTC,
+        WG_WRAP_NVJITLINK,
+        {"*/cuda/bindings/cyruntime.*", "PyInit_cyruntime", .function = (wg_function *)wg_bindings_initialise},
+        {0},
+    };
+    static const struct wg_resolver resolver = {wg_entry_find, wg_entry_refuse, wrappers};
     pthread_once(&once, set_up);
-    struct wg_error why;
-    if (wg_inject_new_objects(&resolver, &why) != WG_OK)
-        stop(&why);
-    errno = saved_errno;
-}
-
-/* The start-up code of every executable and library calls this, just before its constructors. */
-EXPORTED void __gmon_start__(void);
-
-__attribute__((no_sanitize("address", "undefined"))) static void before_constructors(void)
-{
-#ifdef __SANITIZE_ADDRESS__
-    /* We come before the sanitizer's constructor too. */
-    extern void __asan_init(void);
-    __asan_init();
-#endif
-    redirect_new_objects();
-}
-
-__attribute__((alias("before_constructors"))) void __gmon_start__(void);
-
-/*
- * A program built with -pg has a __gmon_start__ of its own, which hides ours. Its only work is to
- * call this once, so from here on we can have it.
- */
-EXPORTED void __monstartup(unsigned long low, unsigned long high);
-
-__attribute__((no_sanitize("address", "undefined"))) void __monstartup(unsigned long low,
-                                                                       unsigned long high)
-{
-    before_constructors();
-    void (*start_profile)(unsigned long, unsigned long) = dlsym(RTLD_NEXT, "__monstartup");
-    start_profile(low, high);
-
-    void *hook = dlsym(RTLD_DEFAULT, "__gmon_start__");
-    static struct wg_error why;
-    if (hook != before_constructors && wg_inject_redirect(hook, before_constructors, &why) != WG_OK)
-        stop(&why);
+    wg_start_inject(&resolver);
 }

@@ -6,9 +6,7 @@
 
 void *wg_cuda_register_fatbin(const struct wg_fatbin_wrapper *wrapper)
 {
-    /* The wrapper of linked code goes on with a pointer to its units. */
-    const void *const *const *units = (const void *)(wrapper + 1);
-    return wg_library_register(wrapper->container, wrapper->version == 2 ? *units : NULL);
+    return wg_library_register(wrapper->container, wrapper->version == 2 ? wrapper->units : NULL);
 }
 
 void *wg_cuda_register_fatbin_12(const struct wg_fatbin_wrapper *wrapper)

@@ -6,6 +6,7 @@
 #include "cuda/stream.h"
 #include "device/shadow.h"
 #include "device/trace.h"
+#include "device/transfer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,15 +15,6 @@ enum use {
     SAID_TO_BE_DEVICE = 1,
     FOR_GRAPH = 2,
 };
-
-struct side {
-    const char *noun, *verb, *preposition;
-    enum wg_access_mode mode;
-};
-
-static const struct side SOURCE = {"source", "copies", "from", WG_READ};
-static const struct side DESTINATION = {"destination", "copies", "to", WG_WRITE};
-static const struct side TARGET = {"destination", "writes", "to", WG_WRITE};
 
 static bool is_empty(const struct wg_transfer *transfer)
 {
@@ -41,7 +33,7 @@ static uint64_t span_of(const struct wg_transfer *transfer, const struct wg_regi
     return span;
 }
 
-static int fail_as_freed(const struct side *side, const struct wg_region *region)
+static int fail_as_freed(const struct wg_side *side, const struct wg_region *region)
 {
     if (!WG_IS_OBSERVED(wg_context()->observers, bad_access))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s was freed", side->noun);
@@ -49,19 +41,14 @@ static int fail_as_freed(const struct side *side, const struct wg_region *region
     return wg_call_answer(WG_CUDA_INVALID_VALUE);
 }
 
-static int fail_as_outside(const struct side *side, const struct wg_region *region)
+static int fail_as_outside(const struct wg_side *side, const struct wg_region *region)
 {
-    const struct wg_allocation *allocation = region->allocation;
-    int64_t offset = (int64_t)(region->address - allocation->address);
-    char place[48] = " only";
-    if (offset)
-        snprintf(place, sizeof place, " offset %" PRId64 " of", offset);
-    return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "%s %" PRIu64 " byte%s %s%s",
-                             side->verb, region->span, wg_plural(region->span), side->preposition,
-                             place);
+    struct wg_error why;
+    wg_describe_overrun(side, region->allocation, region->address, region->span, &why);
+    return wg_call_fail_with(region->allocation, WG_CUDA_INVALID_VALUE, "%s", why.message);
 }
 
-static int check_own_memory(const struct side *side, const struct wg_region *region,
+static int check_own_memory(const struct wg_side *side, const struct wg_region *region,
                             bool is_said_to_be_device)
 {
     if (!region->address)
@@ -82,7 +69,7 @@ static int check_own_memory(const struct side *side, const struct wg_region *reg
 }
 
 /* Hardware goes by what a pointer is, but the program's own memory cannot pass for the device's. */
-static int resolve(const struct side *side, const struct wg_transfer *transfer, unsigned use,
+static int resolve(const struct wg_side *side, const struct wg_transfer *transfer, unsigned use,
                    struct wg_region *region)
 {
     struct wg_memory *memory = wg_context()->memory;
@@ -102,7 +89,7 @@ static int resolve(const struct side *side, const struct wg_transfer *transfer, 
         return fail_as_outside(side, region);
     if (allocation->is_read_only && side->mode == WG_WRITE)
         return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "the device may only read the");
-    if (allocation->kind == WG_MEMORY_HEAP && side != &TARGET)
+    if (allocation->kind == WG_MEMORY_HEAP && side != &wg_fill_destination)
         return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "only a kernel can copy %s",
                                  side->preposition);
     return WG_CUDA_SUCCESS;
@@ -136,8 +123,8 @@ static int resolve_copy(struct wg_transfer transfer, int kind, unsigned use,
     bool is_within_device = kind == WG_DEVICE_TO_DEVICE;
     unsigned from = is_within_device || kind == WG_DEVICE_TO_HOST ? SAID_TO_BE_DEVICE : 0;
     unsigned to = is_within_device || kind == WG_HOST_TO_DEVICE ? SAID_TO_BE_DEVICE : 0;
-    WG_CUDA_TRY(resolve(&SOURCE, &transfer, use | from, &transfer.from));
-    WG_CUDA_TRY(resolve(&DESTINATION, &transfer, use | to, &transfer.to));
+    WG_CUDA_TRY(resolve(&wg_copy_source, &transfer, use | from, &transfer.from));
+    WG_CUDA_TRY(resolve(&wg_copy_destination, &transfer, use | to, &transfer.to));
     transfer.kind = kind;
     *out = (struct wg_operation){.kind = WG_OPERATION_COPY, .transfer = transfer};
     return WG_CUDA_SUCCESS;
@@ -148,7 +135,7 @@ static int resolve_memset(struct wg_transfer transfer, unsigned use, struct wg_o
     unsigned size = WG_MAX(transfer.element_size, 1);
     if (transfer.to.address % size || (transfer.height > 1 && transfer.to.row_pitch % size))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "its rows are not aligned to %u bytes", size);
-    WG_CUDA_TRY(resolve(&TARGET, &transfer, use | SAID_TO_BE_DEVICE, &transfer.to));
+    WG_CUDA_TRY(resolve(&wg_fill_destination, &transfer, use | SAID_TO_BE_DEVICE, &transfer.to));
     *out = (struct wg_operation){.kind = WG_OPERATION_MEMSET, .transfer = transfer};
     return WG_CUDA_SUCCESS;
 }

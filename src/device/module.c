@@ -26,7 +26,7 @@ static void enrol(struct wg_module *module)
     WG_PUSH(&registry.modules, module);
     module->id = (uint32_t)registry.modules.count;
     module->code = wg_window_base(WG_WINDOW_CODE) + FUNCTION_SPACING * registry.function_count;
-    registry.function_count += module->ptx->function_count;
+    registry.function_count += module->ptx ? module->ptx->function_count : 0;
     pthread_mutex_unlock(&registry.lock);
 }
 
@@ -181,22 +181,44 @@ enum wg_status wg_module_check(struct wg_bytes container, const struct wg_gpu *g
     return WG_OK;
 }
 
+static struct wg_bytes copy_of(struct wg_bytes bytes)
+{
+    return (struct wg_bytes){memcpy(wg_alloc(bytes.size, 1), bytes.data, bytes.size), bytes.size};
+}
+
+static struct wg_module *keep(struct wg_module read, const char *object)
+{
+    struct wg_module *module = memcpy(wg_alloc(1, sizeof read), &read, sizeof read);
+    module->object = wg_strdup(object);
+    enrol(module);
+    return module;
+}
+
+enum wg_status wg_module_describe(const struct wg_gpu *gpu, const char *object,
+                                  struct wg_bytes container, struct wg_error *err,
+                                  struct wg_module **out)
+{
+    struct wg_module read = {.container = copy_of(container), .gpu = gpu};
+    enum wg_status status = read_container(&read, true, err);
+    if (status == WG_OK)
+        *out = keep(read, object);
+    else
+        free((void *)read.container.data);
+    return status;
+}
+
+struct wg_module *wg_module_mention(const struct wg_gpu *gpu, struct wg_bytes container)
+{
+    return keep((struct wg_module){.container = copy_of(container), .gpu = gpu}, "");
+}
+
 enum wg_status wg_module_load(struct wg_memory *memory, const struct wg_gpu *gpu,
                               const char *object, struct wg_bytes container, struct wg_error *err,
                               struct wg_module **out)
 {
-    uint8_t *copy = memcpy(wg_alloc(container.size, 1), container.data, container.size);
-    struct wg_module read = {.container = {copy, container.size}, .gpu = gpu};
-    enum wg_status status = read_container(&read, true, err);
-    if (status != WG_OK) {
-        free(copy);
-        return status;
-    }
-
-    struct wg_module *module = memcpy(wg_alloc(1, sizeof read), &read, sizeof read);
-    module->object = wg_strdup(object);
-    enrol(module);
-    status = create_variables(memory, module, err);
+    struct wg_module *module;
+    WG_TRY(wg_module_describe(gpu, object, container, err, &module));
+    enum wg_status status = create_variables(memory, module, err);
     if (status == WG_OK)
         *out = module;
     else

@@ -32,6 +32,14 @@ enum wg_status wg_module_load(struct wg_memory *memory, const struct wg_gpu *gpu
                               const char *object, struct wg_bytes container, struct wg_error *err,
                               struct wg_module **out);
 
+/* For a module that a GPU has loaded: it has an id and its PTX, but no variables. */
+enum wg_status wg_module_describe(const struct wg_gpu *gpu, const char *object,
+                                  struct wg_bytes container, struct wg_error *err,
+                                  struct wg_module **out);
+
+/* Likewise with no PTX either, so that the launcher can name its kernels. */
+struct wg_module *wg_module_mention(const struct wg_gpu *gpu, struct wg_bytes container);
+
 /* Gives its variables their first values again; managed ones keep theirs, as on hardware. */
 void wg_module_reset(const struct wg_module *module);
 

@@ -13,6 +13,9 @@ struct wg_origin {
     const struct wg_ptx_position *position; /* NULL without -lineinfo */
     uint64_t block;                         /* linear */
     uint32_t warp, lanes;
+    /* A GPU does its own counting. It names one thread, and how many more than before there are. */
+    bool is_counted;
+    uint64_t new_threads;
 };
 
 enum wg_access_mode {
@@ -107,6 +110,8 @@ struct wg_halt {
         WG_HALT_STACK_OVERFLOW,
         WG_HALT_BAD_CALL,
         WG_HALT_PARTIAL_WARP,
+        WG_HALT_BAD_ADDRESS, /* these two come from a GPU, which does not say where */
+        WG_HALT_MISALIGNED,
     } cause;
     const char *condition; /* of an assert */
 };
@@ -152,6 +157,12 @@ struct wg_unwritten_use {
     uint64_t address, size;
 };
 
+/* The allocations that are still live, oldest first. */
+struct wg_leftovers {
+    const struct wg_allocation *const *items;
+    size_t count;
+};
+
 struct wg_bad_texture; /* device/texture.h */
 struct wg_bad_sync;    /* device/sync.h */
 struct wg_hang;
@@ -175,9 +186,9 @@ struct wg_observer {
     /* The host dereferenced a device pointer. This comes from a signal handler. */
     void (*host_access)(void *context, const struct wg_bad_access *event);
     /* The program is over: what is still allocated was never freed. */
-    void (*program_end)(void *context, struct wg_memory *memory);
+    void (*program_end)(void *context, const struct wg_leftovers *leftovers);
     /* cudaDeviceReset is about to release what is still allocated. */
-    void (*device_reset)(void *context, struct wg_memory *memory);
+    void (*device_reset)(void *context, const struct wg_leftovers *leftovers);
 };
 
 struct wg_observers {

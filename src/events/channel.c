@@ -43,7 +43,7 @@ static void reset_lock(void)
 static void read_invitation(void)
 {
     int saved_errno = errno;
-    const char *text = getenv(WG_INVITATION_VARIABLE);
+    const char *text = getenv(wg_channel_variable);
     line.is_lost = !text || !wg_invitation_parse(text, &invitation);
     pthread_atfork(NULL, NULL, reset_lock);
     errno = saved_errno;
@@ -198,17 +198,14 @@ void wg_channel_send_finding(const struct wg_finding_event *finding)
     tell_launcher(&(struct wg_message){WG_MESSAGE_FINDING, .finding = *finding});
 }
 
-bool wg_channel_has_sent(enum wg_kind kind)
+void wg_channel_send_unchecked(const struct wg_unchecked_event *unchecked)
 {
-    return was_sent[kind];
+    tell_launcher(&(struct wg_message){WG_MESSAGE_UNCHECKED, .unchecked = *unchecked});
 }
 
-bool wg_channel_has_sent_error(void)
+void wg_channel_send_timings(const struct wg_timings_event *timings)
 {
-    for (enum wg_kind kind = 0; kind < WG_KIND_COUNT; kind++)
-        if (was_sent[kind] && wg_kind_severity(kind) == WG_ERROR)
-            return true;
-    return false;
+    tell_launcher(&(struct wg_message){WG_MESSAGE_TIMINGS, .timings = *timings});
 }
 
 /* NULL without a launcher. */
@@ -251,6 +248,21 @@ void wg_channel_skip_leaks(void)
         page->has_skipped_leaks = true;
 }
 
+/*
+ * After a fault frees fail. A bad free was meant for memory that then stays allocated. And a
+ * program that gives up on an error, or on the wrong result of one, skips its frees.
+ */
+bool wg_channel_skips_leaks(bool has_faulted, bool has_failed_call, int exit_status)
+{
+    bool had_error = has_failed_call;
+    for (enum wg_kind kind = 0; kind < WG_KIND_COUNT; kind++)
+        had_error |= was_sent[kind] && wg_kind_severity(kind) == WG_ERROR;
+    if (!has_faulted && !was_sent[WG_KIND_INVALID_FREE] && !(had_error && exit_status != 0))
+        return false;
+    wg_channel_skip_leaks();
+    return true;
+}
+
 void wg_channel_skip_races(void)
 {
     struct wg_shared_page *page = reach_shared_page();
@@ -258,17 +270,27 @@ void wg_channel_skip_races(void)
         page->has_skipped_races = true;
 }
 
-void wg_channel_count_launch(void)
+void wg_channel_count_launches(uint64_t count)
 {
     struct wg_shared_page *page = reach_shared_page();
     if (page)
-        atomic_fetch_add_explicit(&page->launches, 1, memory_order_relaxed);
+        atomic_fetch_add_explicit(&page->launches, count, memory_order_relaxed);
+}
+
+static bool ask(struct wg_query query)
+{
+    return !wg_channel_settings()->selects_kernels ||
+           tell_launcher(&(struct wg_message){WG_MESSAGE_QUERY, .query = query});
 }
 
 bool wg_channel_is_checked(uint32_t module, const char *kernel)
 {
-    return !wg_channel_settings()->selects_kernels ||
-           tell_launcher(&(struct wg_message){WG_MESSAGE_QUERY, .query = {module, kernel}});
+    return ask((struct wg_query){module, kernel, .is_launched = true});
+}
+
+bool wg_channel_is_selected(uint32_t module, const char *kernel)
+{
+    return ask((struct wg_query){module, kernel, .is_launched = false});
 }
 
 void wg_channel_stop(const struct wg_stop_event *stop)

@@ -149,3 +149,26 @@ struct wg_stop_event {
     uint32_t module;
     const struct wg_trace *trace; /* may be NULL */
 };
+
+struct wg_unchecked_event {
+    uint32_t module;
+    const char *kernel, *what; /* one of the two is "" */
+    const char *reason;
+};
+
+/* A launch that a GPU has finished. */
+struct wg_launch_time {
+    uint32_t module;
+    const char *kernel;       /* mangled; "" for a graph */
+    uint32_t grid[3], block[3];
+    uint32_t registers, shared; /* the latter is static and dynamic, in bytes */
+    uint32_t kernel_count;      /* of a graph */
+    uint32_t device;
+    uint64_t stream;
+    uint64_t start, duration; /* in nanoseconds; the start is by CLOCK_MONOTONIC */
+};
+
+struct wg_timings_event {
+    const struct wg_launch_time *items;
+    size_t count;
+};

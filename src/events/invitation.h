@@ -8,6 +8,8 @@
 #include <sys/un.h>
 
 #define WG_INVITATION_VARIABLE "WARPGLASS_RUN"
+/* With a second one, a run on the CPU can be the GPU of a run within it. */
+#define WG_GPU_INVITATION_VARIABLE "WARPGLASS_GPU_RUN"
 
 struct wg_invitation {
     uint64_t token; /* names the launcher's socket */

@@ -16,17 +16,19 @@ enum wg_check {
 enum {
     WG_CHECK_COUNT = 7,
     WG_EVERY_CHECK = (1 << WG_CHECK_COUNT) - 1,
+    WG_GPU_CHECKS = WG_CHECK_MEMORY | WG_CHECK_LEAK | WG_CHECK_API | WG_CHECK_PRINTF,
 };
 
 /* Of the check `1 << bit`, as --check spells it. */
 const char *wg_check_name(unsigned bit);
 
-/* What standing in for compute-sanitizer asks of a process. */
+/* What a command asks of a process beside its checks. The first four are for compute-sanitizer. */
 enum wg_manner {
     WG_GREETS_AT_START = 1 << 0,  /* so that the launcher knows that CUDA was used */
     WG_ASKS_EACH_LAUNCH = 1 << 1, /* whether to check it, and not only each kernel */
     WG_FAILS_AT_MISTAKE = 1 << 2, /* a bad access ends the kernel, and all later work */
     WG_SPARES_CHILDREN = 1 << 3,  /* only the launcher's own child is checked */
+    WG_TIMES_LAUNCHES = 1 << 4,
 };
 
 struct wg_settings {

@@ -88,6 +88,23 @@ static void put_finding(struct wg_text *out, const struct wg_finding_event *find
     put_facts(out, &finding->facts);
 }
 
+static void put_timing(struct wg_text *out, const struct wg_launch_time *timing)
+{
+    put_number(out, timing->module);
+    put_string(out, timing->kernel);
+    for (size_t i = 0; i < 3; i++) {
+        put_number(out, timing->grid[i]);
+        put_number(out, timing->block[i]);
+    }
+    put_number(out, timing->registers);
+    put_number(out, timing->shared);
+    put_number(out, timing->kernel_count);
+    put_number(out, timing->device);
+    put_number(out, timing->stream);
+    put_number(out, timing->start);
+    put_number(out, timing->duration);
+}
+
 void wg_message_encode(const struct wg_message *message, struct wg_text *out)
 {
     size_t start = out->length;
@@ -107,6 +124,18 @@ void wg_message_encode(const struct wg_message *message, struct wg_text *out)
     case WG_MESSAGE_QUERY:
         put_number(out, message->query.module);
         put_string(out, message->query.kernel);
+        put_number(out, message->query.is_launched);
+        break;
+    case WG_MESSAGE_UNCHECKED:
+        put_number(out, message->unchecked.module);
+        put_string(out, message->unchecked.kernel);
+        put_string(out, message->unchecked.what);
+        put_string(out, message->unchecked.reason);
+        break;
+    case WG_MESSAGE_TIMINGS:
+        put_number(out, message->timings.count);
+        for (size_t i = 0; i < message->timings.count; i++)
+            put_timing(out, &message->timings.items[i]);
         break;
     case WG_MESSAGE_STOP:
         put_string(out, message->stop.message);
@@ -205,6 +234,28 @@ static void get_finding(struct wg_reader *in, struct wg_arena *arena,
     get_facts(in, &finding->facts);
 }
 
+static struct wg_timings_event get_timings(struct wg_reader *in, struct wg_arena *arena)
+{
+    size_t count = get_at_most(in, wg_reader_left(in) / sizeof(struct wg_launch_time));
+    struct wg_launch_time *timings = wg_arena_alloc(arena, count, sizeof *timings);
+    for (struct wg_launch_time *timing = timings; timing < timings + count; timing++) {
+        timing->module = get_u32(in);
+        timing->kernel = wg_read_string(in);
+        for (size_t i = 0; i < 3; i++) {
+            timing->grid[i] = get_u32(in);
+            timing->block[i] = get_u32(in);
+        }
+        timing->registers = get_u32(in);
+        timing->shared = get_u32(in);
+        timing->kernel_count = get_u32(in);
+        timing->device = get_u32(in);
+        timing->stream = wg_read_u64(in);
+        timing->start = wg_read_u64(in);
+        timing->duration = wg_read_u64(in);
+    }
+    return (struct wg_timings_event){timings, count};
+}
+
 size_t wg_message_size(struct wg_bytes received)
 {
     struct wg_reader in = {.bytes = received};
@@ -232,6 +283,16 @@ bool wg_message_decode(struct wg_bytes bytes, struct wg_arena *arena, struct wg_
     case WG_MESSAGE_QUERY:
         out->query.module = get_u32(&in);
         out->query.kernel = wg_read_string(&in);
+        out->query.is_launched = get_at_most(&in, 1);
+        break;
+    case WG_MESSAGE_UNCHECKED:
+        out->unchecked.module = get_u32(&in);
+        out->unchecked.kernel = wg_read_string(&in);
+        out->unchecked.what = wg_read_string(&in);
+        out->unchecked.reason = wg_read_string(&in);
+        break;
+    case WG_MESSAGE_TIMINGS:
+        out->timings = get_timings(&in, arena);
         break;
     case WG_MESSAGE_STOP:
         out->stop.message = wg_read_string(&in);

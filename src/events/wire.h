@@ -16,6 +16,8 @@ enum wg_message_type {
     WG_MESSAGE_MODULE,
     WG_MESSAGE_FINDING,
     WG_MESSAGE_QUERY, /* answered with 1 if the kernel is to be checked */
+    WG_MESSAGE_UNCHECKED,
+    WG_MESSAGE_TIMINGS,
     WG_MESSAGE_STOP,
 };
 
@@ -27,6 +29,7 @@ struct wg_hello {
 struct wg_query {
     uint32_t module;
     const char *kernel;
+    bool is_launched;
 };
 
 struct wg_message {
@@ -36,6 +39,8 @@ struct wg_message {
         struct wg_module_event module;
         struct wg_finding_event finding;
         struct wg_query query;
+        struct wg_unchecked_event unchecked;
+        struct wg_timings_event timings;
         struct wg_stop_event stop;
     };
 };

@@ -6,3 +6,5 @@ file(GLOB support rewrite/*.ptx)
 set_property(SOURCE rewrite/support.c PROPERTY OBJECT_DEPENDS ${support})
 set_property(SOURCE rewrite/support.c
              PROPERTY COMPILE_DEFINITIONS "WG_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/rewrite\"")
+
+wg_preloaded_library(warpglass-gpu wg_gpu)

@@ -153,7 +153,7 @@ static enum wg_status take_over(const struct dl_phdr_info *object, const struct 
                                 const struct walk *walk)
 {
     struct patch patch = {.resolver = walk->resolver, .object = object};
-    if (wg_entry_points_find(file, &patch.points))
+    if (walk->resolver->find && wg_entry_points_find(file, &patch.points))
         WG_TRY(apply(&patch, walk->err));
     return wg_wrap_exports(object, file, walk->resolver->wrappers, walk->err);
 }

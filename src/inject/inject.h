@@ -23,10 +23,12 @@ struct wg_wrapper {
     const char *library; /* its soname, or its path if it has none */
     const char *name;
     wg_function *function;
+    /* Or this gives what is to be called instead, with the arguments as they are. */
+    wg_function *(*choose)(const char *name, wg_function *original);
 };
 
 struct wg_resolver {
-    /* What takes the place of an entry point, or NULL. */
+    /* What takes the place of an entry point, or NULL. If this is NULL, all stay as they are. */
     wg_function *(*find)(const char *name, enum wg_api api);
     /* Runs in place of one for which nothing was found, and must not return. */
     void (*refuse)(const char *name, enum wg_api api);

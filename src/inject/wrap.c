@@ -1,15 +1,22 @@
 #include "inject/wrap.h"
 
+#include "base/array.h"
 #include "inject/machine.h"
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+struct change {
+    uintptr_t original, substitute;
+};
+
 struct rebinding {
-    uintptr_t original, thunk;
+    WG_ARRAY(struct change) changes;
+    uintptr_t lowest, highest; /* of the originals */
     struct wg_error *err;
 };
 
@@ -79,9 +86,14 @@ static enum wg_status rebind_table(const struct dl_phdr_info *object, int64_t ta
     size_t count = dynamic_value(object, size_tag) / sizeof *relocations;
     for (size_t i = 0; i < count; i++) {
         uintptr_t slot = object->dlpi_addr + relocations[i].r_offset;
-        if (wg_machine_relocation_binds(ELF64_R_TYPE(relocations[i].r_info)) &&
-            !memcmp((void *)slot, &rebinding->original, sizeof rebinding->original))
-            WG_TRY(overwrite(object, slot, rebinding->thunk, rebinding->err));
+        uintptr_t bound = 0;
+        if (wg_machine_relocation_binds(ELF64_R_TYPE(relocations[i].r_info)))
+            memcpy(&bound, (void *)slot, sizeof bound);
+        if (bound < rebinding->lowest || bound > rebinding->highest)
+            continue;
+        for (size_t n = 0; n < rebinding->changes.count; n++)
+            if (rebinding->changes.items[n].original == bound)
+                WG_TRY(overwrite(object, slot, rebinding->changes.items[n].substitute, rebinding->err));
     }
     return WG_OK;
 }
@@ -94,22 +106,32 @@ static int rebind_object(struct dl_phdr_info *object, size_t size, void *rebindi
     return (int)rebind_table(object, DT_JMPREL, DT_PLTRELSZ, rebinding);
 }
 
-static enum wg_status wrap(const struct dl_phdr_info *object, const Elf64_Sym *symbol,
-                           wg_function *wrapper, struct wg_error *err)
+/* Gives 0 if the system will not have it. Nothing tells us of an unloading, so the page stays. */
+static uintptr_t make_thunk(wg_function *wrapper, uintptr_t original)
 {
-    /* Nothing tells us when an object is unloaded, so this page stays. */
     uint8_t *thunk =
         mmap(NULL, WG_WRAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (thunk == MAP_FAILED)
-        return fail_to_change(err);
-    struct rebinding rebinding = {object->dlpi_addr + symbol->st_value, (uintptr_t)thunk, err};
-    wg_machine_write_wrapping(thunk, (uintptr_t)wrapper, rebinding.original);
-    if (mprotect(thunk, WG_WRAPPING_SIZE, PROT_READ | PROT_EXEC) != 0)
-        return fail_to_change(err);
+        return 0;
+    wg_machine_write_wrapping(thunk, (uintptr_t)wrapper, original);
+    return mprotect(thunk, WG_WRAPPING_SIZE, PROT_READ | PROT_EXEC) == 0 ? (uintptr_t)thunk : 0;
+}
 
-    uintptr_t value = rebinding.thunk - object->dlpi_addr;
-    WG_TRY(overwrite(object, (uintptr_t)&symbol->st_value, value, err));
-    return (enum wg_status)dl_iterate_phdr(rebind_object, &rebinding);
+static enum wg_status wrap(const struct dl_phdr_info *object, const Elf64_Sym *symbol,
+                           const char *name, const struct wg_wrapper *wrapper,
+                           struct rebinding *rebinding)
+{
+    struct change change = {.original = object->dlpi_addr + symbol->st_value};
+    change.substitute = wrapper->choose
+                            ? (uintptr_t)wrapper->choose(name, (wg_function *)change.original)
+                            : make_thunk(wrapper->function, change.original);
+    if (!change.substitute)
+        return fail_to_change(rebinding->err);
+    WG_PUSH(&rebinding->changes, change);
+    rebinding->lowest = WG_MIN(rebinding->lowest, change.original);
+    rebinding->highest = WG_MAX(rebinding->highest, change.original);
+    return overwrite(object, (uintptr_t)&symbol->st_value, change.substitute - object->dlpi_addr,
+                     rebinding->err);
 }
 
 static enum wg_status apply(const struct dl_phdr_info *object,
@@ -117,14 +139,19 @@ static enum wg_status apply(const struct dl_phdr_info *object,
                             struct wg_error *err)
 {
     const Elf64_Sym *loaded = dynamic_table(object, DT_SYMTAB);
-    for (size_t i = 0; i < symbols->count; i++) {
+    struct rebinding rebinding = {.lowest = UINTPTR_MAX, .err = err};
+    enum wg_status status = WG_OK;
+    for (size_t i = 0; i < symbols->count && status == WG_OK; i++) {
         const char *name = wg_host_function_name(symbols, i);
         /* If it differs from the file's, it is wrapped already. */
         if (name && fnmatch(wrapper->name, name, 0) == 0 &&
             loaded[i].st_value == symbols->items[i].st_value)
-            WG_TRY(wrap(object, &loaded[i], wrapper->function, err));
+            status = wrap(object, &loaded[i], name, wrapper, &rebinding);
     }
-    return WG_OK;
+    if (status == WG_OK && rebinding.changes.count)
+        status = (enum wg_status)dl_iterate_phdr(rebind_object, &rebinding);
+    free(rebinding.changes.items);
+    return status;
 }
 
 enum wg_status wg_wrap_exports(const struct dl_phdr_info *object, const struct wg_host_file *file,

@@ -1,4 +1,4 @@
-wg_component(launch wg_report wg_program PkgConfig::DW)
+wg_component(launch wg_report wg_device wg_program PkgConfig::DW ${CMAKE_DL_LIBS})
 configure_file(python/sitecustomize.py "${PROJECT_BINARY_DIR}/lib/warpglass/python/sitecustomize.py"
                COPYONLY)
 

@@ -3,7 +3,9 @@
 #include "base/output.h"
 #include "events/settings.h"
 #include "launch/python.h"
+#include "launch/runtime_calls.h"
 #include "launch/stacks.h"
+#include "program/vendor.h"
 #include "report/text.h"
 
 #include <signal.h>
@@ -54,6 +56,7 @@ struct wg_collector *wg_collector_create(struct wg_report *report,
     collector->front = request->front;
     collector->excuses = request->excuses ? request->excuses : &none;
     collector->stacks.arena = &report->arena;
+    collector->stacks.hears_driver = request->is_on_gpu;
     collector->printer.has_colour = wg_output_wants_colour(STDERR_FILENO);
     WG_PUSH(&collector->processes, NULL);
     return collector;
@@ -166,6 +169,8 @@ static struct wg_resolved_finding describe(struct wg_collector *collector, uint3
     finding.facts.call = wg_arena_strdup(arena, event->facts.call);
     finding.facts.error = wg_arena_strdup(arena, event->facts.error);
     finding.facts.error_text = wg_arena_strdup(arena, event->facts.error_text);
+    if (*finding.facts.call)
+        wg_reword_driver_call(&finding, wg_stacks_runtime_caller(&collector->stacks, event->trace), arena);
     memcpy(finding.thread, event->thread, sizeof finding.thread);
     memcpy(finding.block, event->block, sizeof finding.block);
     return finding;
@@ -181,10 +186,14 @@ static int64_t now_ms(void)
 static void add_to_report(struct wg_report *report, const struct wg_resolved_finding *finding)
 {
     bool is_about_call = finding->kind == WG_KIND_LEAK || finding->kind == WG_KIND_API_ERROR;
-    if (!is_about_call || !wg_python_is_frameworks_call(finding->stack))
+    bool is_vendors =
+        finding->stack.count && wg_object_is_closed_library(finding->stack.frames->object);
+    if (!is_about_call || !(is_vendors || wg_python_is_frameworks_call(finding->stack)))
         wg_report_add(report, finding);
     else if (finding->kind == WG_KIND_LEAK)
-        wg_report_add_unchecked(report, "leaks", "a Python package manages the memory");
+        wg_report_add_unchecked(report, "leaks",
+                                is_vendors ? "one of NVIDIA's libraries manages the memory"
+                                           : "a Python package manages the memory");
 }
 
 static void announce(struct wg_collector *collector, struct wg_cause *cause)
@@ -309,10 +318,33 @@ static bool is_selected(struct wg_collector *collector, uint32_t process,
     for (const char *const *text = collector->request->selections; *text; text++)
         if (wg_catalog_kernel_matches(&collector->catalog, module, query->kernel, *text))
             return true;
-    wg_report_add_unchecked(collector->report,
+    if (query->is_launched)
+        wg_report_add_unchecked(collector->report,
                             wg_catalog_kernel_name(&collector->catalog, module, query->kernel),
                             WG_NOT_SELECTED);
     return false;
+}
+
+static void take_unchecked(struct wg_collector *collector, uint32_t process,
+                           const struct wg_unchecked_event *event)
+{
+    const char *name =
+        *event->kernel ? kernel_name(collector, process, event->module, event->kernel) : event->what;
+    wg_report_add_unchecked(collector->report, name, event->reason);
+}
+
+static void take_timings(struct wg_collector *collector, uint32_t process,
+                         const struct wg_timings_event *event)
+{
+    struct wg_timeline *timeline = collector->request->timeline;
+    for (size_t i = 0; timeline && i < event->count; i++) {
+        const struct wg_launch_time *timing = &event->items[i];
+        struct wg_timed_kernel *kernel = wg_timeline_kernel(timeline, timing);
+        if (!kernel->name)
+            kernel->name = wg_arena_strdup(
+                &timeline->arena, kernel_name(collector, process, timing->module, timing->kernel));
+        wg_timeline_add(timeline, kernel, process, timing);
+    }
 }
 
 static void take_stop(struct wg_collector *collector, uint32_t process,
@@ -341,6 +373,12 @@ uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
         break;
     case WG_MESSAGE_QUERY:
         return is_selected(collector, process, &message->query);
+    case WG_MESSAGE_UNCHECKED:
+        take_unchecked(collector, process, &message->unchecked);
+        break;
+    case WG_MESSAGE_TIMINGS:
+        take_timings(collector, process, &message->timings);
+        break;
     case WG_MESSAGE_STOP:
         take_stop(collector, process, &message->stop);
         break;
@@ -389,7 +427,7 @@ void wg_collector_finish(struct wg_collector *collector, const struct wg_shared_
     announce_outgrown(collector);
     if (collector->front)
         collector->front->finish(collector->front->context, report, page->has_checked_process);
-    else
+    else if (!collector->request->timeline)
         wg_print_summary(&collector->printer, report);
     flush(collector);
 }

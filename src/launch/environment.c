@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define LIBRARY "libwarpglass-cpu.so"
+#define GPU_LIBRARY "libwarpglass-gpu.so"
 
 /* The folder lies beside the executable in a build, and beside its bin/ once installed. */
 static enum wg_status find_folder(struct wg_arena *arena, struct wg_error *err, char out[PATH_MAX])
@@ -50,14 +51,13 @@ static void prepend(struct wg_arena *arena, const char *variable, const char *va
 /* Keeps Python's packages from machine code that has no PTX. */
 static void prepare_python(struct wg_arena *arena)
 {
-    /* CuPy's cache may have been filled without us, and its build of CUB has PTX for one GPU. */
-    setenv("CUPY_ACCELERATORS", "", false);
+    /* CuPy's cache may have been filled without us. */
     const char *cache = getenv("CUPY_CACHE_DIR"), *home = getenv("HOME");
     if (!cache && home)
         cache = wg_arena_printf(arena, "%s/.cupy/kernel_cache", home);
     if (cache)
         setenv("CUPY_CACHE_DIR", wg_arena_printf(arena, "%s/warpglass", cache), true);
-    /* PyCUDA runs nvcc, which is beyond the wrappers of cuda/jit/. */
+    /* PyCUDA runs nvcc, which is beyond the wrappers of inject/compilers.h. */
     prepend(arena, "PYCUDA_DEFAULT_NVCC_FLAGS", "-lineinfo", ' ');
 }
 
@@ -74,11 +74,17 @@ static void turn_off_caching(struct wg_arena *arena, const char *folder)
     prepend(arena, "PYTHONPATH", wg_arena_printf(arena, "%s/python", folder), ':');
 }
 
-static void set_variables(struct wg_arena *arena, const char *folder)
+static void stand_in_for_cuda(struct wg_arena *arena, const char *folder)
 {
     prepend(arena, "LD_LIBRARY_PATH", folder, ':');
-    prepend(arena, "LD_PRELOAD", wg_arena_printf(arena, "%s/" LIBRARY, folder), ':');
     setenv("NVTX_INJECTION64_PATH", wg_arena_printf(arena, "%s/" LIBRARY, folder), false);
+    /* CuPy's build of CUB has PTX for one GPU. */
+    setenv("CUPY_ACCELERATORS", "", false);
+}
+
+static void preload(struct wg_arena *arena, const char *folder, const char *library)
+{
+    prepend(arena, "LD_PRELOAD", wg_arena_printf(arena, "%s/%s", folder, library), ':');
     /* A program built with ASan otherwise refuses to start after another library. */
     prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0", ':');
 #ifdef WG_SANITIZER_RUNTIME
@@ -92,7 +98,7 @@ static void set_variables(struct wg_arena *arena, const char *folder)
 #endif
 }
 
-enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, bool stops_caching,
+enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, const struct wg_run_request *request,
                                       struct wg_error *err)
 {
     struct wg_arena arena = {0};
@@ -100,13 +106,16 @@ enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, bo
     enum wg_status status = find_folder(&arena, err, folder);
     if (status == WG_OK) {
         const char *name = name_for_loader(&arena, folder);
-        set_variables(&arena, name);
-        if (stops_caching)
+        preload(&arena, name, request->is_on_gpu ? GPU_LIBRARY : LIBRARY);
+        if (!request->is_on_gpu)
+            stand_in_for_cuda(&arena, name);
+        if (request->stops_caching)
             turn_off_caching(&arena, name);
-        prepare_python(&arena);
+        if (!request->timeline)
+            prepare_python(&arena);
         struct wg_text text = {0};
         wg_invitation_format(invitation, &text);
-        setenv(WG_INVITATION_VARIABLE, text.data, true);
+        setenv(request->is_on_gpu ? WG_GPU_INVITATION_VARIABLE : WG_INVITATION_VARIABLE, text.data, true);
         wg_text_clear(&text);
     }
     wg_arena_clear(&arena);

@@ -4,6 +4,7 @@
 #include "launch/deadline.h"
 #include "launch/environment.h"
 #include "launch/listener.h"
+#include "launch/probe.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -47,11 +48,13 @@ static bool await_end(struct wg_child *child, struct wg_listener *listener, unsi
     return page->is_time_up;
 }
 
-static void follow(struct wg_child *child, struct wg_listener *listener, unsigned timeout,
+static void follow(struct wg_child *child, struct wg_listener *listener, const struct wg_run_request *request,
                    struct wg_report *report)
 {
     allow_many_connections();
-    bool had_kernel = false, is_time_up = await_end(child, listener, timeout, &had_kernel);
+    unsigned timeout = request->timeout;
+    /* We cannot tell whether a GPU is busy. */
+    bool had_kernel = request->is_on_gpu, is_time_up = await_end(child, listener, timeout, &had_kernel);
     close(child->signals);
 
     report->status = child->status;
@@ -75,23 +78,32 @@ static enum wg_status run_executable(const struct wg_run_request *request,
                                      struct wg_report *report)
 {
     struct wg_invitation invitation = {.settings = request->settings};
+    invitation.settings.checks = report->checks;
     struct wg_listener *listener;
     WG_TRY(wg_listener_create(collector, &invitation, err, &listener));
 
     struct wg_child child;
-    enum wg_status status = wg_environment_prepare(&invitation, request->stops_caching, err);
+    enum wg_status status = wg_environment_prepare(&invitation, request, err);
     if (status == WG_OK) {
         wg_collector_save(collector, 0);
         status = wg_child_start(executable, request->arguments, err, &child);
     }
     if (status == WG_OK)
-        follow(&child, listener, request->timeout, report);
+        follow(&child, listener, request, report);
     else if (request->save)
         request->save(
             &(struct wg_report){.checks = report->checks, .cut_short = "a failure to start"},
             request->context);
     wg_listener_destroy(listener);
     return status;
+}
+
+static void drop_cpu_checks(struct wg_report *report)
+{
+    for (unsigned bit = 0; bit < WG_CHECK_COUNT; bit++)
+        if ((report->checks & ~WG_GPU_CHECKS) >> bit & 1)
+            wg_report_add_unchecked(report, wg_check_name(bit), WG_ONLY_ON_CPU);
+    report->checks &= WG_GPU_CHECKS;
 }
 
 enum wg_status wg_run_program(const struct wg_run_request *request, struct wg_error *err,
@@ -101,6 +113,10 @@ enum wg_status wg_run_program(const struct wg_run_request *request, struct wg_er
     cover_closed_streams();
     struct wg_executable executable;
     enum wg_status status = wg_executable_find(request->arguments[0], err, &executable);
+    if (status == WG_OK && request->is_on_gpu) {
+        status = wg_probe_gpu(err);
+        drop_cpu_checks(out);
+    }
     if (status == WG_OK) {
         struct wg_collector *collector = wg_collector_create(out, request);
         status = run_executable(request, &executable, collector, err, out);

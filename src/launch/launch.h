@@ -5,11 +5,14 @@
 #include "events/settings.h"
 #include "launch/front.h"
 #include "report/excuses.h"
+#include "report/timeline.h"
 
 struct wg_run_request {
     char *const *arguments;        /* the program first; ends with NULL */
     const char *const *selections; /* the texts of -k; ends with NULL */
     struct wg_settings settings;
+    bool is_on_gpu;
+    struct wg_timeline *timeline; /* if set, launches are timed into it, and there is no summary */
     bool stops_caching;               /* by the allocators of frameworks */
     unsigned timeout;                 /* in seconds; 0 is none */
     const struct wg_front *front;     /* or NULL */

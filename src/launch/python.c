@@ -13,7 +13,7 @@ static const char *const interpreters[] = {"*/bin/python3*", "*/libpython3*", NU
 
 static const char *const frameworks[] = {
     "*/cuda/core/*.so",  INSTALLED "cuda/*",   INSTALLED "cupy*/*",  INSTALLED "numba*/*",
-    INSTALLED "torch/*", INSTALLED "pycuda/*", INSTALLED "triton/*", NULL,
+    INSTALLED "torch/*", INSTALLED "pycuda/*", INSTALLED "triton/*", INSTALLED "jax*/*", INSTALLED "tensorflow/*", INSTALLED "nvidia/*", NULL,
 };
 
 static const char *const other_libraries[] = {

@@ -1,6 +1,7 @@
 #include "launch/stacks.h"
 
 #include "launch/python.h"
+#include "launch/runtime_calls.h"
 #include "program/names.h"
 #include "program/origin.h"
 
@@ -144,8 +145,8 @@ static struct wg_stack polish(struct wg_stacks *stacks, struct wg_stack raw)
     return (struct wg_stack){frames, raw.count};
 }
 
-struct wg_stack wg_stacks_resolve(struct wg_stacks *stacks, const struct wg_trace *trace,
-                                  struct wg_catalog_module *module, const char *kernel)
+static frame_array find_frames(struct wg_stacks *stacks, const struct wg_trace *trace,
+                               struct wg_catalog_module *module)
 {
     frame_array frames = {0};
     for (size_t i = 0; i < trace->count; i++) {
@@ -157,9 +158,36 @@ struct wg_stack wg_stacks_resolve(struct wg_stacks *stacks, const struct wg_trac
         else
             add_device_place(stacks, module, place, &frames);
     }
+    return frames;
+}
+
+/* If they were all, the program's own would be missing, and these are better than none. */
+static size_t count_runtime_frames(const struct wg_stacks *stacks, const struct wg_trace *trace,
+                                   const frame_array *frames)
+{
+    if (!stacks->hears_driver || trace->module)
+        return 0;
+    size_t count = wg_count_runtime_frames((struct wg_stack){frames->items, frames->count});
+    return count < frames->count ? count : 0;
+}
+
+const char *wg_stacks_runtime_caller(struct wg_stacks *stacks, const struct wg_trace *trace)
+{
+    frame_array frames = find_frames(stacks, trace, NULL);
+    size_t count = count_runtime_frames(stacks, trace, &frames);
+    const char *name = count ? frames.items[count - 1].function : "";
+    free(frames.items);
+    return *name ? name : NULL;
+}
+
+struct wg_stack wg_stacks_resolve(struct wg_stacks *stacks, const struct wg_trace *trace,
+                                  struct wg_catalog_module *module, const char *kernel)
+{
+    frame_array frames = find_frames(stacks, trace, module);
     if (!frames.count)
         return (struct wg_stack){0};
-    struct wg_stack stack = {frames.items, frames.count};
+    size_t hidden = count_runtime_frames(stacks, trace, &frames);
+    struct wg_stack stack = {frames.items + hidden, frames.count - hidden};
     stack = polish(stacks, trace->module ? stack : wg_host_stack_trim(stack, kernel));
     free(frames.items);
     return stack;

@@ -6,8 +6,9 @@
 #include "report/finding.h"
 #include "report/json_tree.h"
 
-/* The reason why a kernel is among the unchecked. */
+/* Reasons why a kernel, and why a check, is among the unchecked. */
 #define WG_NOT_SELECTED "not selected by -k"
+#define WG_ONLY_ON_CPU "only a run without --gpu has this check"
 
 enum {
     WG_FINGERPRINT_LENGTH = 12

@@ -29,14 +29,6 @@ struct wg_cu_affinity {
     unsigned multiprocessors;
 };
 
-struct wg_cu_launch_config {
-    struct wg_dim3 grid, block;
-    unsigned shared;
-    void *stream;
-    const struct wg_launch_attribute *attributes;
-    unsigned attribute_count;
-};
-
 struct wg_cu_copy_2d {
     struct wg_cu_copy_2d_side {
         size_t x, y;

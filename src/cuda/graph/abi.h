@@ -32,20 +32,6 @@ enum {
     WG_EDGE_PROGRAMMATIC = 1,
 };
 
-struct wg_kernel_node {
-    const void *kernel;
-    struct wg_dim3 grid, block;
-    unsigned shared;
-    void **arguments, **extra;
-};
-
-/* The driver's, since CUDA 12. */
-struct wg_cu_kernel_node {
-    struct wg_kernel_node common;
-    const void *library_kernel; /* if there is no other */
-    void *context;
-};
-
 struct wg_memset_node {
     uint64_t address;
     size_t pitch;

@@ -1,0 +1,149 @@
+#include "gpu/compile.h"
+
+#include "device/errors.h"
+#include "device/registered.h"
+#include "gpu/cache.h"
+#include "gpu/driver.h"
+#include "gpu/process.h"
+#include "program/linked.h"
+
+#include <stdlib.h>
+
+enum {
+    PTX_INPUT = 1,
+    CODE_ALIGNMENT = 16,
+};
+
+static const char *after(const char *string)
+{
+    return string + strlen(string) + 1;
+}
+
+const char *wg_checked_gap(const struct wg_checked_image *image, const char *kernel)
+{
+    for (const char *name = wg_text_string(&image->bytes); *name; name = after(after(name)))
+        if (strcmp(name, kernel) == 0)
+            return after(name);
+    return NULL;
+}
+
+const void *wg_checked_code(const struct wg_checked_image *image)
+{
+    const char *name = image->bytes.data;
+    while (*name)
+        name = after(after(name));
+    return image->bytes.data + wg_align_up((size_t)(name + 1 - image->bytes.data), CODE_ALIGNMENT);
+}
+
+static void add_gaps(const struct wg_rewritten *rewritten, struct wg_text *out)
+{
+    for (size_t i = 0; i < rewritten->gaps.count; i++)
+        wg_text_printf(out, "%s%c%s%c", rewritten->gaps.items[i].kernel, '\0',
+                       rewritten->gaps.items[i].reason, '\0');
+    do
+        wg_text_append(out, "", 1);
+    while (out->length % CODE_ALIGNMENT);
+}
+
+static int link_units(const struct wg_rewritten *rewritten, struct wg_text *out)
+{
+    void *link;
+    const void *cubin;
+    size_t size;
+    int code = wg_cu.link_create(0, NULL, NULL, &link);
+    if (code)
+        return code;
+    for (size_t i = 0; i < rewritten->units.count && !code; i++) {
+        const char *text = rewritten->units.items[i];
+        code = wg_cu.link_add(link, PTX_INPUT, text, strlen(text) + 1, "checked", 0, NULL, NULL);
+    }
+    code = code ? code : wg_cu.link_complete(link, &cubin, &size);
+    if (!code)
+        wg_text_append(out, cubin, size);
+    wg_cu.link_destroy(link);
+    return code;
+}
+
+/* A linker cannot fit a function to its callers' limits on registers, but a whole program can. */
+static int try_whole(const char *text, struct wg_text *out)
+{
+    void *module;
+    int code = wg_cu.module_load(&module, text);
+    if (!code) {
+        wg_cu.module_unload(module);
+        wg_text_append(out, text, strlen(text) + 1);
+    }
+    return code;
+}
+
+static enum wg_status assemble(const struct wg_rewritten *rewritten, int device,
+                               struct wg_error *err, struct wg_text *out)
+{
+    /* A library is loaded for all contexts, perhaps before there is any. */
+    void *own_context = NULL;
+    int code = wg_driver_context() ? WG_CUDA_SUCCESS : wg_cu.context_create(&own_context, 0, device);
+    if (!code)
+        code = getenv("WG_WHOLE") ? 1 : link_units(rewritten, out);
+    if (code && rewritten->units.count == 1)
+        code = try_whole(rewritten->units.items[0], out);
+    if (own_context)
+        wg_cu.context_destroy(own_context);
+    if (code)
+        return wg_fail(err, WG_UNSUPPORTED, "the driver cannot compile its PTX with checks: %s",
+                       wg_driver_error(code).text);
+    return WG_OK;
+}
+
+static enum wg_status build(const struct wg_module *module, const struct wg_kernel_terms *terms,
+                            int device, struct wg_error *err, struct wg_text *out)
+{
+    /* The module's own PTX is kept small: it parses only the bodies that findings are in. */
+    struct wg_ptx_module *ptx;
+    WG_TRY(wg_loadable_parse(module->loadable, err, &ptx));
+    struct wg_rewritten rewritten = {0};
+    enum wg_status status = wg_rewrite(ptx, wg_process.checks, terms, err, &rewritten);
+    wg_ptx_module_destroy(ptx);
+    if (status == WG_OK) {
+        add_gaps(&rewritten, out);
+        status = assemble(&rewritten, device, err, out);
+    }
+    wg_rewritten_clear(&rewritten);
+    return status;
+}
+
+static struct wg_cache_key key_of(const struct wg_module *module,
+                                  const struct wg_kernel_terms *terms)
+{
+    struct wg_cache_key key = wg_cache_key_start();
+    int driver = 0;
+    wg_cu.get_version(&driver);
+    /* The CPU's driver has the same version as a GPU's, but not the same images. */
+    char *path = wg_object_at((const void *)(uintptr_t)wg_cu.get_version);
+    unsigned settings[] = {(unsigned)driver, module->gpu->sm, wg_process.checks};
+    wg_cache_key_add(&key, settings, sizeof settings);
+    wg_cache_key_add(&key, path, path ? strlen(path) : 0);
+    free(path);
+    wg_cache_key_add(&key, module->ptx->text.data, module->ptx->text.length);
+    for (size_t i = 0; i < module->ptx->unit_count; i++)
+        wg_cache_key_add(&key, &module->ptx->units[i].is_unfused, sizeof(bool));
+    for (size_t i = 0; i < module->ptx->function_count; i++) {
+        uint32_t words[] = {terms[i].is_selected, terms[i].most_registers};
+        wg_cache_key_add(&key, words, sizeof words);
+    }
+    return key;
+}
+
+enum wg_status wg_compile_checked(const struct wg_module *module,
+                                  const struct wg_kernel_terms *terms, int device,
+                                  struct wg_error *err, struct wg_checked_image *out)
+{
+    struct wg_cache_key key = key_of(module, terms);
+    if (wg_cache_read(key, &out->bytes))
+        return WG_OK;
+    enum wg_status status = build(module, terms, device, err, &out->bytes);
+    if (status == WG_OK)
+        wg_cache_write(key, &out->bytes);
+    else
+        wg_text_clear(&out->bytes);
+    return status;
+}

@@ -1,0 +1,346 @@
+#include "gpu/objects.h"
+
+#include "base/map.h"
+#include "device/trace.h"
+#include "gpu/driver.h"
+#include "gpu/process.h"
+
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MOST_HELD_COUNT = 4096,
+    MOST_HOST_PAGES = 64,
+    NULL_REACH = 1 << 16,
+    NEAR_NULL = 1 << 24,
+    POINTER_MEMORY_TYPE = 2,
+};
+
+#define MOST_HELD_BYTES (1ull << 30)
+#define MOST_PROGRAM_BYTES (1ull << 40)
+#define ADDRESS_LIMIT (1ull << 57)
+
+struct range {
+    uint64_t start, end;
+};
+
+static struct {
+    WG_ARRAY(struct wg_gpu_object *) by_address, held;
+    uint64_t held_bytes, count, version;
+    /* Of the host's ordinary memory, that launches have been given pointers to. */
+    uint64_t host_pages[MOST_HOST_PAGES];
+    size_t host_page_count;
+    uint64_t program_break;
+} objects;
+
+static uint64_t end_of(const struct wg_gpu_object *object)
+{
+    return object->allocation.address + object->allocation.size;
+}
+
+/* Up to here no other memory can be. */
+static uint64_t reach_of(const struct wg_gpu_object *object)
+{
+    return object->is_padded ? wg_align_up(end_of(object) + 1, WG_ALLOCATION_GRANULE) : end_of(object);
+}
+
+/* How many start at or before the address. */
+static size_t count_up_to(uint64_t address)
+{
+    size_t low = 0, high = objects.by_address.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (objects.by_address.items[middle]->allocation.address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct wg_gpu_object *wg_object_find(uint64_t address)
+{
+    size_t count = count_up_to(address);
+    struct wg_gpu_object *object = count ? objects.by_address.items[count - 1] : NULL;
+    return object && address < reach_of(object) ? object : NULL;
+}
+
+static void remove_at(struct wg_gpu_object **items, size_t *count, size_t index)
+{
+    memmove(items + index, items + index + 1, (--*count - index) * sizeof(struct wg_gpu_object *));
+}
+
+void wg_object_forget(struct wg_gpu_object *object)
+{
+    remove_at(objects.by_address.items, &objects.by_address.count,
+              count_up_to(object->allocation.address) - 1);
+    for (size_t i = 0; object->is_held && i < objects.held.count; i++) {
+        if (objects.held.items[i] == object) {
+            remove_at(objects.held.items, &objects.held.count, i);
+            objects.held_bytes -= object->allocation.size;
+        }
+    }
+    if (object->freeing)
+        wg_cu.event_destroy(object->freeing);
+    free(object);
+    objects.version++;
+}
+
+/* A pool hands out again what queued kernels still use, and those must go by the old bounds. */
+static void forget_overlapping(const struct wg_gpu_object *new)
+{
+    for (size_t count; (count = count_up_to(reach_of(new) - 1));) {
+        struct wg_gpu_object *old = objects.by_address.items[count - 1];
+        if (reach_of(old) <= new->allocation.address)
+            break;
+        if (old->freeing && (old->allocation.address != new->allocation.address ||
+                             end_of(old) > end_of(new)))
+            wg_cu.event_synchronize(old->freeing);
+        wg_object_forget(old);
+    }
+}
+
+struct wg_gpu_object *wg_object_add(enum wg_memory_kind kind, uint64_t address, uint64_t size,
+                                    bool is_padded)
+{
+    struct wg_gpu_object *object = wg_alloc(1, sizeof *object);
+    object->allocation.address = address;
+    object->allocation.size = size;
+    object->allocation.storage = (uint8_t *)address;
+    object->allocation.kind = kind;
+    object->allocation.allocated = wg_trace_host();
+    object->context = wg_driver_context();
+    object->serial = ++objects.count;
+    object->is_padded = is_padded;
+    forget_overlapping(object);
+
+    size_t index = count_up_to(address);
+    WG_PUSH(&objects.by_address, object);
+    struct wg_gpu_object **items = objects.by_address.items;
+    memmove(items + index + 1, items + index,
+            (objects.by_address.count - 1 - index) * sizeof(struct wg_gpu_object *));
+    items[index] = object;
+    wg_objects_doubt_host();
+    objects.version++;
+    return object;
+}
+
+void wg_object_mark_freed(struct wg_gpu_object *object, const struct wg_trace *trace)
+{
+    object->allocation.storage = NULL;
+    object->allocation.freed = trace;
+    objects.version++;
+}
+
+void wg_objects_forget_if(bool (*test)(const struct wg_gpu_object *, const void *),
+                          const void *context)
+{
+    for (size_t i = objects.by_address.count; i-- > 0;)
+        if (test(objects.by_address.items[i], context))
+            wg_object_forget(objects.by_address.items[i]);
+}
+
+/* Holding back */
+
+static uint64_t most_held_bytes(void)
+{
+    static uint64_t most;
+    size_t total;
+    if (!most && !wg_cu.device_memory(&total, 0))
+        most = WG_MIN(total / 16, MOST_HELD_BYTES);
+    return most;
+}
+
+bool wg_objects_can_hold(uint64_t size)
+{
+    return wg_process.checks & WG_CHECK_MEMORY && size <= most_held_bytes();
+}
+
+static void release_oldest(void)
+{
+    struct wg_gpu_object *object = objects.held.items[0];
+    void *popped;
+    if (!wg_cu.context_push(object->context)) {
+        (object->allocation.kind == WG_MEMORY_PINNED ? wg_cu.free_host
+                                                     : wg_cu.free)(object->allocation.address);
+        wg_cu.context_pop(&popped);
+    }
+    wg_object_forget(object);
+}
+
+void wg_object_hold(struct wg_gpu_object *object)
+{
+    while (objects.held.count && (objects.held.count == MOST_HELD_COUNT ||
+                                  objects.held_bytes + object->allocation.size > most_held_bytes()))
+        release_oldest();
+    object->is_held = true;
+    objects.held_bytes += object->allocation.size;
+    WG_PUSH(&objects.held, object);
+}
+
+bool wg_objects_release_held(void)
+{
+    wg_lock();
+    bool had_any = objects.held.count > 0;
+    while (objects.held.count)
+        release_oldest();
+    wg_unlock();
+    return had_any;
+}
+
+uint64_t wg_objects_held_bytes(void *context)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < objects.held.count; i++) {
+        const struct wg_gpu_object *object = objects.held.items[i];
+        if (object->context == context && object->allocation.kind == WG_MEMORY_DEVICE)
+            bytes += object->allocation.size;
+    }
+    return bytes;
+}
+
+static int compare_serials(const void *left, const void *right)
+{
+    const struct wg_gpu_object *a = *(struct wg_gpu_object *const *)left,
+                               *b = *(struct wg_gpu_object *const *)right;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+const struct wg_allocation **wg_objects_list(void *context, size_t *count)
+{
+    const struct wg_allocation **live =
+        wg_alloc(objects.by_address.count + 1, sizeof(struct wg_allocation *));
+    *count = 0;
+    for (size_t i = 0; i < objects.by_address.count; i++) {
+        const struct wg_gpu_object *object = objects.by_address.items[i];
+        if (!object->allocation.freed && (!context || object->context == context))
+            live[(*count)++] = &object->allocation;
+    }
+    qsort(live, *count, sizeof(struct wg_allocation *), compare_serials);
+    return live;
+}
+
+/* The table */
+
+/* From the executable to the end of what malloc has after it. */
+static struct range program_range(void)
+{
+    /* An executable at a fixed address has the driver's own mappings near it. */
+    uint64_t start = getauxval(AT_PHDR), end = objects.program_break;
+    bool is_one_stretch = start < end && end - start < MOST_PROGRAM_BYTES && start > UINT32_MAX;
+    return is_one_stretch ? (struct range){start, end} : (struct range){0};
+}
+
+static bool is_ordinary_host_memory(uint64_t page)
+{
+    /* The driver keeps the device's addresses from the host with mappings that have no pages. */
+    unsigned char residence = 0;
+    unsigned type;
+    return mincore((void *)page, 1, &residence) == 0 && residence & 1 &&
+           wg_cu.pointer_attribute(&type, POINTER_MEMORY_TYPE, page) == WG_CUDA_INVALID_VALUE;
+}
+
+static void meet_stranger(uint64_t word)
+{
+    struct range program = program_range();
+    if (word >= program.start && word < program.end)
+        return;
+    uint64_t page = word & -(uint64_t)getpagesize();
+    for (size_t i = 0; i < WG_MIN(objects.host_page_count, MOST_HOST_PAGES); i++)
+        if (objects.host_pages[i] == page)
+            return;
+    if (is_ordinary_host_memory(page)) {
+        objects.host_pages[objects.host_page_count++ % MOST_HOST_PAGES] = page;
+        objects.version++;
+    }
+}
+
+bool wg_objects_meet(uint64_t word, bool reaches_host)
+{
+    struct wg_gpu_object *object = wg_object_find(word);
+    if (object && object->freeing) {
+        wg_cu.event_synchronize(object->freeing);
+        wg_cu.event_destroy(object->freeing);
+        object->freeing = NULL;
+        wg_object_mark_freed(object, object->allocation.freed);
+    } else if (!object && !reaches_host && word >= NEAR_NULL && word < 1ull << 47) {
+        meet_stranger(word);
+    }
+    return object;
+}
+
+void wg_objects_doubt_host(void)
+{
+    objects.version += objects.host_page_count > 0;
+    objects.host_page_count = 0;
+}
+
+uint64_t wg_objects_version(void)
+{
+    return objects.version;
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct range *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static size_t list_unreachable(bool reaches_host, struct range out[MOST_HOST_PAGES + 3])
+{
+    size_t count = 0;
+    out[count++] = (struct range){0, reaches_host ? NULL_REACH : NEAR_NULL};
+    out[count++] = (struct range){ADDRESS_LIMIT, UINT64_MAX};
+    if (!reaches_host) {
+        objects.program_break = (uintptr_t)sbrk(0);
+        out[count++] = program_range();
+        for (size_t i = 0; i < WG_MIN(objects.host_page_count, MOST_HOST_PAGES); i++)
+            out[count++] = (struct range){objects.host_pages[i],
+                                          objects.host_pages[i] + (uint64_t)getpagesize()};
+    }
+    qsort(out, count, sizeof *out, compare_ranges);
+    return count;
+}
+
+/* Covers what lies between two objects. */
+static void add_gap(struct range gap, const struct range *unreachable, size_t count,
+                    wg_entries *out)
+{
+    for (const struct range *range = unreachable; range < unreachable + count; range++) {
+        uint64_t start = WG_MAX(range->start, gap.start), end = WG_MIN(range->end, gap.end);
+        if (start >= end)
+            continue;
+        if (gap.start < start)
+            WG_PUSH(out, (struct wg_entry){gap.start, start, .flags = 0});
+        WG_PUSH(out, (struct wg_entry){start, end, .flags = WG_ENTRY_DEAD});
+        gap.start = end;
+    }
+    if (gap.start < gap.end)
+        WG_PUSH(out, (struct wg_entry){gap.start, gap.end, .flags = 0});
+}
+
+void wg_objects_tabulate(bool reaches_host, wg_entries *out)
+{
+    struct range unreachable[MOST_HOST_PAGES + 3];
+    size_t count = list_unreachable(reaches_host, unreachable);
+    uint64_t covered = 0;
+    bool is_after_unpadded = false;
+    for (size_t i = 0; i < objects.by_address.count; i++) {
+        const struct wg_gpu_object *object = objects.by_address.items[i];
+        const struct wg_allocation *allocation = &object->allocation;
+        bool is_apart = object->is_padded && !(is_after_unpadded && covered == allocation->address);
+        add_gap((struct range){covered, allocation->address}, unreachable, count, out);
+        WG_PUSH(out, (struct wg_entry){
+                         .start = allocation->address,
+                         .end = end_of(object),
+                         .flags = WG_ENTRY_OBJECT | (allocation->storage ? 0 : WG_ENTRY_DEAD) |
+                                  (is_apart ? WG_ENTRY_APART : 0),
+                         .maker = (uint32_t)wg_hash((uintptr_t)allocation->allocated, "", 0),
+                     });
+        covered = reach_of(object);
+        is_after_unpadded = !object->is_padded;
+    }
+    add_gap((struct range){covered, UINT64_MAX}, unreachable, count, out);
+}
