@@ -8,7 +8,7 @@ BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libelf-dev libdw-dev libzstd-dev
 TEST_PACKAGES = libcmocka-dev python3-pytest python3-jsonschema
 BENCH_PACKAGES = python3 pocl-opencl-icd ocl-icd-opencl-dev
 
-.PHONY: all demo test tidy bench clean
+.PHONY: all demo test test-gpu tidy bench bench-gpu clean
 
 all:
 	@test -f $(BUILD)/Makefile || cmake -S . -B $(BUILD) -G "Unix Makefiles" $(CMAKE_FLAGS)
@@ -31,6 +31,12 @@ test:
 	    END { for (why in skipped) print skipped[why], "tests were skipped:", why }' \
 	    $(BUILD)/Testing/Temporary/LastTest.log
 
+# On a machine with a GPU. The tests of Triton, CuPy and PyTorch need them in this Python.
+PYTHON ?= python3
+test-gpu: all
+	WARPGLASS_BUILD="$(abspath $(BUILD))" WARPGLASS_TEST_GPU=1 $(PYTHON) -m pytest -q -rs \
+	    tests/cli/test_gpu.py tests/cli/test_gpu_rewriting.py tests/cli/hardware_gpu.py
+
 # With huge pages the analyzer is a little faster.
 tidy: all
 	@git ls-files -z '*.c' | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -0 -n 4 -P $(JOBS) \
@@ -41,6 +47,9 @@ bench:
 	@tools/install-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 	@$(MAKE) --no-print-directory all
 	python3 bench/compare.py $(BUILD)
+
+bench-gpu: all
+	$(PYTHON) bench/on_gpu.py $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -24,21 +24,21 @@ def output_of(command: Command) -> str:
 
 def measure(command: Command) -> dict[str, tuple[float, float]]:
     """Each kernel's seconds and checksum."""
-    rows = (line.split("\t") for line in output_of(command).splitlines())
+    rows = (line.split("\t") for line in output_of(command).splitlines() if "\t" in line)
     return {name: (float(seconds), float(checksum)) for name, seconds, checksum in rows}
 
 
-def compare_kernels(ours: Command, theirs: Command) -> None:
-    pairs = [(measure(ours), measure(theirs)) for _ in range(RUNS)]
+def compare_kernels(ours: Command, theirs: Command, peer_name: str, runs: int = RUNS) -> None:
+    pairs = [(measure(ours), measure(theirs)) for _ in range(runs)]
     ratios = []
-    print(f"{'kernel':12}{'Warpglass':>11}{'PoCL':>11}{'ratio':>8}")
+    print(f"{'kernel':12}{'Warpglass':>13}{peer_name:>13}{'ratio':>8}")
     for name in pairs[0][0]:
         if not all(math.isclose(a[name][1], b[name][1], rel_tol=1e-3) for a, b in pairs):
             sys.exit(f"{name}: the two give different results")
         mine, peer = (statistics.median(pair[side][name][0] for pair in pairs) for side in (0, 1))
         ratios.append(mine / peer)
-        print(f"{name:12}{mine:9.3f} s{peer:9.3f} s{mine / peer:8.2f}")
-    print(f"{'geometric mean':34}{statistics.geometric_mean(ratios):8.2f}")
+        print(f"{name:12}{1000 * mine:10.2f} ms{1000 * peer:10.2f} ms{mine / peer:8.3f}")
+    print(f"{'geometric mean':38}{statistics.geometric_mean(ratios):8.3f}")
 
 
 def seconds_of(command: Command) -> float:
@@ -58,7 +58,7 @@ def main() -> None:
     output_of(["cc", "-O2", "opencl.c", "-lOpenCL", "-o", out / "opencl"])
 
     run: Command = [build / "warpglass", "run"]
-    compare_kernels([*run, "--check", "memory", out / "cuda"], [out / "opencl"])
+    compare_kernels([*run, "--check", "memory", out / "cuda"], [out / "opencl"], "PoCL")
     tiny = statistics.median(seconds_of([*run, out / "tiny"]) for _ in range(21))
     print(f"a tiny program, from start to finish: {1000 * tiny:.1f} ms")
     for count in (100_000, 1_000_000):

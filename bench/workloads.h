@@ -17,10 +17,18 @@ struct workload {
     int is_square; /* n is the side of an n x n problem */
 };
 
+#ifdef FOR_GPU
+static const struct workload workloads[] = {
+    {"saxpy", 1 << 28, 0},    {"stencil", 16384, 1},  {"matmul", 4096, 1},
+    {"tiled", 4096, 1},       {"reduce", 1 << 28, 0}, {"histogram", 1 << 26, 0},
+    {"mandelbrot", 16384, 1}, {"nbody", 1 << 17, 0},
+};
+#else
 static const struct workload workloads[] = {
     {"saxpy", 1 << 24, 0},  {"stencil", 4096, 1},      {"matmul", 512, 1},      {"tiled", 512, 1},
     {"reduce", 1 << 23, 0}, {"histogram", 1 << 23, 0}, {"mandelbrot", 1024, 1}, {"nbody", 8192, 0},
 };
+#endif
 
 /* Runs workloads[index] on two inputs and a zeroed output, and returns its least seconds. */
 static double run(size_t index, float *buffers[3], size_t count);

@@ -42,7 +42,8 @@ static void fill_row(struct wg_arena *arena, const struct wg_timed_kernel *kerne
 {
     const struct wg_launch_time *slowest = &kernel->slowest;
     cells[TIME] = duration(arena, kernel->total);
-    cells[SHARE] = wg_arena_printf(arena, "%.1f%%", 100.0 * (double)kernel->total / (double)WG_MAX(total, 1));
+    cells[SHARE] =
+        wg_arena_printf(arena, "%.1f%%", 100.0 * (double)kernel->total / (double)WG_MAX(total, 1));
     cells[LAUNCHES] = wg_arena_printf(arena, "%" PRIu64, kernel->launches);
     cells[MEAN] = duration(arena, kernel->total / kernel->launches);
     cells[GRID] = cells[BLOCK] = cells[REGISTERS] = cells[SHARED] = "";
@@ -91,8 +92,10 @@ static void tabulate(const struct wg_timeline *timeline, const struct wg_report 
                    : "warpglass: no launch was timed");
     if (report->cut_short)
         add_line(answer, WG_PLAIN,
-                 wg_arena_printf(arena, "warpglass: the run was cut short by %s, so its last launches are missing",
-                                 report->cut_short));
+                 wg_arena_printf(
+                     arena,
+                     "warpglass: the run was cut short by %s, so its last launches are missing",
+                     report->cut_short));
 }
 
 struct job {

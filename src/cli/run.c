@@ -53,7 +53,8 @@ static enum wg_status refuse_cpu_options(const struct wg_arguments *arguments, s
     static const char *const names[] = {"--arch", "-j", "--seed"};
     for (size_t i = 0; i < WG_COUNT(names); i++)
         if (wg_argument(arguments, names[i], 0))
-            return wg_fail(err, WG_USAGE, "%s is for a run on the CPU, and cannot go with --gpu", names[i]);
+            return wg_fail(err, WG_USAGE, "%s is for a run on the CPU, and cannot go with --gpu",
+                           names[i]);
     return WG_OK;
 }
 

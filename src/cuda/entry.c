@@ -173,10 +173,11 @@ void wg_entry_refuse(const char *name, enum wg_api api)
     if (caller == WG_CALLER_PROGRAM)
         wg_error_set(&why, "%s is not supported", name);
     else if (caller == WG_CALLER_STRIPPED_RUNTIME)
-        wg_error_set(&why,
-                     "%s has a stripped CUDA runtime in it, which is not supported: if you "
-                     "build that file, do not strip it, or link it with -cudart shared",
-                     place->object);
+        wg_error_set(
+            &why,
+            "%s has a stripped CUDA runtime in it, which is not supported: if you "
+            "build that file, do not strip it, or link it with -cudart shared; else use --gpu",
+            place->object);
     else
         wg_error_set(&why,
                      "%s has a version of the CUDA runtime that is not supported: build with "

@@ -28,16 +28,18 @@ static int shape_error(void)
 static int check_grid(const struct wg_launch *launch)
 {
     struct wg_error why;
-    return wg_check_grid(launch->grid, &why) == WG_OK ? WG_CUDA_SUCCESS
-                                                      : wg_call_fail(shape_error(), "%s", why.message);
+    return wg_check_grid(launch->grid, &why) == WG_OK
+               ? WG_CUDA_SUCCESS
+               : wg_call_fail(shape_error(), "%s", why.message);
 }
 
 static int check_shape(const struct wg_launch *launch)
 {
     struct wg_error why;
     WG_CUDA_TRY(check_grid(launch));
-    return wg_check_block(launch->block, &why) == WG_OK ? WG_CUDA_SUCCESS
-                                                        : wg_call_fail(shape_error(), "%s", why.message);
+    return wg_check_block(launch->block, &why) == WG_OK
+               ? WG_CUDA_SUCCESS
+               : wg_call_fail(shape_error(), "%s", why.message);
 }
 
 static int check_threads(const struct wg_function *function, const uint32_t block[3])

@@ -75,7 +75,8 @@ static enum wg_step run_launch(struct wg_context *context, struct wg_operation *
 void wg_region_report_freed(const struct wg_region *region, enum wg_access_mode mode,
                             const struct wg_trace *trace)
 {
-    wg_announce_freed_side(wg_context()->observers, trace, mode, region->allocation, region->address, region->span);
+    wg_announce_freed_side(wg_context()->observers, trace, mode, region->allocation,
+                           region->address, region->span);
 }
 
 /* Where the side that is read, or written, is stored. NULL if it was freed since the call. */

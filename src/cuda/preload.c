@@ -92,7 +92,8 @@ void wg_before_constructors(void)
     static const struct wg_wrapper wrappers[] = {
         WG_WRAP_NVRTC,
         WG_WRAP_NVJITLINK,
-        {"*/cuda/bindings/cyruntime.*", "PyInit_cyruntime", .function = (wg_function *)wg_bindings_initialise},
+        {"*/cuda/bindings/cyruntime.*", "PyInit_cyruntime",
+         .function = (wg_function *)wg_bindings_initialise},
         {0},
     };
     static const struct wg_resolver resolver = {wg_entry_find, wg_entry_refuse, wrappers};

@@ -3,7 +3,8 @@
 
 #include "base/common.h"
 
-/* The errors that we give or look for; device/errors.h knows them all. The driver API uses the same numbers. */
+/* The errors that we give or look for; device/errors.h knows them all. The driver API uses the same
+ * numbers. */
 enum wg_cuda_code {
     WG_CUDA_SUCCESS = 0,
     WG_CUDA_INVALID_VALUE = 1,

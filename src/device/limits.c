@@ -12,8 +12,9 @@ static enum wg_status check_extent(const char *noun, const uint32_t extent[3],
             return wg_fail(err, WG_USAGE, "a %s of %u x %u x %u is empty", noun, extent[0],
                            extent[1], extent[2]);
         if (extent[i] > limits[i])
-            return wg_fail(err, WG_USAGE, "a %s of %u x %u x %u is too large; the limit in %c is %u",
-                           noun, extent[0], extent[1], extent[2], "xyz"[i], limits[i]);
+            return wg_fail(err, WG_USAGE,
+                           "a %s of %u x %u x %u is too large; the limit in %c is %u", noun,
+                           extent[0], extent[1], extent[2], "xyz"[i], limits[i]);
     }
     return WG_OK;
 }

@@ -278,7 +278,7 @@ void wg_print_sites_describe(struct wg_print_sites **survey, const struct wg_ptx
     size_t count = gather_stores(sites, first, call, pointer.offset, arguments);
     if (are_packed(arguments, count))
         *out = (struct wg_print){.knows_arguments = true,
-                                 .arguments = wg_arena_copy(arena, arguments,
-                                                            count, sizeof *arguments),
+                                 .arguments =
+                                     wg_arena_copy(arena, arguments, count, sizeof *arguments),
                                  .argument_count = count};
 }

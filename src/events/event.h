@@ -159,7 +159,7 @@ struct wg_unchecked_event {
 /* A launch that a GPU has finished. */
 struct wg_launch_time {
     uint32_t module;
-    const char *kernel;       /* mangled; "" for a graph */
+    const char *kernel; /* mangled; "" for a graph */
     uint32_t grid[3], block[3];
     uint32_t registers, shared; /* the latter is static and dynamic, in bytes */
     uint32_t kernel_count;      /* of a graph */

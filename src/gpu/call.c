@@ -33,10 +33,9 @@ static _Thread_local const struct wg_gate *entered;
 int wg_forward(const struct wg_driver_call *call)
 {
     const word *w = call->words;
-    return ((any_function *)call->gate->original)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7],
-                                                  w[8], w[9], w[10], w[11], w[12], w[13], w[14],
-                                                  w[15], w[16], w[17], call->reals[0],
-                                                  call->reals[1]);
+    return ((any_function *)call->gate->original)(
+        w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
+        w[14], w[15], w[16], w[17], call->reals[0], call->reals[1]);
 }
 
 void *wg_call_stream(const struct wg_driver_call *call, void *handle)
@@ -67,7 +66,8 @@ static int conduct(struct wg_driver_call *call)
     return code;
 }
 
-/* The calling convention lets a function take more arguments than it was given, and pass them on. */
+/* The calling convention lets a function take more arguments than it was given, and pass them on.
+ */
 static int pass(word w0, word w1, word w2, word w3, word w4, word w5, word w6, word w7, word w8,
                 word w9, word w10, word w11, word w12, word w13, word w14, word w15, word w16,
                 word w17, double first_real, double second_real)

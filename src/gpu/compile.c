@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum {
+    MOST_REGISTERS_OPTION = 0,
     PTX_INPUT = 1,
     CODE_ALIGNMENT = 16,
 };
@@ -45,12 +46,16 @@ static void add_gaps(const struct wg_rewritten *rewritten, struct wg_text *out)
     while (out->length % CODE_ALIGNMENT);
 }
 
-static int link_units(const struct wg_rewritten *rewritten, struct wg_text *out)
+/* With `most_registers` zero, functions take as many as they like. */
+static int link_units(const struct wg_rewritten *rewritten, uintptr_t most_registers,
+                      struct wg_text *out)
 {
+    int option = MOST_REGISTERS_OPTION;
+    void *value = (void *)most_registers;
     void *link;
     const void *cubin;
     size_t size;
-    int code = wg_cu.link_create(0, NULL, NULL, &link);
+    int code = wg_cu.link_create(most_registers != 0, &option, &value, &link);
     if (code)
         return code;
     for (size_t i = 0; i < rewritten->units.count && !code; i++) {
@@ -64,7 +69,7 @@ static int link_units(const struct wg_rewritten *rewritten, struct wg_text *out)
     return code;
 }
 
-/* A linker cannot fit a function to its callers' limits on registers, but a whole program can. */
+/* The driver keeps what it makes of this in its own cache. */
 static int try_whole(const char *text, struct wg_text *out)
 {
     void *module;
@@ -76,16 +81,34 @@ static int try_whole(const char *text, struct wg_text *out)
     return code;
 }
 
+/*
+ * Only the linker gives us the cubin. But it cannot fit a function to its callers' limits on
+ * registers, ignores setmaxnreg and slows wgmma down. A whole program has none of those faults, but
+ * ptxas may run out of predicate registers for its calls.
+ */
+static int compile_somehow(const struct wg_rewritten *rewritten, struct wg_text *out)
+{
+    const char *whole = rewritten->units.count == 1 ? rewritten->units.items[0] : NULL;
+    bool prefers_whole = whole && (strstr(whole, "setmaxnreg") || strstr(whole, "wgmma"));
+    int code = prefers_whole ? try_whole(whole, out) : link_units(rewritten, 0, out);
+    if (code && prefers_whole)
+        code = link_units(rewritten, 0, out);
+    else if (code && whole)
+        code = try_whole(whole, out);
+    for (uintptr_t most = 64; code && most >= 32; most /= 2)
+        code = link_units(rewritten, most, out);
+    return code;
+}
+
 static enum wg_status assemble(const struct wg_rewritten *rewritten, int device,
                                struct wg_error *err, struct wg_text *out)
 {
     /* A library is loaded for all contexts, perhaps before there is any. */
     void *own_context = NULL;
-    int code = wg_driver_context() ? WG_CUDA_SUCCESS : wg_cu.context_create(&own_context, 0, device);
+    int code =
+        wg_driver_context() ? WG_CUDA_SUCCESS : wg_cu.context_create(&own_context, 0, device);
     if (!code)
-        code = getenv("WG_WHOLE") ? 1 : link_units(rewritten, out);
-    if (code && rewritten->units.count == 1)
-        code = try_whole(rewritten->units.items[0], out);
+        code = compile_somehow(rewritten, out);
     if (own_context)
         wg_cu.context_destroy(own_context);
     if (code)

@@ -18,7 +18,8 @@ static bool may_touch(struct wg_driver_call *call, const struct wg_side *side, u
     bool is_outside =
         allocation && !allocation->freed && !wg_allocation_spans(allocation, address, size);
     if (is_freed) {
-        wg_announce_freed_side(wg_process.observers, wg_trace_host(), side->mode, allocation, address, size);
+        wg_announce_freed_side(wg_process.observers, wg_trace_host(), side->mode, allocation,
+                               address, size);
         call->is_explained = true;
     } else if (is_outside) {
         wg_describe_overrun(side, allocation, address, size, &call->reason);

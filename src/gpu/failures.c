@@ -52,7 +52,7 @@ static bool may_be_probe(const struct wg_gate *gate, int code)
 {
     static const char *const questions[] = {"cuGetError*", "cuPointerGetAttribute", NULL};
     static const char *const orders[] = {
-        "cuMem*",   "cuLaunch*", "cuStream*", "cuEvent*",      "cuGraph*",      "cu*SetAttribute",
+        "cuMem*",   "cuLaunch*", "cuStream*",  "cuEvent*",      "cuGraph*",      "cu*SetAttribute",
         "cuArray*", "cuTexObj*", "cuSurfObj*", "cuCtxSetLimit", "cu*PeerAccess", NULL,
     };
     if (is_among(gate->name, questions))

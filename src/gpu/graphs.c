@@ -100,7 +100,8 @@ static void note_nodes(const node_list *nodes, const struct wg_trace *trace, uin
         wg_kernel_note_launch(node->kernel);
         if (!node->kernel->ptx)
             continue;
-        struct wg_sighting *sighting = wg_kernel_sighting(node->kernel, NULL, node->grid, node->block);
+        struct wg_sighting *sighting =
+            wg_kernel_sighting(node->kernel, NULL, node->grid, node->block);
         if (!sighting)
             sighting = wg_kernel_sighting(node->kernel, trace, node->grid, node->block);
         sighting->number = number;
@@ -124,8 +125,8 @@ int wg_hook_launch_graph(struct wg_driver_call *call)
         if (count)
             note_nodes(nodes, trace, number);
         if (wg_process.times_launches)
-            stopwatch = wg_timing_start(context, stream,
-                                        (struct wg_launch_time){.kernel = "", .kernel_count = count});
+            stopwatch = wg_timing_start(
+                context, stream, (struct wg_launch_time){.kernel = "", .kernel_count = count});
     }
     wg_launch_end(has_pushed);
 

@@ -5,7 +5,8 @@
 #include "gpu/process.h"
 
 static struct wg_map kernels_by_handle;
-static struct wg_gpu_module unknown_module = {.reason = "it was loaded in a way that we do not see"};
+static struct wg_gpu_module unknown_module = {.reason =
+                                                  "it was loaded in a way that we do not see"};
 
 static struct wg_gpu_kernel *kernel_named(struct wg_gpu_module *module, const char *name)
 {
@@ -90,7 +91,8 @@ int wg_hook_get_module_of_library(struct wg_driver_call *call)
 uint32_t wg_kernel_attribute(void *handle, int attribute)
 {
     int value = 0;
-    if (wg_cu.function_attribute(&value, attribute, handle) && !wg_cu.kernel_function(&handle, handle))
+    if (wg_cu.function_attribute(&value, attribute, handle) &&
+        !wg_cu.kernel_function(&handle, handle))
         wg_cu.function_attribute(&value, attribute, handle);
     return (uint32_t)value;
 }
@@ -102,7 +104,8 @@ void wg_kernel_note_launch(struct wg_gpu_kernel *kernel)
     kernel->was_launched = true;
     const struct wg_gpu_module *module = kernel->module;
     uint32_t id = module->module ? module->module->id : 0;
-    const char *reason = module->reason ? module->reason : wg_checked_gap(&module->image, kernel->name);
+    const char *reason =
+        module->reason ? module->reason : wg_checked_gap(&module->image, kernel->name);
     if (reason || wg_channel_settings()->selects_kernels)
         wg_module_announce(id);
     kernel->is_selected = wg_channel_is_checked(id, kernel->name);

@@ -31,7 +31,8 @@ struct wg_gpu_kernel *wg_kernel_with_handle(void *handle);
 /* The first time, this lists the kernel as unchecked if it is so. */
 void wg_kernel_note_launch(struct wg_gpu_kernel *kernel);
 
-/* The one that such a launch is to be written into. With no trace, one that was captured, or NULL. */
+/* The one that such a launch is to be written into. With no trace, one that was captured, or NULL.
+ */
 struct wg_sighting *wg_kernel_sighting(struct wg_gpu_kernel *kernel, const struct wg_trace *trace,
                                        const uint32_t grid[3], const uint32_t block[3]);
 

@@ -28,8 +28,9 @@ struct wg_gpu_context *wg_launch_begin(void *stream, bool *has_pushed)
 {
     void *owner;
     wg_lock();
-    *has_pushed = (uintptr_t)stream > LAST_SPECIAL_STREAM && !wg_cu.stream_context(stream, &owner) &&
-                  owner != wg_driver_context() && !wg_cu.context_push(owner);
+    *has_pushed = (uintptr_t)stream > LAST_SPECIAL_STREAM &&
+                  !wg_cu.stream_context(stream, &owner) && owner != wg_driver_context() &&
+                  !wg_cu.context_push(owner);
     return wg_context_current(true);
 }
 
@@ -51,8 +52,9 @@ uint64_t wg_launch_prepare(struct wg_gpu_context *context, void *stream, bool is
         wg_process_skip("the kernels of a context", "there was no room for our tables in it");
     }
     /* Each thread has a default stream of its own, under one handle. */
-    context->is_mixed = (context->is_busy && (context->is_mixed || context->busy_stream != stream)) ||
-                        (uintptr_t)stream == LAST_SPECIAL_STREAM;
+    context->is_mixed =
+        (context->is_busy && (context->is_mixed || context->busy_stream != stream)) ||
+        (uintptr_t)stream == LAST_SPECIAL_STREAM;
     context->is_busy = true;
     context->busy_stream = stream;
     return ++wg_process.launch_count;
@@ -121,7 +123,8 @@ static void note_sighting(struct wg_gpu_context *context, const struct request *
         sighting->number = number;
 }
 
-static struct wg_launch_time describe(const struct request *request, const struct wg_gpu_kernel *kernel)
+static struct wg_launch_time describe(const struct request *request,
+                                      const struct wg_gpu_kernel *kernel)
 {
     struct wg_launch_time timing = {
         .module = kernel->module->module ? kernel->module->module->id : 0,

@@ -47,7 +47,7 @@ void wg_leaks_look_at_heap(const struct wg_gpu_context *context)
         drop_blocks_of(context);
         for (uint64_t i = 0; i <= mask; i++)
             if ((entries[i].flags & (WG_ENTRY_HEAP | WG_ENTRY_DEAD)) == WG_ENTRY_HEAP &&
-                (entries[i].start >> WG_HEAP_GRANULE_SHIFT & mask) == i)
+                wg_heap_index(entries[i].start, mask) == i)
                 WG_PUSH(&blocks, (struct block){wg_heap_block(&entries[i]), context});
     }
     free(entries);

@@ -60,8 +60,8 @@ static void link_module(struct wg_gpu_context *context, const struct wg_gpu_modu
         wg_context_equip_heap(context);
     struct wg_link link = {context->state + offsetof(struct wg_gpu_state, memos), WG_MEMO_MASK,
                            context->state, module->module->id};
-    if ((module->context ? wg_cu.module_global : wg_cu.library_global)(&address, &size,
-                                                                       module->handle, WG_LINK_NAME) ||
+    if ((module->context ? wg_cu.module_global
+                         : wg_cu.library_global)(&address, &size, module->handle, WG_LINK_NAME) ||
         !wg_context_write(context, address, &link, sizeof link))
         wg_process_skip("the kernels of a module", "the driver would not let us reach them");
 }
@@ -102,7 +102,8 @@ static enum wg_status check_has_ptx(const struct load *load, struct wg_error *er
     if (wg_loadable_link(load->container, load->gpu, err, &loadable) != WG_OK)
         return wg_fail(err, WG_UNSUPPORTED, "no PTX for this GPU");
     const struct wg_cubin *cubin = wg_loadable_cubin(loadable);
-    bool is_twin = !cubin || cubin->is_linked || wg_loadable_ptx_arch(loadable).sm == cubin->virtual_sm;
+    bool is_twin =
+        !cubin || cubin->is_linked || wg_loadable_ptx_arch(loadable).sm == cubin->virtual_sm;
     wg_loadable_close(loadable);
     /* Other PTX saw another __CUDA_ARCH__, and may not do what the host expects. */
     return is_twin ? WG_OK : wg_fail(err, WG_UNSUPPORTED, "no PTX for this GPU");
@@ -173,7 +174,8 @@ static enum wg_status compile(struct load *load, struct wg_error *err)
     for (size_t i = 0; i < ptx->function_count; i++) {
         const char *name = ptx->functions[i]->name;
         if (ptx->functions[i]->is_kernel && wg_channel_is_selected(module->id, name))
-            terms[i] = (struct wg_kernel_terms){true, most_registers(load->gpu, resources_of(load, name))};
+            terms[i] =
+                (struct wg_kernel_terms){true, most_registers(load->gpu, resources_of(load, name))};
         has_selected |= terms[i].is_selected;
     }
     enum wg_status status =
@@ -216,8 +218,8 @@ static int load_container(struct load *load)
 {
     struct wg_gpu_module *record = load->record = wg_alloc(1, sizeof *record);
     struct wg_error why = {"the checks were off"};
-    bool is_checked = find_gpu(load, &why) == WG_OK && wg_process.checks &&
-                      load_checked(load, &why) == WG_OK;
+    bool is_checked =
+        find_gpu(load, &why) == WG_OK && wg_process.checks && load_checked(load, &why) == WG_OK;
     int code = is_checked ? WG_CUDA_SUCCESS : load_original(load);
     if (code) {
         free(record);

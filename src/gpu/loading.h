@@ -6,8 +6,8 @@
 
 /* Records last as long as the process. */
 struct wg_gpu_module {
-    void *handle;  /* NULL once it is unloaded */
-    void *context; /* NULL for a library, which is in all */
+    void *handle;                   /* NULL once it is unloaded */
+    void *context;                  /* NULL for a library, which is in all */
     const struct wg_module *module; /* NULL if nothing of it is kept */
     const char *reason;             /* why it runs as it was, or NULL */
     struct wg_checked_image image;

@@ -43,7 +43,8 @@ static uint64_t end_of(const struct wg_gpu_object *object)
 /* Up to here no other memory can be. */
 static uint64_t reach_of(const struct wg_gpu_object *object)
 {
-    return object->is_padded ? wg_align_up(end_of(object) + 1, WG_ALLOCATION_GRANULE) : end_of(object);
+    return object->is_padded ? wg_align_up(end_of(object) + 1, WG_ALLOCATION_GRANULE)
+                             : end_of(object);
 }
 
 /* How many start at or before the address. */
@@ -95,8 +96,8 @@ static void forget_overlapping(const struct wg_gpu_object *new)
         struct wg_gpu_object *old = objects.by_address.items[count - 1];
         if (reach_of(old) <= new->allocation.address)
             break;
-        if (old->freeing && (old->allocation.address != new->allocation.address ||
-                             end_of(old) > end_of(new)))
+        if (old->freeing &&
+            (old->allocation.address != new->allocation.address || end_of(old) > end_of(new)))
             wg_cu.event_synchronize(old->freeing);
         wg_object_forget(old);
     }

@@ -1,6 +1,6 @@
 /*
- * Fetches what kernels have recorded. That is free while there is nothing, so it is tried after every
- * call, and by a thread of ours while the program makes none. These take the lock themselves.
+ * Fetches what kernels have recorded. That is free while there is nothing, so it is tried after
+ * every call, and by a thread of ours while the program makes none. These take the lock themselves.
  */
 #pragma once
 

@@ -56,6 +56,8 @@ enum {
     WG_THREAD_SLOT_COUNT = 1 << 19,
     WG_MOST_BAD_READS = 1 << 16, /* of a thread: a loop that looks for a value would never end */
     WG_HEAP_GRANULE_SHIFT = 4,
+    WG_HEAP_STRETCH_SHIFT = 23,
+    WG_HEAP_STRETCH_SKIP = 67,
     WG_HELD_BLOCK_COUNT = 256,
     WG_MOST_HELD_BLOCK = 256, /* in bytes */
     WG_RECORD_COUNT = 1 << 10,
@@ -65,12 +67,19 @@ enum {
 
 #define WG_MEMO_MULTIPLIER 2654435761u
 
+/* A heap that is in one piece fills its table in order, and pieces far apart seldom meet in it. */
+static inline uint64_t wg_heap_index(uint64_t address, uint64_t mask)
+{
+    uint64_t skipped = WG_HEAP_STRETCH_SKIP * (address >> WG_HEAP_STRETCH_SHIFT);
+    return ((address >> WG_HEAP_GRANULE_SHIFT) + skipped) & mask;
+}
+
 /* In a context's device memory. It starts as zeros. */
 struct wg_gpu_state {
     struct wg_table_head {
         uint64_t entries, count;
     } table;
-    /* An entry for each granule, by its address modulo their number. */
+    /* An entry for each granule. */
     struct wg_heap_head {
         uint64_t entries, mask;
     } heap;

@@ -12,6 +12,7 @@
 enum {
     MOST_LINES = 1 + 64 / WG_CALLER_BITS,
     THREAD_BITS = 10,
+    LANES = 32,
 };
 
 struct wg_testimony {
@@ -117,8 +118,8 @@ void wg_testimony_improve(struct wg_testimony *testimony, const struct wg_record
 int wg_testimony_compare(const struct wg_testimony *a, const struct wg_testimony *b)
 {
     uint64_t keys[2][3] = {
-        {a->record.grid_id, ~a->record.rank >> THREAD_BITS, field(a->record.site, 0, WG_SITE_LINE_BITS)},
-        {b->record.grid_id, ~b->record.rank >> THREAD_BITS, field(b->record.site, 0, WG_SITE_LINE_BITS)},
+        {a->record.grid_id, ~a->record.rank / LANES, field(a->record.site, 0, WG_SITE_LINE_BITS)},
+        {b->record.grid_id, ~b->record.rank / LANES, field(b->record.site, 0, WG_SITE_LINE_BITS)},
     };
     for (size_t i = 0; i < WG_COUNT(keys[0]); i++)
         if (keys[0][i] != keys[1][i])
@@ -181,8 +182,8 @@ static void tell_access(const struct wg_testimony *testimony, struct wg_origin o
         .size = field(record->size, 0, WG_SIZE_BITS),
         .object = has_object ? &object : NULL,
     };
-    bool is_inside = has_object ? access.address - object.address < object.size
-                                : !record->entry.flags;
+    bool is_inside =
+        has_object ? access.address - object.address < object.size : !record->entry.flags;
     if (testimony->allocation.address && record->entry.flags & WG_ENTRY_DEAD)
         access.fault = WG_FAULT_FREED;
     else if (is_inside && access.address % alignment)
@@ -265,8 +266,8 @@ static struct wg_origin origin_of(const struct wg_testimony *testimony)
         .launch = &testimony->launch,
         .position = instruction ? instruction->position : NULL,
         .block = ~record->rank >> THREAD_BITS,
-        .warp = thread / 32,
-        .lanes = 1u << thread % 32,
+        .warp = thread / LANES,
+        .lanes = 1u << thread % LANES,
         .is_counted = true,
     };
 }

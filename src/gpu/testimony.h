@@ -11,7 +11,7 @@ struct wg_testimony *wg_testimony_create(const struct wg_record *record, uint64_
 /* Takes the record instead, if it is of a lower thread in the same launch. */
 void wg_testimony_improve(struct wg_testimony *testimony, const struct wg_record *record);
 
-/* Into the order in which one thread after another would have met them. */
+/* Into the order in which one warp after another would have met them. */
 int wg_testimony_compare(const struct wg_testimony *a, const struct wg_testimony *b);
 
 /* Announces what is new of it. False for a printf, which is mostly no finding. */

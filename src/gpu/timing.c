@@ -33,7 +33,8 @@ static struct wg_timer *make_timer(const struct wg_gpu_context *context)
 {
     struct wg_timer *timer = wg_alloc(1, sizeof *timer);
     timer->next_flush = BATCH;
-    if (!wg_cu.event_create(&timer->origin, 0) && !wg_cu.event_record(timer->origin, context->stream))
+    if (!wg_cu.event_create(&timer->origin, 0) &&
+        !wg_cu.event_record(timer->origin, context->stream))
         wg_cu.event_synchronize(timer->origin);
     timer->origin_ns = wg_monotonic_ns();
     return timer;

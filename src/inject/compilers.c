@@ -17,7 +17,7 @@ static bool keeps_ptx(const char *option)
 }
 
 int wg_add_line_info(wg_compile_function *original, void *handle, int count,
-                         const char *const *options)
+                     const char *const *options)
 {
     bool leaves_alone = count < 0 || (count && !options);
     for (int i = 0; i < count && !leaves_alone; i++)

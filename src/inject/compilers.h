@@ -13,6 +13,11 @@ int wg_add_line_info(wg_compile_function *original, void *handle, int count,
                      const char *const *options);
 
 /* Python wheels rename libraries, and nvJitLink's names come with a version and without. */
-#define WG_WRAP_NVRTC {"libnvrtc*", "nvrtcCompileProgram", .function = (wg_function *)wg_add_line_info}
-#define WG_WRAP_NVJITLINK \
-    {"libnvJitLink*", "*nvJitLinkCreate*", .function = (wg_function *)wg_add_line_info}
+#define WG_WRAP_NVRTC                                                                   \
+    {                                                                                   \
+        "libnvrtc*", "nvrtcCompileProgram", .function = (wg_function *)wg_add_line_info \
+    }
+#define WG_WRAP_NVJITLINK                                                                 \
+    {                                                                                     \
+        "libnvJitLink*", "*nvJitLinkCreate*", .function = (wg_function *)wg_add_line_info \
+    }

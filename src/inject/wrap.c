@@ -93,7 +93,8 @@ static enum wg_status rebind_table(const struct dl_phdr_info *object, int64_t ta
             continue;
         for (size_t n = 0; n < rebinding->changes.count; n++)
             if (rebinding->changes.items[n].original == bound)
-                WG_TRY(overwrite(object, slot, rebinding->changes.items[n].substitute, rebinding->err));
+                WG_TRY(overwrite(object, slot, rebinding->changes.items[n].substitute,
+                                 rebinding->err));
     }
     return WG_OK;
 }

@@ -170,7 +170,8 @@ static struct wg_resolved_finding describe(struct wg_collector *collector, uint3
     finding.facts.error = wg_arena_strdup(arena, event->facts.error);
     finding.facts.error_text = wg_arena_strdup(arena, event->facts.error_text);
     if (*finding.facts.call)
-        wg_reword_driver_call(&finding, wg_stacks_runtime_caller(&collector->stacks, event->trace), arena);
+        wg_reword_driver_call(&finding, wg_stacks_runtime_caller(&collector->stacks, event->trace),
+                              arena);
     memcpy(finding.thread, event->thread, sizeof finding.thread);
     memcpy(finding.block, event->block, sizeof finding.block);
     return finding;
@@ -320,16 +321,17 @@ static bool is_selected(struct wg_collector *collector, uint32_t process,
             return true;
     if (query->is_launched)
         wg_report_add_unchecked(collector->report,
-                            wg_catalog_kernel_name(&collector->catalog, module, query->kernel),
-                            WG_NOT_SELECTED);
+                                wg_catalog_kernel_name(&collector->catalog, module, query->kernel),
+                                WG_NOT_SELECTED);
     return false;
 }
 
 static void take_unchecked(struct wg_collector *collector, uint32_t process,
                            const struct wg_unchecked_event *event)
 {
-    const char *name =
-        *event->kernel ? kernel_name(collector, process, event->module, event->kernel) : event->what;
+    const char *name = *event->kernel
+                           ? kernel_name(collector, process, event->module, event->kernel)
+                           : event->what;
     wg_report_add_unchecked(collector->report, name, event->reason);
 }
 

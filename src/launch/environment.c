@@ -98,8 +98,8 @@ static void preload(struct wg_arena *arena, const char *folder, const char *libr
 #endif
 }
 
-enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, const struct wg_run_request *request,
-                                      struct wg_error *err)
+enum wg_status wg_environment_prepare(const struct wg_invitation *invitation,
+                                      const struct wg_run_request *request, struct wg_error *err)
 {
     struct wg_arena arena = {0};
     char folder[PATH_MAX];
@@ -115,7 +115,8 @@ enum wg_status wg_environment_prepare(const struct wg_invitation *invitation, co
             prepare_python(&arena);
         struct wg_text text = {0};
         wg_invitation_format(invitation, &text);
-        setenv(request->is_on_gpu ? WG_GPU_INVITATION_VARIABLE : WG_INVITATION_VARIABLE, text.data, true);
+        setenv(request->is_on_gpu ? WG_GPU_INVITATION_VARIABLE : WG_INVITATION_VARIABLE, text.data,
+               true);
         wg_text_clear(&text);
     }
     wg_arena_clear(&arena);

@@ -48,13 +48,14 @@ static bool await_end(struct wg_child *child, struct wg_listener *listener, unsi
     return page->is_time_up;
 }
 
-static void follow(struct wg_child *child, struct wg_listener *listener, const struct wg_run_request *request,
-                   struct wg_report *report)
+static void follow(struct wg_child *child, struct wg_listener *listener,
+                   const struct wg_run_request *request, struct wg_report *report)
 {
     allow_many_connections();
     unsigned timeout = request->timeout;
     /* We cannot tell whether a GPU is busy. */
-    bool had_kernel = request->is_on_gpu, is_time_up = await_end(child, listener, timeout, &had_kernel);
+    bool had_kernel = request->is_on_gpu,
+         is_time_up = await_end(child, listener, timeout, &had_kernel);
     close(child->signals);
 
     report->status = child->status;

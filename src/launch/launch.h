@@ -13,9 +13,9 @@ struct wg_run_request {
     struct wg_settings settings;
     bool is_on_gpu;
     struct wg_timeline *timeline; /* if set, launches are timed into it, and there is no summary */
-    bool stops_caching;               /* by the allocators of frameworks */
-    unsigned timeout;                 /* in seconds; 0 is none */
-    const struct wg_front *front;     /* or NULL */
+    bool stops_caching;           /* by the allocators of frameworks */
+    unsigned timeout;             /* in seconds; 0 is none */
+    const struct wg_front *front; /* or NULL */
     const struct wg_excuses *excuses; /* or NULL */
     /* If set, it gets the report so far: before the program starts, and as findings come. */
     void (*save)(const struct wg_report *draft, const void *context);

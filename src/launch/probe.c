@@ -21,13 +21,15 @@ static enum wg_status ask_driver(struct wg_error *err)
     int (*initialise)(unsigned) = driver ? dlsym(driver, "cuInit") : NULL;
     int (*get_version)(int *) = driver ? dlsym(driver, "cuDriverGetVersion") : NULL;
     if (!initialise || !get_version)
-        return wg_fail(err, WG_SYSTEM, "--gpu needs NVIDIA's driver, and there is no libcuda.so.1" ADVICE);
+        return wg_fail(err, WG_SYSTEM,
+                       "--gpu needs NVIDIA's driver, and there is no libcuda.so.1" ADVICE);
     int code = initialise(0), version = 0;
     if (code)
         return wg_fail(err, WG_SYSTEM, "--gpu needs a GPU, but the driver says: %s" ADVICE,
                        wg_driver_error(code).text);
     if (get_version(&version) || version < OLDEST_DRIVER)
-        return wg_fail(err, WG_SYSTEM, "--gpu needs a driver for CUDA 12 or later, not %d.%d" ADVICE,
+        return wg_fail(err, WG_SYSTEM,
+                       "--gpu needs a driver for CUDA 12 or later, not %d.%d" ADVICE,
                        version / 1000, version % 1000 / 10);
     return WG_OK;
 }

@@ -12,8 +12,17 @@ static const char *const bindings[] = {"*/cuda/bindings/*.so", "*/_ctypes.*.so",
 static const char *const interpreters[] = {"*/bin/python3*", "*/libpython3*", NULL};
 
 static const char *const frameworks[] = {
-    "*/cuda/core/*.so",  INSTALLED "cuda/*",   INSTALLED "cupy*/*",  INSTALLED "numba*/*",
-    INSTALLED "torch/*", INSTALLED "pycuda/*", INSTALLED "triton/*", INSTALLED "jax*/*", INSTALLED "tensorflow/*", INSTALLED "nvidia/*", NULL,
+    "*/cuda/core/*.so",
+    INSTALLED "cuda/*",
+    INSTALLED "cupy*/*",
+    INSTALLED "numba*/*",
+    INSTALLED "torch/*",
+    INSTALLED "pycuda/*",
+    INSTALLED "triton/*",
+    INSTALLED "jax*/*",
+    INSTALLED "tensorflow/*",
+    INSTALLED "nvidia/*",
+    NULL,
 };
 
 static const char *const other_libraries[] = {

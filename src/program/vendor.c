@@ -5,9 +5,9 @@
 bool wg_object_is_closed_library(const char *path)
 {
     static const char *const names[] = {
-        "libcublas",  "libcudnn",    "libcufft", "libcurand",  "libcusolver", "libcusparse",
-        "libcutensor", "libcufile",  "libnccl",  "libnpp",     "libnvjpeg",   "libnvinfer",
-        "libnvshmem", "libnvcuvid", "libnvoptix", "libcudss",
+        "libcublas",   "libcudnn",   "libcufft",   "libcurand", "libcusolver", "libcusparse",
+        "libcutensor", "libcufile",  "libnccl",    "libnpp",    "libnvjpeg",   "libnvinfer",
+        "libnvshmem",  "libnvcuvid", "libnvoptix", "libcudss",
     };
     const char *slash = path ? strrchr(path, '/') : NULL;
     for (size_t i = 0; slash && i < WG_COUNT(names); i++)

@@ -23,5 +23,6 @@ uint32_t wg_ptx_jump_back(const struct wg_ptx_instruction *instruction, size_t i
 
 bool wg_ptx_falls_through(const struct wg_ptx_instruction *instruction);
 
-/* By instruction, and one past the last: whether a jump or an end comes before it, or leads to it. */
+/* By instruction, and one past the last: whether a jump or an end comes before it, or leads to it.
+ */
 bool *wg_ptx_find_block_starts(const struct wg_ptx_body *body);

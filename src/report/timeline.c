@@ -30,7 +30,8 @@ struct wg_timed_kernel *wg_timeline_kernel(struct wg_timeline *timeline,
                       timing->registers};
     void **slot = wg_map_slot(&timeline->kernels_by_key, key, sizeof key);
     if (!*slot) {
-        struct wg_timed_kernel *kernel = *slot = wg_arena_alloc(&timeline->arena, 1, sizeof *kernel);
+        struct wg_timed_kernel *kernel = *slot =
+            wg_arena_alloc(&timeline->arena, 1, sizeof *kernel);
         kernel->symbol = wg_arena_strdup(&timeline->arena, timing->kernel);
         kernel->shortest = UINT64_MAX;
         if (!*timing->kernel)
@@ -43,7 +44,8 @@ struct wg_timed_kernel *wg_timeline_kernel(struct wg_timeline *timeline,
 
 static bool have_one_shape(const struct wg_launch_time *a, const struct wg_launch_time *b)
 {
-    return !memcmp(a->grid, b->grid, sizeof a->grid) && !memcmp(a->block, b->block, sizeof a->block);
+    return !memcmp(a->grid, b->grid, sizeof a->grid) &&
+           !memcmp(a->block, b->block, sizeof a->block);
 }
 
 void wg_timeline_add(struct wg_timeline *timeline, struct wg_timed_kernel *kernel, uint32_t process,
@@ -87,8 +89,11 @@ static void set_shape(json_t *object, const struct wg_timed_kernel *kernel,
         return;
     }
     const uint32_t *grid = timing->grid, *block = timing->block;
-    wg_json_set(object, "grid", json_pack("[III]", (json_int_t)grid[0], (json_int_t)grid[1], (json_int_t)grid[2]));
-    wg_json_set(object, "block", json_pack("[III]", (json_int_t)block[0], (json_int_t)block[1], (json_int_t)block[2]));
+    wg_json_set(object, "grid",
+                json_pack("[III]", (json_int_t)grid[0], (json_int_t)grid[1], (json_int_t)grid[2]));
+    wg_json_set(
+        object, "block",
+        json_pack("[III]", (json_int_t)block[0], (json_int_t)block[1], (json_int_t)block[2]));
     wg_json_set_number(object, "registers", timing->registers);
     wg_json_set_number(object, "shared", timing->shared);
 }
@@ -139,14 +144,18 @@ static void add_events(const struct wg_timeline *timeline, struct wg_text *out)
         void **track = wg_map_slot(&tracks, key, sizeof key);
         if (!*track) {
             *track = (void *)(uintptr_t)(MOST_LAUNCHES + tracks.count);
-            add_element(name_track("process_name", process, 0, json_sprintf("process %u", first[i].process)), &is_first, out);
-            add_element(name_track("thread_name", process, (json_int_t)(uintptr_t)*track,
-                                   json_sprintf("GPU %u, stream %" PRIu64, timing->device, timing->stream)),
+            add_element(name_track("process_name", process, 0,
+                                   json_sprintf("process %u", first[i].process)),
                         &is_first, out);
+            add_element(
+                name_track("thread_name", process, (json_int_t)(uintptr_t)*track,
+                           json_sprintf("GPU %u, stream %" PRIu64, timing->device, timing->stream)),
+                &is_first, out);
         }
-        json_t *event = json_pack("{ss so sI sI sf sf}", "ph", "X", "name", wg_json_text(first[i].kernel->name),
-                                  "pid", process, "tid", (json_int_t)(uintptr_t)*track, "ts",
-                                  (double)(timing->start - origin) / 1000, "dur", (double)timing->duration / 1000);
+        json_t *event = json_pack(
+            "{ss so sI sI sf sf}", "ph", "X", "name", wg_json_text(first[i].kernel->name), "pid",
+            process, "tid", (json_int_t)(uintptr_t)*track, "ts",
+            (double)(timing->start - origin) / 1000, "dur", (double)timing->duration / 1000);
         set_shape(wg_json_set_object(event, "args"), first[i].kernel, timing);
         add_element(event, &is_first, out);
     }
@@ -155,7 +164,8 @@ static void add_events(const struct wg_timeline *timeline, struct wg_text *out)
 
 void wg_timeline_json(const struct wg_timeline *timeline, int status, struct wg_text *out)
 {
-    wg_text_printf(out, "{\"version\": %d, \"status\": %d, \"launches\": %" PRIu64 ",\n\"kernels\": [",
+    wg_text_printf(out,
+                   "{\"version\": %d, \"status\": %d, \"launches\": %" PRIu64 ",\n\"kernels\": [",
                    FORMAT_VERSION, status, timeline->launch_count);
     bool is_first = true;
     for (size_t i = 0; i < timeline->kernels.count; i++)

@@ -8,10 +8,10 @@
 
 /* A kernel, or all the graphs with one number of kernels. */
 struct wg_timed_kernel {
-    const char *symbol; /* "" for graphs */
-    const char *name;   /* the short one; the collector sets it */
+    const char *symbol;                          /* "" for graphs */
+    const char *name;                            /* the short one; the collector sets it */
     uint64_t launches, total, shortest, longest; /* in nanoseconds */
-    struct wg_launch_time slowest;                    /* its kernel is not kept */
+    struct wg_launch_time slowest;               /* its kernel is not kept */
     bool shapes_differ;
 };
 

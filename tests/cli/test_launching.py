@@ -117,7 +117,7 @@ def test_a_setuid_program_is_refused_if_it_would_change_user(tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--gpu"], "unknown option --gpu"),
+        (["--tpu"], "unknown option --tpu"),
         (["--check", "memroy"], "unknown check 'memroy'"),
         (["--check", "leak,"], "unknown check ''"),
         (["-j", "0"], "-j takes a number"),

@@ -2,9 +2,9 @@
 #include "cpu/halt.h"
 #include "cpu/lower/draft.h"
 #include "cpu/lower/fuse.h"
-#include "device/print_sites.h"
 #include "cpu/lower/uses.h"
 #include "cpu/pace.h"
+#include "device/print_sites.h"
 
 #include <stdlib.h>
 

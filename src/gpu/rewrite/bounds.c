@@ -214,7 +214,8 @@ static struct wg_bounds derived_bounds(struct wg_writer *writer,
                                        struct wg_ptx_derivation derivation)
 {
     if (!derivation.sources[0])
-        return wg_bounds_from(writer, (struct wg_provenance){as_trusted(writer, derivation.root), 0});
+        return wg_bounds_from(writer,
+                              (struct wg_provenance){as_trusted(writer, derivation.root), 0});
     struct wg_bounds first = source_bounds(writer, instruction, derivation.sources[0]);
     if (!derivation.sources[1])
         return first;
@@ -234,10 +235,10 @@ static void copy_bounds(struct wg_writer *writer, const struct wg_ptx_operand *g
 {
     if (to.root == from.root)
         return;
-    const char *prefix = guard ? wg_arena_printf(&writer->arena, "@%s%s ",
-                                                 guard->is_negated ? "!" : "",
-                                                 wg_name_of(writer, guard))
-                               : "";
+    const char *prefix =
+        guard ? wg_arena_printf(&writer->arena, "@%s%s ", guard->is_negated ? "!" : "",
+                                wg_name_of(writer, guard))
+              : "";
     wg_write(writer, "%smov.b64 %s, %s", prefix, to.root, from.root);
     wg_write(writer, "%smov.b64 %s, %s", prefix, to.start, from.start);
     wg_write(writer, "%smov.b64 %s, %s", prefix, to.end, from.end);

@@ -40,7 +40,9 @@ void wg_write_twin_head(const struct wg_plan *plan, struct wg_text *out)
         wg_text_add(out, ", ");
     }
     for (size_t i = 0; i < plan->pointers.count; i++)
-        wg_text_printf(out, ".param .b64 wg$root%zu, .param .b64 wg$start%zu, .param .b64 wg$end%zu, ", i, i, i);
+        wg_text_printf(out,
+                       ".param .b64 wg$root%zu, .param .b64 wg$start%zu, .param .b64 wg$end%zu, ",
+                       i, i, i);
     wg_text_add(out, ".param .b64 wg$callers)");
 }
 

@@ -1,4 +1,5 @@
-/* Calls, traps and their arguments: twins get more of them, and printf, assert and free are heard. */
+/* Calls, traps and their arguments: twins get more of them, and printf, assert and free are heard.
+ */
 #pragma once
 
 #include "gpu/rewrite/writer.h"

@@ -1,8 +1,8 @@
 #include "gpu/rewrite/groups.h"
 
 struct wg_member wg_member_of(struct wg_values *values,
-                                 const struct wg_ptx_instruction *instruction,
-                                 const struct wg_access *access)
+                              const struct wg_ptx_instruction *instruction,
+                              const struct wg_access *access)
 {
     struct wg_member member = {.instruction = instruction, .access = *access};
     member.address = wg_value_of(values, instruction, access->address);

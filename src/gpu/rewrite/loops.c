@@ -259,10 +259,9 @@ static void suppose_turn(struct loop *loop, const char *turn)
         const struct counter *counter = &loop->counters.items[i];
         unsigned bits = bits_of(loop, counter->before);
         counter->before->supposition = loop->values->supposition;
-        counter->before->name =
-            wg_compute(writer, word_of(bits), sized(loop, "mad.lo.s", bits), "%s, %s, %s",
-                       bits == 64 ? wide : turn, counter->step,
-                       wg_name_of(writer, counter->before->operand));
+        counter->before->name = wg_compute(writer, word_of(bits), sized(loop, "mad.lo.s", bits),
+                                           "%s, %s, %s", bits == 64 ? wide : turn, counter->step,
+                                           wg_name_of(writer, counter->before->operand));
     }
 }
 
@@ -272,7 +271,8 @@ static void compute_steps(struct loop *loop)
         struct counter *counter = &loop->counters.items[i];
         unsigned bits = bits_of(loop, counter->before);
         if (counter->after->base == counter->before)
-            counter->step = wg_arena_printf(&loop->writer->arena, "%" PRId64, counter->after->offset);
+            counter->step =
+                wg_arena_printf(&loop->writer->arena, "%" PRId64, counter->after->offset);
         else
             counter->step = wg_compute(loop->writer, word_of(bits), sized(loop, "sub.s", bits),
                                        "%s, %s", wg_value_compute(loop->values, counter->after),

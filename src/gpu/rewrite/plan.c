@@ -184,15 +184,17 @@ static void look_at(struct wg_plans *plans, struct wg_plan *plan,
     const struct wg_ptx_function *callee = wg_ptx_callee(instruction);
     if (callee && callee->is_defined) {
         const struct wg_plan *other = wg_plan_function(plans, callee);
-        note_gap(plan, other->failure ? "a function that it calls cannot be rewritten" : other->gap);
+        note_gap(plan,
+                 other->failure ? "a function that it calls cannot be rewritten" : other->gap);
     }
     struct wg_access accesses[WG_MOST_ACCESSES];
     const char *spelling = instruction->form->spelling;
     if (plans->checks & WG_CHECK_MEMORY && wg_access_escapes(instruction) &&
         !wg_accesses_of(plan->function->body, instruction, accesses)) {
-        bool is_remote = strstr(spelling, "shared::cluster") && !strstr(spelling, "bulk");
-        int length = wg_starts_with(spelling, "cp.") ? (int)strlen("cp.async.bulk")
-                                                     : (int)strcspn(spelling, ".");
+        const char *bulk = strstr(spelling, ".bulk");
+        bool is_remote = strstr(spelling, "shared::cluster") && !bulk;
+        int length =
+            (int)(bulk ? (size_t)(bulk - spelling) + strlen(".bulk") : strcspn(spelling, "."));
         note_gap(plan, is_remote ? "only its accesses to other blocks' shared memory"
                                  : wg_arena_printf(&plans->arena, "only its %.*s instructions",
                                                    length, spelling));

@@ -16,7 +16,8 @@ struct wg_regions {
     const struct wg_ptx_instruction *copied_end; /* what follows needs no second copy */
     WG_ARRAY(struct wg_member) members;
     wg_groups groups;
-    uint32_t *needed_in; /* by register: the run of the values, plus 1, whose shadows will read it */
+    uint32_t
+        *needed_in; /* by register: the run of the values, plus 1, whose shadows will read it */
 };
 
 struct wg_regions *wg_regions_create(struct wg_writer *writer)
@@ -100,11 +101,13 @@ static bool adds_copied_product(struct wg_regions *regions,
     return false;
 }
 
-void wg_regions_add(struct wg_regions *regions, const struct wg_ptx_instruction *instruction, bool is_tested)
+void wg_regions_add(struct wg_regions *regions, const struct wg_ptx_instruction *instruction,
+                    bool is_tested)
 {
     struct wg_writer *writer = regions->writer;
     struct wg_access accesses[WG_MOST_ACCESSES];
-    size_t count = is_tested ? 0 : wg_plan_accesses(writer->plans, writer->plan, instruction, accesses);
+    size_t count =
+        is_tested ? 0 : wg_plan_accesses(writer->plans, writer->plan, instruction, accesses);
     bool starts_region = overwrites_need(regions, instruction);
     for (size_t i = 0; i < count; i++) {
         struct wg_member member = wg_member_of(&regions->values, instruction, &accesses[i]);
@@ -189,7 +192,8 @@ static void zero_results(struct wg_writer *writer, const struct wg_ptx_instructi
 }
 
 /* Gives the member after those of the instruction. */
-static const struct wg_member *write_judged(struct wg_regions *regions, const struct wg_member *member)
+static const struct wg_member *write_judged(struct wg_regions *regions,
+                                            const struct wg_member *member)
 {
     struct wg_writer *writer = regions->writer;
     const struct wg_ptx_instruction *instruction = member->instruction;

@@ -19,7 +19,8 @@ struct wg_rewritten {
     WG_ARRAY(struct wg_kernel_gap {
         const char *kernel;
         const char *reason; /* why it is not checked, or what of it is not */
-    }) gaps;
+    })
+    gaps;
     struct wg_arena arena;
 };
 

@@ -17,7 +17,10 @@ struct kept {
 };
 
 #define KEPT(member) MEMBER(kept, kept, member)
-#define MEMBER(name, type, member) {#name "." #member, offsetof(struct type, member)}
+#define MEMBER(name, type, member)                       \
+    {                                                    \
+#name "." #member, offsetof(struct type, member) \
+    }
 #define LINK(member) MEMBER(link, wg_link, member)
 #define STATE(member) MEMBER(state, wg_gpu_state, member)
 #define LOG(member) MEMBER(log, wg_log, member)
@@ -27,7 +30,13 @@ static const struct {
     const char *name;
     uint64_t value;
 } numbers[] = {
-    KEPT(site),KEPT(size),KEPT(address),KEPT(root),KEPT(callers),KEPT(near),{"kept", sizeof(struct kept)},
+    KEPT(site),
+    KEPT(size),
+    KEPT(address),
+    KEPT(root),
+    KEPT(callers),
+    KEPT(near),
+    {"kept", sizeof(struct kept)},
     LINK(memos),
     LINK(state),
     LINK(module),
@@ -90,6 +99,8 @@ static const struct {
     {"text_size", WG_RECORD_TEXT},
     {"most_bad_reads", WG_MOST_BAD_READS},
     {"heap_granule_shift", WG_HEAP_GRANULE_SHIFT},
+    {"heap_stretch_shift", WG_HEAP_STRETCH_SHIFT},
+    {"heap_stretch_skip", WG_HEAP_STRETCH_SKIP},
     {"held_block_count", WG_HELD_BLOCK_COUNT},
     {"most_held_block", WG_MOST_HELD_BLOCK},
     {"mode_shift", WG_SITE_MODE_SHIFT},

@@ -102,8 +102,8 @@ void wg_test_span(struct wg_writer *writer, const struct wg_span *span, const ch
         test_offset(writer, span, offset, plus(writer, false, total, WG_RESERVED_SHARED), ok);
     }
     if (span->alignment > 1) {
-        const char *low = plus(writer, false, low_half(writer, span->base),
-                               span->first & (span->alignment - 1));
+        const char *low =
+            plus(writer, false, low_half(writer, span->base), span->first & (span->alignment - 1));
         wg_write(writer, "setp.eq.and.b32 %s, %s, 0, %s", ok,
                  wg_compute(writer, WG_PTX_B32, "and.b32", "%s, %u", low, span->alignment - 1), ok);
     }
@@ -115,8 +115,9 @@ const char *wg_test_idle(struct wg_writer *writer, const struct wg_access *acces
     if (access->true_size)
         return wg_compute(writer, WG_PTX_PRED, "setp.eq.b32", "%s, 0", condition);
     if (access->is_ignored)
-        return wg_compute(writer, WG_PTX_PRED, access->is_ignored->is_negated ? "not.pred" : "mov.pred",
-                          "%s", condition);
+        return wg_compute(writer, WG_PTX_PRED,
+                          access->is_ignored->is_negated ? "not.pred" : "mov.pred", "%s",
+                          condition);
     if (!access->lanes || access->lanes == 32)
         return NULL;
     return wg_compute(writer, WG_PTX_PRED, "setp.ge.u32", "%s, %u",
@@ -127,8 +128,9 @@ const char *wg_test_idle(struct wg_writer *writer, const struct wg_access *acces
 static const char *place_of(struct wg_writer *writer, const struct wg_access *access,
                             struct wg_provenance provenance)
 {
-    struct wg_address base = wg_address_of(writer, access, wg_name_of(writer, access->address),
-                                           access->stride ? wg_name_of(writer, access->stride) : "");
+    struct wg_address base =
+        wg_address_of(writer, access, wg_name_of(writer, access->address),
+                      access->stride ? wg_name_of(writer, access->stride) : "");
     base.name = plus(writer, base.is_wide, base.name, access->offset);
     struct wg_bounds bounds = {.start = "0"};
     const char *address;
@@ -150,7 +152,8 @@ void wg_judge_access(struct wg_writer *writer, const struct wg_ptx_instruction *
                      const char *ok)
 {
     const struct wg_ptx_operand *address = access->address;
-    const struct wg_ptx_operand *operand = access->true_size ? access->true_size : access->is_ignored;
+    const struct wg_ptx_operand *operand =
+        access->true_size ? access->true_size : access->is_ignored;
     const char *condition = operand ? wg_name_of(writer, operand) : "";
     const char *idle = wg_test_idle(writer, access, condition), *done = wg_new_label(writer);
     if (idle)

@@ -12,7 +12,7 @@ struct wg_writer {
     const struct wg_plan *plan;
     const struct wg_ptx_body *body;
     struct wg_text hot, cold;
-    struct wg_text *out; /* one of those */
+    struct wg_text *out;                  /* one of those */
     WG_ARRAY(enum wg_ptx_type) registers; /* the body's, and then ours */
     unsigned label_count;
     struct wg_bounds *shadows; /* by register */
@@ -22,7 +22,8 @@ struct wg_writer {
     /* Private to calls.c. */
     WG_ARRAY(const struct wg_ptx_instruction *) argument_stores;
     struct wg_print_sites *print_sites;
-    const struct wg_ptx_instruction *allocation; /* a call of malloc whose result is yet to be read */
+    const struct wg_ptx_instruction
+        *allocation; /* a call of malloc whose result is yet to be read */
     const char *allocated_size;
 };
 
@@ -38,7 +39,8 @@ const char *wg_new_register(struct wg_writer *writer, enum wg_ptx_type type);
 /* Without the brackets and the offset that it may have. */
 const char *wg_name_of(struct wg_writer *writer, const struct wg_ptx_operand *operand);
 
-/* Goes on in the cold text, for threads whose predicate is false. Gives a label for the way back. */
+/* Goes on in the cold text, for threads whose predicate is false. Gives a label for the way back.
+ */
 const char *wg_enter_cold(struct wg_writer *writer, const char *unless);
 
 /* Jumps to the label, and goes on in the hot text, where the caller is to place it. */

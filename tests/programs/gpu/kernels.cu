@@ -161,10 +161,7 @@ KERNEL(leaky) {
 
 KERNEL(asserted) { assert(T < n); } // asserted
 
-KERNEL(printed) {
-  if (n) printf("mean %d\n", a[1] / 2.0f); // printed
-  else printf("mean %.1f of %s\n", a[1] / 2.0f, "two");
-}
+KERNEL(printed) { printf("mean %d\n", a[1] / 2.0f); } // printed
 
 KERNEL(endless) {
   while (a[n] != 1) n++; // endless
@@ -174,6 +171,10 @@ KERNEL(endless) {
 // These are right.
 
 KERNEL(from_the_end) { b[T] = a[-1 - T]; }
+
+KERNEL(well_printed) {
+  if (T == 0) printf("%d, %.1f and %s\n", (int)sizeof n, a[1] / 2.0f, "two");
+}
 
 KERNEL(from_one) { b[T] = a[n + T]; }
 
