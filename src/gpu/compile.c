@@ -22,7 +22,7 @@ static const char *after(const char *string)
 
 const char *wg_checked_gap(const struct wg_checked_image *image, const char *kernel)
 {
-    for (const char *name = wg_text_string(&image->bytes); *name; name = after(after(name)))
+    for (const char *name = image->bytes.data + 1; *name; name = after(after(name)))
         if (strcmp(name, kernel) == 0)
             return after(name);
     return NULL;
@@ -30,14 +30,20 @@ const char *wg_checked_gap(const struct wg_checked_image *image, const char *ker
 
 const void *wg_checked_code(const struct wg_checked_image *image)
 {
-    const char *name = image->bytes.data;
+    const char *name = image->bytes.data + 1;
     while (*name)
         name = after(after(name));
     return image->bytes.data + wg_align_up((size_t)(name + 1 - image->bytes.data), CODE_ALIGNMENT);
 }
 
-static void add_gaps(const struct wg_rewritten *rewritten, struct wg_text *out)
+bool wg_checked_recurses(const struct wg_checked_image *image)
 {
+    return *image->bytes.data;
+}
+
+static void add_head(const struct wg_rewritten *rewritten, struct wg_text *out)
+{
+    wg_text_append(out, &rewritten->may_recurse, 1);
     for (size_t i = 0; i < rewritten->gaps.count; i++)
         wg_text_printf(out, "%s%c%s%c", rewritten->gaps.items[i].kernel, '\0',
                        rewritten->gaps.items[i].reason, '\0');
@@ -82,21 +88,17 @@ static int try_whole(const char *text, struct wg_text *out)
 }
 
 /*
- * Only the linker gives us the cubin. But it cannot fit a function to its callers' limits on
- * registers, ignores setmaxnreg and slows wgmma down. A whole program has none of those faults, but
- * ptxas may run out of predicate registers for its calls.
+ * In a whole program ptxas fits our functions around each kernel's registers, but may run out of
+ * predicates for their calls. A linker gives each kernel as many as they take by themselves, and
+ * fails if that is over the kernel's limit.
  */
 static int compile_somehow(const struct wg_rewritten *rewritten, struct wg_text *out)
 {
-    const char *whole = rewritten->units.count == 1 ? rewritten->units.items[0] : NULL;
-    bool prefers_whole = whole && (strstr(whole, "setmaxnreg") || strstr(whole, "wgmma"));
-    int code = prefers_whole ? try_whole(whole, out) : link_units(rewritten, 0, out);
-    if (code && prefers_whole)
-        code = link_units(rewritten, 0, out);
-    else if (code && whole)
-        code = try_whole(whole, out);
-    for (uintptr_t most = 64; code && most >= 32; most /= 2)
-        code = link_units(rewritten, most, out);
+    static const uintptr_t limits[] = {0, 64, 32};
+    int code = rewritten->units.count == 1 ? try_whole(rewritten->units.items[0], out)
+                                           : WG_CUDA_INVALID_PTX;
+    for (size_t i = 0; code && i < WG_COUNT(limits); i++)
+        code = link_units(rewritten, limits[i], out);
     return code;
 }
 
@@ -127,7 +129,7 @@ static enum wg_status build(const struct wg_module *module, const struct wg_kern
     enum wg_status status = wg_rewrite(ptx, wg_process.checks, terms, err, &rewritten);
     wg_ptx_module_destroy(ptx);
     if (status == WG_OK) {
-        add_gaps(&rewritten, out);
+        add_head(&rewritten, out);
         status = assemble(&rewritten, device, err, out);
     }
     wg_rewritten_clear(&rewritten);

@@ -5,8 +5,8 @@
 #include "gpu/rewrite/rewrite.h"
 
 /*
- * Pairs of strings, a kernel's name and why it is not wholly checked; an empty string; and then the
- * image, which is a cubin or PTX.
+ * A byte for whether it may recurse; pairs of strings, a kernel's name and why it is not wholly
+ * checked; an empty string; and then the code, which is PTX or a cubin.
  */
 struct wg_checked_image {
     struct wg_text bytes;
@@ -18,6 +18,7 @@ enum wg_status wg_compile_checked(const struct wg_module *module,
                                   struct wg_error *err, struct wg_checked_image *out);
 
 const void *wg_checked_code(const struct wg_checked_image *image);
+bool wg_checked_recurses(const struct wg_checked_image *image);
 
 /* NULL if the kernel is wholly checked. */
 const char *wg_checked_gap(const struct wg_checked_image *image, const char *kernel);

@@ -17,6 +17,7 @@ enum {
 };
 
 static struct wg_gpu_context *_Atomic contexts;
+static bool has_given_up_heap;
 
 struct wg_gpu_context *wg_contexts(void)
 {
@@ -167,18 +168,44 @@ bool wg_context_equip(struct wg_gpu_context *context)
     return update_table(context);
 }
 
+static bool write_heap_head(const struct wg_gpu_context *context)
+{
+    return wg_context_write(context, context->state + offsetof(struct wg_gpu_state, heap),
+                            &context->heap, sizeof context->heap);
+}
+
 void wg_context_equip_heap(struct wg_gpu_context *context)
 {
     size_t limit;
-    if (context->heap.entries || wg_cu.context_limit(&limit, WG_CONTEXT_HEAP))
+    if (context->heap.entries || has_given_up_heap || wg_cu.context_limit(&limit, WG_CONTEXT_HEAP))
         return;
     uint64_t count = 1;
     while (count < MOST_HEAP_GRANULES && count << WG_HEAP_GRANULE_SHIFT < limit)
         count *= 2;
     context->heap =
         (struct wg_heap_head){allocate_zeros(context, count * sizeof(struct wg_entry)), count - 1};
-    if (context->heap.entries &&
-        !wg_context_write(context, context->state + offsetof(struct wg_gpu_state, heap),
-                          &context->heap, sizeof context->heap))
+    if (!context->heap.entries || !write_heap_head(context)) {
         context->heap.entries = 0;
+        wg_process_skip("the device's heap", "there was no room for our table of it");
+    }
+}
+
+void wg_contexts_give_up_heap(void)
+{
+    has_given_up_heap = true;
+    wg_process_skip("the device's heap", "a kernel without checks may use it too");
+    for (struct wg_gpu_context *context = contexts; context; context = context->next) {
+        if (context->heap.entries) {
+            context->heap.entries = 0;
+            write_heap_head(context);
+        }
+    }
+}
+
+void wg_context_deepen_stack(struct wg_gpu_context *context)
+{
+    size_t limit;
+    if (!context->has_deeper_stack && !wg_process.capture_count &&
+        !wg_cu.context_limit(&limit, WG_CONTEXT_STACK))
+        context->has_deeper_stack = !wg_cu.context_set_limit(WG_CONTEXT_STACK, 2 * limit);
 }

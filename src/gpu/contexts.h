@@ -20,6 +20,7 @@ struct wg_gpu_context {
     bool has_failed, has_said_so; /* to be set up */
     uint64_t table_version, tables, table_room, table_count;
     struct wg_heap_head heap;
+    bool has_deeper_stack;
     size_t linked_count; /* of the process's modules */
 
     /* Launches up to that number are over. Later ones all went to one stream, or are mixed. */
@@ -39,6 +40,12 @@ struct wg_gpu_context *wg_context_current(bool makes);
 /* Gives a current context its state, and brings its table up to date. False if that failed. */
 bool wg_context_equip(struct wg_gpu_context *context);
 void wg_context_equip_heap(struct wg_gpu_context *context);
+
+/* Checks make a recursion's frames larger. */
+void wg_context_deepen_stack(struct wg_gpu_context *context);
+
+/* What a kernel without checks does to the heap would make false alarms in the others. */
+void wg_contexts_give_up_heap(void);
 
 /* These wait for the copy, and for nothing else. The context need not be current. */
 bool wg_context_write(const struct wg_gpu_context *context, uint64_t to, const void *from,

@@ -17,15 +17,16 @@ static bool may_touch(struct wg_driver_call *call, const struct wg_side *side, u
     bool is_freed = allocation && object->is_held;
     bool is_outside =
         allocation && !allocation->freed && !wg_allocation_spans(allocation, address, size);
+    struct wg_allocation known = allocation ? *allocation : (struct wg_allocation){0};
+    wg_unlock_briefly();
     if (is_freed) {
-        wg_announce_freed_side(wg_process.observers, wg_trace_host(), side->mode, allocation,
-                               address, size);
+        wg_announce_freed_side(wg_process.observers, wg_trace_host(), side->mode, &known, address,
+                               size);
         call->is_explained = true;
     } else if (is_outside) {
-        wg_describe_overrun(side, allocation, address, size, &call->reason);
-        call->allocation = *allocation;
+        wg_describe_overrun(side, &known, address, size, &call->reason);
+        call->allocation = known;
     }
-    wg_unlock_briefly();
     return !is_freed && !is_outside;
 }
 

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 
 enum {
-    PATIENCE_SECONDS = 10
+    PATIENCE_SECONDS = 10,
+    MOST_DEVICES = 64,
 };
 
 static void *synchronize(void *handle)
@@ -54,7 +55,8 @@ static struct wg_gpu_context *find_context(void *handle)
 
 static void fetch_all(struct wg_gpu_context *context, const char *function)
 {
-    if (context->is_busy)
+    /* Waiting would spoil a capture. */
+    if (context->is_busy && !wg_process.capture_count)
         wait_a_while(context->handle, function);
     context->is_busy = false;
     wg_records_settle();
@@ -96,6 +98,7 @@ static bool is_freed_of_context(const struct wg_gpu_object *object, const void *
 void wg_endings_forget(void *handle)
 {
     struct wg_gpu_context *context = find_context(handle);
+    wg_objects_drop_events(handle, false);
     /* At the exit, destructors that are still to run may free the rest. */
     if (!wg_process.is_exiting)
         wg_leaks_sweep(handle, context);
@@ -109,6 +112,9 @@ static void prepare_end(void *handle, const char *function)
     struct wg_gpu_context *context = find_context(handle);
     if (context)
         fetch_all(context, function);
+    wg_lock();
+    wg_objects_drop_events(handle, true);
+    wg_unlock();
 }
 
 static void forget(void *handle)
@@ -140,11 +146,28 @@ static void *primary_context(int device)
     return handle;
 }
 
+/* The runtime may retain it in a way of its own, so a count of 1 does not prove a release the last.
+ */
+static atomic_int *retains_of(int device)
+{
+    static atomic_int counts[MOST_DEVICES];
+    return &counts[(unsigned)device % MOST_DEVICES];
+}
+
+int wg_hook_retain_primary_context(struct wg_driver_call *call)
+{
+    int code = wg_forward(call);
+    *retains_of((int)call->words[1]) += !code;
+    return code;
+}
+
 int wg_hook_end_primary_context(struct wg_driver_call *call)
 {
     int device = (int)call->words[0];
+    bool is_last = strstr(call->gate->name, "Reset") || --*retains_of(device) <= 0;
     void *handle = wg_process.observers ? primary_context(device) : NULL;
-    prepare_end(handle, call->gate->name);
+    if (handle && is_last)
+        prepare_end(handle, call->gate->name);
     int code = wg_forward(call);
     if (handle && !primary_context(device))
         forget(handle);

@@ -4,7 +4,7 @@
 #include "gpu/call.h"
 
 wg_hook wg_hook_get_address, wg_hook_initialise;
-wg_hook wg_hook_destroy_context, wg_hook_end_primary_context;
+wg_hook wg_hook_destroy_context, wg_hook_retain_primary_context, wg_hook_end_primary_context;
 wg_hook wg_hook_allocate, wg_hook_allocate_managed, wg_hook_allocate_pinned,
     wg_hook_allocate_pitched, wg_hook_allocate_in_stream, wg_hook_register, wg_hook_unregister,
     wg_hook_free, wg_hook_free_in_stream, wg_hook_destroy_pool, wg_hook_get_memory_info,

@@ -5,6 +5,7 @@
 #include "gpu/process.h"
 
 static struct wg_map kernels_by_handle;
+static WG_ARRAY(struct wg_gpu_kernel *) library_kernels;
 static struct wg_gpu_module unknown_module = {.reason =
                                                   "it was loaded in a way that we do not see"};
 
@@ -28,6 +29,19 @@ static void add_handle(struct wg_gpu_kernel *kernel, void *handle)
     *wg_map_slot(&kernels_by_handle, &handle, sizeof handle) = kernel;
 }
 
+/* A graph turns a library's kernel into a function of a module that the program never saw. */
+static struct wg_gpu_kernel *find_in_libraries(void *function, const char *name)
+{
+    for (size_t i = 0; i < library_kernels.count; i++) {
+        struct wg_gpu_kernel *kernel = library_kernels.items[i];
+        void *own;
+        if (kernel->module->handle && strcmp(kernel->name, name) == 0 &&
+            !wg_cu.kernel_function(&own, kernel->library_handle) && own == function)
+            return kernel;
+    }
+    return NULL;
+}
+
 /* For a handle from a list of them, or from a graph. The names need a driver for CUDA 12.3. */
 static struct wg_gpu_kernel *ask_driver(void *handle)
 {
@@ -41,7 +55,9 @@ static struct wg_gpu_kernel *ask_driver(void *handle)
     } else if (wg_cu.kernel_library && !wg_cu.kernel_library(&owner, handle)) {
         wg_cu.kernel_name(&name, handle);
     }
-    return kernel_named(wg_module_with_handle(owner), name);
+    struct wg_gpu_module *module = wg_module_with_handle(owner);
+    struct wg_gpu_kernel *kernel = module ? NULL : find_in_libraries(handle, name);
+    return kernel ? kernel : kernel_named(module, name);
 }
 
 struct wg_gpu_kernel *wg_kernel_with_handle(void *handle)
@@ -60,8 +76,14 @@ int wg_hook_get_kernel(struct wg_driver_call *call)
     if (code)
         return code;
     wg_lock_briefly();
-    add_handle(kernel_named(wg_module_with_handle(wg_pointer(call, 1)), wg_pointer(call, 2)),
-               *(void **)wg_pointer(call, 0));
+    void *handle = *(void **)wg_pointer(call, 0);
+    struct wg_gpu_kernel *kernel =
+        kernel_named(wg_module_with_handle(wg_pointer(call, 1)), wg_pointer(call, 2));
+    add_handle(kernel, handle);
+    if (!kernel->module->context && !kernel->library_handle) {
+        kernel->library_handle = handle;
+        WG_PUSH(&library_kernels, kernel);
+    }
     wg_unlock_briefly();
     return code;
 }
@@ -109,6 +131,8 @@ void wg_kernel_note_launch(struct wg_gpu_kernel *kernel)
     if (reason || wg_channel_settings()->selects_kernels)
         wg_module_announce(id);
     kernel->is_selected = wg_channel_is_checked(id, kernel->name);
+    if (module->uses_heap && (!kernel->is_selected || (reason && !wg_gap_is_only_accesses(reason))))
+        wg_contexts_give_up_heap();
     if (kernel->is_selected && reason && wg_process.checks)
         wg_channel_send_unchecked(&(struct wg_unchecked_event){id, kernel->name, "", reason});
 }

@@ -21,6 +21,7 @@ struct wg_gpu_kernel {
     struct wg_gpu_module *module;
     const char *name;                  /* mangled */
     const struct wg_ptx_function *ptx; /* NULL unless it has checks */
+    void *library_handle;              /* or NULL */
     bool was_launched, is_selected;
     WG_ARRAY(struct wg_sighting) sightings;
 };

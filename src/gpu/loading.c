@@ -16,7 +16,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MENTIONED_BYTES = 4 << 20,
+    MOST_SMALL_BYTES = 4 << 20,
     REGISTER_GRANULE = 8,
 };
 
@@ -56,8 +56,10 @@ static void link_module(struct wg_gpu_context *context, const struct wg_gpu_modu
 {
     uint64_t address;
     size_t size;
-    if (wg_rewrite_follows_heap(module->module->ptx, wg_process.checks))
+    if (module->uses_heap)
         wg_context_equip_heap(context);
+    if (wg_checked_recurses(&module->image))
+        wg_context_deepen_stack(context);
     struct wg_link link = {context->state + offsetof(struct wg_gpu_state, memos), WG_MEMO_MASK,
                            context->state, module->module->id};
     if ((module->context ? wg_cu.module_global
@@ -197,6 +199,7 @@ static enum wg_status load_checked(struct load *load, struct wg_error *err)
     if (wg_module_describe(load->gpu, load->object, load->container, err, &module) != WG_OK)
         return wg_fail(err, WG_UNSUPPORTED, "its module's PTX is incomplete, or cannot be read");
     load->record->module = module;
+    load->record->uses_heap = wg_rewrite_follows_heap(module->ptx, wg_process.checks);
     WG_TRY(check_is_alone(module->ptx, err));
     WG_TRY(compile(load, err));
 
@@ -214,6 +217,23 @@ static enum wg_status load_checked(struct load *load, struct wg_error *err)
     return WG_OK;
 }
 
+/* Of a large one this would take too long, and libraries hardly use the heap. */
+static bool cubin_uses_heap(const struct load *load)
+{
+    struct wg_loadable *loadable;
+    struct wg_error ignored;
+    if (!load->gpu || load->is_vendors || load->container.size > MOST_SMALL_BYTES ||
+        !(wg_process.checks & (WG_CHECK_MEMORY | WG_CHECK_LEAK)) ||
+        wg_loadable_open_cubin(load->container, load->gpu, &ignored, &loadable) != WG_OK)
+        return false;
+    const struct wg_cubin *cubin = wg_loadable_cubin(loadable);
+    bool does = false;
+    for (size_t i = 0; i < cubin->symbol_count; i++)
+        does |= !cubin->symbols[i].section && wg_is_heap_function(cubin->symbols[i].name);
+    wg_loadable_close(loadable);
+    return does;
+}
+
 static int load_container(struct load *load)
 {
     struct wg_gpu_module *record = load->record = wg_alloc(1, sizeof *record);
@@ -228,8 +248,9 @@ static int load_container(struct load *load)
     if (!is_checked) {
         record->handle = load->original;
         record->reason = wg_strdup(why.message);
+        record->uses_heap = record->uses_heap || cubin_uses_heap(load);
     }
-    if (wg_process.times_launches && load->gpu && load->container.size <= MOST_MENTIONED_BYTES &&
+    if (wg_process.times_launches && load->gpu && load->container.size <= MOST_SMALL_BYTES &&
         !load->is_vendors)
         record->module = wg_module_mention(load->gpu, load->container);
     record->context = load->is_library ? NULL : wg_driver_context();

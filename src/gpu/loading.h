@@ -10,6 +10,7 @@ struct wg_gpu_module {
     void *context;                  /* NULL for a library, which is in all */
     const struct wg_module *module; /* NULL if nothing of it is kept */
     const char *reason;             /* why it runs as it was, or NULL */
+    bool uses_heap;
     struct wg_checked_image image;
     struct wg_map kernels_by_name;
     WG_ARRAY(struct wg_gpu_kernel *) kernels;

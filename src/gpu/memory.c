@@ -1,6 +1,7 @@
 /* The hooks of allocating and freeing. */
 #include "device/errors.h"
 #include "device/trace.h"
+#include "gpu/contexts.h"
 #include "gpu/hooks.h"
 #include "gpu/objects.h"
 #include "gpu/process.h"
@@ -9,8 +10,6 @@
 enum {
     NO_TIMING = 2, /* a flag of events */
 };
-
-static atomic_int capture_count;
 
 static bool follows_memory(void)
 {
@@ -21,30 +20,56 @@ static bool follows_memory(void)
  * Makes the call with one more in the word that gives the size, so that the allocation cannot end
  * where the next one starts. False if there is only room for it without.
  */
-static bool forward_padded(struct wg_driver_call *call, size_t nth, bool needs_padding, int *code)
+static bool forward_padded(struct wg_driver_call *call, size_t nth, int *code)
 {
-    bool pads = needs_padding && wg_process.checks & WG_CHECK_MEMORY && call->words[nth] != 0;
-    call->words[nth] += pads;
+    if (!(wg_process.checks & WG_CHECK_MEMORY) || !call->words[nth]) {
+        *code = wg_forward(call);
+        return false;
+    }
+    call->words[nth]++;
     *code = wg_forward(call);
-    call->words[nth] -= pads;
-    if (*code != WG_CUDA_OUT_OF_MEMORY || !pads)
-        return pads || !needs_padding;
-    if (wg_objects_release_held())
-        return forward_padded(call, nth, needs_padding, code);
+    if (*code == WG_CUDA_OUT_OF_MEMORY && wg_objects_release_held())
+        *code = wg_forward(call);
+    call->words[nth]--;
+    if (*code != WG_CUDA_OUT_OF_MEMORY)
+        return true;
     *code = wg_forward(call);
     return false;
 }
 
+static void add_object(struct wg_gpu_object model)
+{
+    static atomic_bool was_said;
+    if (!model.allocation.size || !follows_memory())
+        return;
+    /* A trace may wait for Python's lock, so it comes before ours. */
+    model.allocation.allocated = wg_trace_host();
+    wg_lock();
+    bool is_known = (model.allocation.kind == WG_MEMORY_REGISTERED &&
+                     wg_object_find(model.allocation.address)) ||
+                    wg_object_add(model);
+    wg_unlock();
+    if (!is_known && !atomic_exchange(&was_said, true))
+        wg_process_skip("some memory from a pool", "its stream was far behind when it was reused");
+}
+
 static int allocate(struct wg_driver_call *call, enum wg_memory_kind kind, bool is_pooled)
 {
+    struct wg_gpu_object model = {.allocation = {.size = call->words[1], .kind = kind},
+                                  .is_padded = call->words[1] % WG_ALLOCATION_GRANULE,
+                                  .is_pooled = is_pooled};
+    wg_lock_briefly();
+    bool pads = !model.is_padded && wg_objects_can_pad(model.allocation.size);
+    wg_unlock_briefly();
     int code;
-    uint64_t size = call->words[1];
-    bool is_padded = forward_padded(call, 1, size % WG_ALLOCATION_GRANULE == 0, &code);
-    if (code || !size || !follows_memory())
+    if (pads)
+        model.is_padded = forward_padded(call, 1, &code);
+    else
+        code = wg_forward(call);
+    if (code)
         return code;
-    wg_lock();
-    wg_object_add(kind, *(uint64_t *)wg_pointer(call, 0), size, is_padded)->is_pooled = is_pooled;
-    wg_unlock();
+    model.allocation.address = *(uint64_t *)wg_pointer(call, 0);
+    add_object(model);
     return code;
 }
 
@@ -66,21 +91,21 @@ int wg_hook_allocate_pinned(struct wg_driver_call *call)
 int wg_hook_allocate_in_stream(struct wg_driver_call *call)
 {
     void *stream = wg_pointer(call, strstr(call->gate->name, "Pool") ? 3 : 2);
-    bool is_for_graph = capture_count && wg_driver_is_capturing(wg_call_stream(call, stream));
+    bool is_for_graph =
+        wg_process.capture_count && wg_driver_is_capturing(wg_call_stream(call, stream));
     return is_for_graph ? wg_forward(call) : allocate(call, WG_MEMORY_DEVICE, true);
 }
 
 int wg_hook_allocate_pitched(struct wg_driver_call *call)
 {
     int code;
-    bool is_padded = forward_padded(call, 3, true, &code);
-    if (code || !follows_memory())
-        return code;
-    uint64_t size = *(size_t *)wg_pointer(call, 1) * call->words[3];
-    wg_lock();
-    if (size)
-        wg_object_add(WG_MEMORY_DEVICE, *(uint64_t *)wg_pointer(call, 0), size, is_padded);
-    wg_unlock();
+    bool is_padded = forward_padded(call, 3, &code);
+    if (!code)
+        add_object((struct wg_gpu_object){
+            .allocation = {.address = *(uint64_t *)wg_pointer(call, 0),
+                           .size = *(size_t *)wg_pointer(call, 1) * call->words[3],
+                           .kind = WG_MEMORY_DEVICE},
+            .is_padded = is_padded});
     return code;
 }
 
@@ -88,12 +113,9 @@ int wg_hook_register(struct wg_driver_call *call)
 {
     int code = wg_forward(call);
     call->is_explained = code == WG_CUDA_ALREADY_REGISTERED;
-    if (code || !follows_memory())
-        return code;
-    wg_lock();
-    if (!wg_object_find(call->words[0]))
-        wg_object_add(WG_MEMORY_REGISTERED, call->words[0], call->words[1], false);
-    wg_unlock();
+    if (!code)
+        add_object((struct wg_gpu_object){
+            .allocation = {call->words[0], call->words[1], .kind = WG_MEMORY_REGISTERED}});
     return code;
 }
 
@@ -122,11 +144,12 @@ static int report_bad_free(struct wg_driver_call *call, int code)
 {
     if (code != WG_CUDA_INVALID_VALUE || !WG_IS_OBSERVED(wg_process.observers, bad_free))
         return code;
+    const struct wg_trace *trace = wg_trace_host();
     wg_lock();
     const struct wg_gpu_object *object = wg_object_find(call->words[0]);
     struct wg_allocation known = object ? object->allocation : (struct wg_allocation){0};
     known.storage = known.freed ? NULL : known.storage;
-    struct wg_bad_free event = {.origin.trace = wg_trace_host(),
+    struct wg_bad_free event = {.origin.trace = trace,
                                 .function = call->gate->name,
                                 .address = call->words[0],
                                 .allocation = object ? &known : NULL,
@@ -156,7 +179,11 @@ static void *find_holder(const struct wg_driver_call *call)
     bool holds = object && !object->is_pooled && object->allocation.kind != WG_MEMORY_REGISTERED &&
                  is_for_host == (object->allocation.kind == WG_MEMORY_PINNED) &&
                  wg_objects_can_hold(object->allocation.size);
-    void *context = holds && !capture_count && !wg_process.is_exiting ? object->context : NULL;
+    void *context =
+        holds && !wg_process.capture_count && !wg_process.is_exiting ? object->context : NULL;
+    /* We wait only for its own, and kernels that are queued in another may still use it. */
+    for (const struct wg_gpu_context *other = wg_contexts(); other; other = other->next)
+        context = other->handle && other->handle != context && other->is_busy ? NULL : context;
     wg_unlock();
     return context;
 }
@@ -196,15 +223,18 @@ int wg_hook_free(struct wg_driver_call *call)
         return report_bad_free(call, code);
 
     wg_records_settle();
+    const struct wg_trace *trace = holder ? wg_trace_host() : NULL;
     wg_lock();
     struct wg_gpu_object *object = find_to_free(address);
     if (object && object->serial == serial && holder) {
-        wg_object_mark_freed(object, wg_trace_host());
+        wg_object_mark_freed(object, trace);
         wg_object_hold(object);
     } else if (object && object->serial == serial) {
         wg_object_forget(object);
     }
     wg_unlock();
+    if (holder)
+        wg_objects_trim_held();
     return code;
 }
 
@@ -218,13 +248,14 @@ int wg_hook_free_in_stream(struct wg_driver_call *call)
     if (is_freed_already(address))
         return report_bad_free(call, WG_CUDA_INVALID_VALUE);
 
+    const struct wg_trace *trace = wg_trace_host();
     wg_lock();
     int code = wg_forward(call);
     struct wg_gpu_object *object = code ? NULL : find_to_free(address);
     if (object && object->is_pooled && wg_process.checks & WG_CHECK_MEMORY &&
         !wg_driver_is_capturing(stream) && !wg_cu.event_create(&object->freeing, NO_TIMING) &&
         !wg_cu.event_record(object->freeing, stream))
-        object->allocation.freed = wg_trace_host();
+        object->allocation.freed = trace;
     else if (object)
         wg_object_forget(object);
     wg_unlock();
@@ -285,9 +316,9 @@ int wg_hook_map(struct wg_driver_call *call)
 
 int wg_hook_begin_capture(struct wg_driver_call *call)
 {
-    capture_count++;
+    wg_process.capture_count++;
     int code = wg_forward(call);
-    capture_count -= code != 0;
+    wg_process.capture_count -= code != 0;
     return code;
 }
 
@@ -296,6 +327,6 @@ int wg_hook_end_capture(struct wg_driver_call *call)
     void *stream = wg_call_stream(call, wg_pointer(call, 0));
     bool was_capturing = wg_driver_is_capturing(stream);
     int code = wg_forward(call);
-    capture_count -= was_capturing && !wg_driver_is_capturing(stream);
+    wg_process.capture_count -= was_capturing && !wg_driver_is_capturing(stream);
     return code;
 }

@@ -1,7 +1,7 @@
 #include "gpu/objects.h"
 
+#include "base/clock.h"
 #include "base/map.h"
-#include "device/trace.h"
 #include "gpu/driver.h"
 #include "gpu/process.h"
 
@@ -13,6 +13,9 @@
 enum {
     MOST_HELD_COUNT = 4096,
     MOST_HOST_PAGES = 64,
+    LARGE_PAGE = 2 << 20,
+    MOST_COSTLY_COUNT = 128,
+    PATIENCE_MS = 100,
     NULL_REACH = 1 << 16,
     NEAR_NULL = 1 << 24,
     POINTER_MEMORY_TYPE = 2,
@@ -29,6 +32,7 @@ struct range {
 static struct {
     WG_ARRAY(struct wg_gpu_object *) by_address, held;
     uint64_t held_bytes, count, version;
+    size_t costly_count; /* of those whose padding takes a page */
     /* Of the host's ordinary memory, that launches have been given pointers to. */
     uint64_t host_pages[MOST_HOST_PAGES];
     size_t host_page_count;
@@ -45,6 +49,16 @@ static uint64_t reach_of(const struct wg_gpu_object *object)
 {
     return object->is_padded ? wg_align_up(end_of(object) + 1, WG_ALLOCATION_GRANULE)
                              : end_of(object);
+}
+
+static bool is_costly(const struct wg_gpu_object *object)
+{
+    return object->is_padded && object->allocation.size % LARGE_PAGE == 0;
+}
+
+bool wg_objects_can_pad(uint64_t size)
+{
+    return size % LARGE_PAGE || objects.costly_count < MOST_COSTLY_COUNT;
 }
 
 /* How many start at or before the address. */
@@ -85,39 +99,54 @@ void wg_object_forget(struct wg_gpu_object *object)
     }
     if (object->freeing)
         wg_cu.event_destroy(object->freeing);
+    objects.costly_count -= is_costly(object);
     free(object);
     objects.version++;
 }
 
-/* A pool hands out again what queued kernels still use, and those must go by the old bounds. */
-static void forget_overlapping(const struct wg_gpu_object *new)
+/* What is queued before the free may be waiting for the program, so this gives up after a while. */
+static bool await_free(struct wg_gpu_object *object)
 {
+    uint64_t deadline = wg_monotonic_ms() + PATIENCE_MS;
+    while (wg_cu.event_query(object->freeing) == WG_CUDA_NOT_READY)
+        if (wg_monotonic_ms() > deadline)
+            return false;
+    wg_cu.event_destroy(object->freeing);
+    object->freeing = NULL;
+    wg_object_mark_freed(object, object->allocation.freed);
+    return true;
+}
+
+/*
+ * A pool hands out again what queued kernels still use, and the new bounds would not suit those.
+ * False if there may still be such kernels.
+ */
+static bool forget_overlapping(const struct wg_gpu_object *new)
+{
+    bool are_over = true;
     for (size_t count; (count = count_up_to(reach_of(new) - 1));) {
         struct wg_gpu_object *old = objects.by_address.items[count - 1];
         if (reach_of(old) <= new->allocation.address)
             break;
-        if (old->freeing &&
-            (old->allocation.address != new->allocation.address || end_of(old) > end_of(new)))
-            wg_cu.event_synchronize(old->freeing);
+        bool suits =
+            old->allocation.address == new->allocation.address &&end_of(old) <= end_of(new);
+        are_over = are_over && (!old->freeing || suits || await_free(old));
         wg_object_forget(old);
     }
+    return are_over;
 }
 
-struct wg_gpu_object *wg_object_add(enum wg_memory_kind kind, uint64_t address, uint64_t size,
-                                    bool is_padded)
+bool wg_object_add(struct wg_gpu_object model)
 {
-    struct wg_gpu_object *object = wg_alloc(1, sizeof *object);
-    object->allocation.address = address;
-    object->allocation.size = size;
-    object->allocation.storage = (uint8_t *)address;
-    object->allocation.kind = kind;
-    object->allocation.allocated = wg_trace_host();
-    object->context = wg_driver_context();
-    object->serial = ++objects.count;
-    object->is_padded = is_padded;
-    forget_overlapping(object);
+    model.allocation.storage = (uint8_t *)model.allocation.address;
+    model.context = wg_driver_context();
+    model.serial = ++objects.count;
+    if (!forget_overlapping(&model))
+        return false;
+    struct wg_gpu_object *object = memcpy(wg_alloc(1, sizeof model), &model, sizeof model);
+    objects.costly_count += is_costly(object);
 
-    size_t index = count_up_to(address);
+    size_t index = count_up_to(object->allocation.address);
     WG_PUSH(&objects.by_address, object);
     struct wg_gpu_object **items = objects.by_address.items;
     memmove(items + index + 1, items + index,
@@ -125,7 +154,19 @@ struct wg_gpu_object *wg_object_add(enum wg_memory_kind kind, uint64_t address, 
     items[index] = object;
     wg_objects_doubt_host();
     objects.version++;
-    return object;
+    return true;
+}
+
+void wg_objects_drop_events(void *context, bool do_exist)
+{
+    for (size_t i = 0; i < objects.by_address.count; i++) {
+        struct wg_gpu_object *object = objects.by_address.items[i];
+        if (object->context != context || !object->freeing)
+            continue;
+        if (do_exist)
+            wg_cu.event_destroy(object->freeing);
+        object->freeing = NULL;
+    }
 }
 
 void wg_object_mark_freed(struct wg_gpu_object *object, const struct wg_trace *trace)
@@ -159,35 +200,41 @@ bool wg_objects_can_hold(uint64_t size)
     return wg_process.checks & WG_CHECK_MEMORY && size <= most_held_bytes();
 }
 
-static void release_oldest(void)
-{
-    struct wg_gpu_object *object = objects.held.items[0];
-    void *popped;
-    if (!wg_cu.context_push(object->context)) {
-        (object->allocation.kind == WG_MEMORY_PINNED ? wg_cu.free_host
-                                                     : wg_cu.free)(object->allocation.address);
-        wg_cu.context_pop(&popped);
-    }
-    wg_object_forget(object);
-}
-
 void wg_object_hold(struct wg_gpu_object *object)
 {
-    while (objects.held.count && (objects.held.count == MOST_HELD_COUNT ||
-                                  objects.held_bytes + object->allocation.size > most_held_bytes()))
-        release_oldest();
     object->is_held = true;
     objects.held_bytes += object->allocation.size;
     WG_PUSH(&objects.held, object);
 }
 
+/* False if what is held is within those limits. A free waits for the device, so it has no lock. */
+static bool release_oldest(size_t most_count, uint64_t most_bytes)
+{
+    wg_lock_briefly();
+    bool is_over = objects.held.count > most_count || objects.held_bytes > most_bytes;
+    struct wg_gpu_object oldest = is_over ? *objects.held.items[0] : (struct wg_gpu_object){0};
+    if (is_over)
+        wg_object_forget(objects.held.items[0]);
+    wg_unlock_briefly();
+    if (is_over && !wg_cu.context_push(oldest.context)) {
+        bool is_pinned = oldest.allocation.kind == WG_MEMORY_PINNED;
+        (is_pinned ? wg_cu.free_host : wg_cu.free)(oldest.allocation.address);
+        wg_cu.context_pop(&oldest.context);
+    }
+    return is_over;
+}
+
+void wg_objects_trim_held(void)
+{
+    while (release_oldest(MOST_HELD_COUNT, most_held_bytes()))
+        continue;
+}
+
 bool wg_objects_release_held(void)
 {
-    wg_lock();
-    bool had_any = objects.held.count > 0;
-    while (objects.held.count)
-        release_oldest();
-    wg_unlock();
+    bool had_any = false;
+    while (release_oldest(0, 0))
+        had_any = true;
     return had_any;
 }
 
@@ -261,14 +308,10 @@ static void meet_stranger(uint64_t word)
 bool wg_objects_meet(uint64_t word, bool reaches_host)
 {
     struct wg_gpu_object *object = wg_object_find(word);
-    if (object && object->freeing) {
-        wg_cu.event_synchronize(object->freeing);
-        wg_cu.event_destroy(object->freeing);
-        object->freeing = NULL;
-        wg_object_mark_freed(object, object->allocation.freed);
-    } else if (!object && !reaches_host && word >= NEAR_NULL && word < 1ull << 47) {
+    if (object && object->freeing)
+        await_free(object);
+    else if (!object && !reaches_host && word >= NEAR_NULL && word < 1ull << 47)
         meet_stranger(word);
-    }
     return object;
 }
 
@@ -331,15 +374,18 @@ void wg_objects_tabulate(bool reaches_host, wg_entries *out)
     for (size_t i = 0; i < objects.by_address.count; i++) {
         const struct wg_gpu_object *object = objects.by_address.items[i];
         const struct wg_allocation *allocation = &object->allocation;
-        bool is_apart = object->is_padded && !(is_after_unpadded && covered == allocation->address);
+        uint32_t start =
+            is_after_unpadded && covered == allocation->address ? WG_ENTRY_ABUTS : WG_ENTRY_APART;
+        /* The program may register the parts of one array one by one. */
+        start = allocation->kind == WG_MEMORY_REGISTERED ? 0 : start;
         add_gap((struct range){covered, allocation->address}, unreachable, count, out);
-        WG_PUSH(out, (struct wg_entry){
-                         .start = allocation->address,
-                         .end = end_of(object),
-                         .flags = WG_ENTRY_OBJECT | (allocation->storage ? 0 : WG_ENTRY_DEAD) |
-                                  (is_apart ? WG_ENTRY_APART : 0),
-                         .maker = (uint32_t)wg_hash((uintptr_t)allocation->allocated, "", 0),
-                     });
+        WG_PUSH(out,
+                (struct wg_entry){
+                    .start = allocation->address,
+                    .end = end_of(object),
+                    .flags = WG_ENTRY_OBJECT | (allocation->storage ? 0 : WG_ENTRY_DEAD) | start,
+                    .maker = (uint32_t)wg_hash((uintptr_t)allocation->allocated, "", 0),
+                });
         covered = reach_of(object);
         is_after_unpadded = !object->is_padded;
     }

@@ -25,9 +25,11 @@ typedef WG_ARRAY(struct wg_entry) wg_entries;
 /* The object that the address is in, or at the end of; or NULL. It may be freed. */
 struct wg_gpu_object *wg_object_find(uint64_t address);
 
-/* In the current context, from the call that is being made. */
-struct wg_gpu_object *wg_object_add(enum wg_memory_kind kind, uint64_t address, uint64_t size,
-                                    bool is_padded);
+/* Whether one more byte is worth its cost: after whole pages it takes another. */
+bool wg_objects_can_pad(uint64_t size);
+
+/* A live one, in the current context. False if it must stay unknown. */
+bool wg_object_add(struct wg_gpu_object model);
 
 /* The driver has it back. */
 void wg_object_forget(struct wg_gpu_object *object);
@@ -36,11 +38,15 @@ void wg_object_mark_freed(struct wg_gpu_object *object, const struct wg_trace *t
 /* Whether memory of that size would be held back. */
 bool wg_objects_can_hold(uint64_t size);
 
-/* Keeps it from the driver, and gives the driver older ones if the cap needs that. */
 void wg_object_hold(struct wg_gpu_object *object);
 
-/* It takes the lock itself. False if none was held. */
+/* These give the driver what is over the cap, or all. Do not take the lock for them. */
+void wg_objects_trim_held(void);
 bool wg_objects_release_held(void);
+
+/* Before a context ends, or with `do_exist` false, after. */
+void wg_objects_drop_events(void *context, bool do_exist);
+
 uint64_t wg_objects_held_bytes(void *context);
 
 /* Forgets those for which `test` is true. */

@@ -14,6 +14,7 @@ extern struct wg_gpu_process {
     bool is_inherited; /* through a fork after cuInit */
 
     atomic_uint_least64_t launch_count;
+    atomic_int capture_count; /* of streams that are being captured */
     atomic_bool is_exiting, has_failed_call, has_faulted;
     atomic_bool has_explained_fault; /* a kernel has said why it ends */
 } wg_process;

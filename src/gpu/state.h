@@ -15,7 +15,8 @@ enum wg_entry_flag {
     WG_ENTRY_OBJECT = 1 << 0,  /* an allocation; else a range with none */
     WG_ENTRY_DEAD = 1 << 1,    /* freed, or out of every kernel's reach */
     WG_ENTRY_APART = 1 << 2,   /* a pointer to its start cannot be the end of another */
-    WG_ENTRY_HEAP = 1 << 3,    /* from malloc in a kernel */
+    WG_ENTRY_ABUTS = 1 << 3,   /* it may be, but then it is used only to go back */
+    WG_ENTRY_HEAP = 1 << 4,    /* from malloc in a kernel */
     WG_ENTRY_MODULE_SHIFT = 8, /* of the heap: above this is the id of the module that made it */
 };
 

@@ -180,21 +180,33 @@ static bool subtracts_pointer(const struct wg_ptx_roots *roots,
         instruction->operand_count < 2)
         return false;
     const struct wg_ptx_operand *last = &instruction->operands[instruction->operand_count - 1];
-    return likeness_of(roots, last) == POINTER || is_difference(roots, last);
+    enum likeness taken = likeness_of(roots, last);
+    return taken == POINTER || is_difference(roots, last) ||
+           (taken == EITHER && likeness_of(roots, &instruction->operands[1]) == POINTER);
+}
+
+/* A difference may be scaled, or picked by a factor of 0 or 1, and still be one. */
+static bool uses_difference(const struct wg_ptx_roots *roots,
+                            const struct wg_ptx_instruction *instruction)
+{
+    const struct wg_ptx_form *form = instruction->form;
+    bool does = false;
+    for (size_t i = 1; i < instruction->operand_count; i++)
+        does |= is_difference(roots, &instruction->operands[i]);
+    return does && wg_ptx_opcode_row(form->opcode)->effect == WG_PTX_PURE &&
+           form->opcode != WG_PTX_OP_SETP && is_integer(form->type);
 }
 
 static bool spread_differences(struct wg_ptx_roots *roots,
                                const struct wg_ptx_instruction *instruction)
 {
     struct terms terms = terms_of(instruction);
-    bool is = subtracts_pointer(roots, instruction), meets_pointer = false;
-    for (size_t i = 0; i < terms.count; i++) {
-        is |= is_difference(roots, terms.items[i]);
-        meets_pointer |= terms.count == 2 && !terms.is_choice &&
-                         !is_difference(roots, terms.items[i]) &&
+    bool subtracts = subtracts_pointer(roots, instruction), meets_pointer = false;
+    for (size_t i = 0; i < terms.count; i++)
+        meets_pointer |= !subtracts && !terms.is_choice && !is_difference(roots, terms.items[i]) &&
                          likeness_of(roots, terms.items[i]) == POINTER;
-    }
-    if (!is || meets_pointer || instruction->operands->kind != WG_PTX_REGISTER ||
+    if ((!subtracts && !uses_difference(roots, instruction)) || meets_pointer ||
+        instruction->operands->kind != WG_PTX_REGISTER ||
         is_difference(roots, instruction->operands))
         return false;
     roots->registers[instruction->operands->index].is_difference = true;
@@ -256,13 +268,11 @@ struct wg_ptx_derivation wg_ptx_derive(const struct wg_ptx_roots *roots,
     struct wg_ptx_derivation own = {.root.kind =
                                         is_wide(roots, result) ? WG_ROOT_VARIES : WG_ROOT_NARROW};
     if (find_depot_object(roots, instruction, &own.root) ||
-        find_parameter(instruction, nth, &own.root) || subtracts_pointer(roots, instruction))
+        find_parameter(instruction, nth, &own.root) || subtracts_pointer(roots, instruction) ||
+        uses_difference(roots, instruction))
         return own;
 
     struct terms terms = terms_of(instruction);
-    for (size_t i = 0; i < terms.count; i++)
-        if (is_difference(roots, terms.items[i]))
-            return own;
     if (terms.count && terms.is_choice)
         return (struct wg_ptx_derivation){.sources = {terms.items[0], terms.items[1]}};
     const struct wg_ptx_operand *source = pointer_among(roots, terms);

@@ -10,20 +10,25 @@ from harness import WARPGLASS, Run, warpglass
 HAS_GPU = bool(os.environ.get("WARPGLASS_TEST_GPU"))
 
 
+def is_our_doing(finding):
+    """The program's asserts and launches are to fail as they would without us."""
+    return finding["kind"] != "assert" and not finding["message"].startswith("cuLaunchKernel")
+
+
 def under_gpu(command, *arguments, cache="", **options):
     """`warpglass COMMAND --gpu`, with its JSON. On the CPU, no bad access may get past it."""
     with tempfile.TemporaryDirectory() as folder:
         inner, outer = Path(folder, "inner.json"), Path(folder, "outer.json")
         words = [command, "--gpu", "-o", inner, *arguments]
         if not HAS_GPU:
-            words = ["run", "--arch", "sm_90", "--check", "memory", "-o", outer, WARPGLASS, *words]
+            words = ["run", "--arch", "sm_90", "--check", "memory,api", "-o", outer, WARPGLASS, *words]
         environment = os.environ | {"WARPGLASS_CACHE": str(cache)} | options.pop("env", {})
         done = warpglass(*words, env=environment, **options)
         assert inner.exists(), done.stderr
         report, status = json.loads(inner.read_text()), done.returncode
         if not HAS_GPU:
             around = json.loads(outer.read_text())
-            report["escaped"] = [f["message"] for f in around["findings"] if f["kind"] != "assert"]
+            report["escaped"] = [f["message"] for f in around["findings"] if is_our_doing(f)]
             status = around["status"]
         return Run(status, done.stdout, done.stderr, report)
 

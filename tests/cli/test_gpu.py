@@ -109,6 +109,9 @@ def test_a_debug_build_is_checked(kernel, threads, wrong, right, cache):
         ("biased", "from_one", 1),
         ("biased", "from_one", 200),
         ("plain", "by_distance", 0),
+        ("plain", "rebased", "address"),
+        ("plain", "staged", 1),
+        ("plain", "roles", 8),
         ("plain", "called", 0),
         ("plain", "well_printed", 0),
     ],
@@ -191,7 +194,12 @@ def test_only_the_selected_kernels_are_checked(cache):
     words = command("plain", "halo", 64, 2)
     assert len(gpu_run("-k", "halo", *words, cache=cache).findings) == 1
     result = gpu_run("-k", "stencil", *words, cache=cache)
-    assert (result.findings, unchecked(result)) == ([], {"halo": "not selected by -k"})
+    assert (result.findings, unchecked(result)["halo"]) == ([], "not selected by -k")
+
+
+def test_the_heap_is_given_up_if_an_unchecked_kernel_uses_it(cache):
+    result = gpu_run("-k", "untidy", *command("tidied", "untidy", 1), cache=cache)
+    assert (result.findings, "the device's heap" in unchecked(result)) == ([], True)
 
 
 def test_runs_share_a_cache_and_survive_damage_to_it(tmp_path):
@@ -224,8 +232,9 @@ def test_a_profile_has_each_kernel_and_a_timeline():
 
 
 def test_a_profile_times_a_graph_as_a_whole():
-    (graph,) = under_gpu("profile", *command("graph")).report["kernels"]
-    assert (graph["short_name"], graph["launches"]) == ("a graph of 1 kernel", 3)
+    kernels = under_gpu("profile", *command("graph")).report["kernels"]
+    launches = {kernel["short_name"]: kernel["launches"] for kernel in kernels}
+    assert launches == {"shifted": 1, "a graph of 1 kernel": 3}
 
 
 @pytest.mark.parametrize("name", ["run", "profile"])

@@ -13,13 +13,17 @@ static bool is_allocator(const char *name)
     return strcmp(name, "malloc") == 0 || strcmp(name, "__nv_aligned_device_malloc") == 0;
 }
 
+bool wg_is_heap_function(const char *name)
+{
+    return is_allocator(name) || strcmp(name, "free") == 0;
+}
+
 bool wg_rewrite_follows_heap(const struct wg_ptx_module *module, unsigned checks)
 {
     bool does = false;
     for (size_t i = 0; i < module->function_count; i++) {
         const struct wg_ptx_function *function = module->functions[i];
-        does |= !function->is_defined &&
-                (is_allocator(function->name) || strcmp(function->name, "free") == 0);
+        does |= !function->is_defined && wg_is_heap_function(function->name);
     }
     return does && checks & (WG_CHECK_MEMORY | WG_CHECK_LEAK);
 }

@@ -142,7 +142,10 @@ static bool is_threads_own(const struct wg_ptx_instruction *instruction)
            opcode == WG_PTX_OP_CP_WAIT || opcode == WG_PTX_OP_CP_WAIT_ALL;
 }
 
-/* Threads that work together must take the same copy, and a barrier lets a block agree on one. */
+/*
+ * Lanes that work together must take the same copy. They can vote on it if the whole warp is sure
+ * to come, as it is to a barrier. A barrier does not mind from which copy each warp arrives.
+ */
 static bool can_be_copied(struct loop *loop)
 {
     bool cooperates = false;
@@ -347,10 +350,8 @@ static const char *write_test(struct loop *loop)
             test_straightness(loop, spans, last, ok);
         }
     }
-    if (loop->has_barrier)
-        wg_write(writer, "bar.red.and.pred %s, 0, %s", ok, ok);
-    else if (loop->needs_whole_warp)
-        wg_write(writer, "vote.sync.all.pred %s, %s, 0xffffffff", ok, ok);
+    if (loop->has_barrier || loop->needs_whole_warp)
+        wg_make_unanimous(writer, ok);
     return ok;
 }
 

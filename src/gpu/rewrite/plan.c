@@ -1,6 +1,7 @@
 #include "gpu/rewrite/plan.h"
 
 #include "events/settings.h"
+#include "gpu/rewrite/rewrite.h"
 #include "ptx/dependence.h"
 
 #include <stdlib.h>
@@ -174,7 +175,7 @@ static void find_needs(const struct wg_plans *plans, struct wg_plan *plan)
 
 static void note_gap(struct wg_plan *plan, const char *gap)
 {
-    if (!plan->gap)
+    if (gap && (!plan->gap || !wg_gap_is_only_accesses(gap)))
         plan->gap = gap;
 }
 
@@ -187,6 +188,7 @@ static void look_at(struct wg_plans *plans, struct wg_plan *plan,
         note_gap(plan,
                  other->failure ? "a function that it calls cannot be rewritten" : other->gap);
     }
+    plans->has_recursion |= !callee && instruction->form->opcode == WG_PTX_OP_CALL;
     struct wg_access accesses[WG_MOST_ACCESSES];
     const char *spelling = instruction->form->spelling;
     if (plans->checks & WG_CHECK_MEMORY && wg_access_escapes(instruction) &&
@@ -208,8 +210,10 @@ struct wg_plan *wg_plan_function(struct wg_plans *plans, const struct wg_ptx_fun
 {
     struct wg_plan *plan = &plans->items[function->index];
     /* A function that reaches itself would need its twin's parameters before they are known. */
-    if (plan->stage == WG_PLANNING)
+    if (plan->stage == WG_PLANNING) {
         plan->has_twin = false;
+        plans->has_recursion = true;
+    }
     if (plan->stage != WG_UNPLANNED || plan->failure)
         return plan;
     plan->stage = WG_PLANNING;

@@ -42,6 +42,7 @@ struct wg_plan {
 struct wg_plans {
     struct wg_ptx_module *module;
     unsigned checks;       /* a set of enum wg_check */
+    bool has_recursion;    /* or a call through a pointer, which may be one */
     struct wg_plan *items; /* by the index of the function */
     struct wg_arena arena;
 };

@@ -156,11 +156,6 @@ static void test_group(struct wg_regions *regions, const struct wg_group *group,
     wg_write(writer, "and.pred %s, %s, %s", ok, ok, passes);
 }
 
-static void make_unanimous(struct wg_writer *writer, const char *predicate)
-{
-    wg_write(writer, "vote.sync.all.pred %s, %s, 0xffffffff", predicate, predicate);
-}
-
 static const char *test_groups(struct wg_regions *regions)
 {
     const char *ok = wg_compute(regions->writer, WG_PTX_PRED, "mov.pred", "1");
@@ -170,7 +165,7 @@ static const char *test_groups(struct wg_regions *regions)
     while (at < regions->copied_end && !wg_needs_whole_warp(at))
         at++;
     if (at < regions->copied_end)
-        make_unanimous(regions->writer, ok);
+        wg_make_unanimous(regions->writer, ok);
     return ok;
 }
 
@@ -207,7 +202,7 @@ static const struct wg_member *write_judged(struct wg_regions *regions,
     for (; member < end && member->instruction == instruction; member++)
         wg_judge_access(writer, instruction, &member->access, member->address->provenance, ok);
     if (wg_needs_whole_warp(instruction))
-        make_unanimous(writer, ok);
+        wg_make_unanimous(writer, ok);
 
     struct wg_ptx_instruction judged = *instruction;
     judged.guard = &(struct wg_ptx_operand){.kind = WG_PTX_SPECIAL, .name = ok};

@@ -120,6 +120,7 @@ enum wg_status wg_rewrite(struct wg_ptx_module *module, unsigned checks,
         WG_PUSH(&out->units, wg_arena_strdup(&out->arena, wg_text_string(&text)));
         wg_text_clear(&text);
     }
+    out->may_recurse = plans.has_recursion;
     wg_plans_clear(&plans);
     return WG_OK;
 }

@@ -21,8 +21,15 @@ struct wg_rewritten {
         const char *reason; /* why it is not checked, or what of it is not */
     })
     gaps;
+    bool may_recurse;
     struct wg_arena arena;
 };
+
+/* Whether the kernel and its callees were rewritten all the same. */
+static inline bool wg_gap_is_only_accesses(const char *reason)
+{
+    return wg_starts_with(reason, "only its ");
+}
 
 /* `terms` is by the index of the function. No body of the module may have been parsed yet. */
 enum wg_status wg_rewrite(struct wg_ptx_module *module, unsigned checks,
@@ -33,3 +40,4 @@ void wg_rewritten_clear(struct wg_rewritten *rewritten);
 
 /* Whether its kernels will need the table of the device's heap. */
 bool wg_rewrite_follows_heap(const struct wg_ptx_module *module, unsigned checks);
+bool wg_is_heap_function(const char *name);

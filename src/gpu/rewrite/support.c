@@ -81,6 +81,7 @@ static const struct {
     {"OBJECT", WG_ENTRY_OBJECT},
     {"DEAD", WG_ENTRY_DEAD},
     {"APART", WG_ENTRY_APART},
+    {"ABUTS", WG_ENTRY_ABUTS},
     {"HEAP", WG_ENTRY_HEAP},
     {"WRITE", WG_WRITE},
     {"SHARED", WG_PTX_SHARED},

@@ -174,3 +174,8 @@ void wg_judge_access(struct wg_writer *writer, const struct wg_ptx_instruction *
     if (idle)
         wg_place_label(writer, done);
 }
+
+void wg_make_unanimous(struct wg_writer *writer, const char *predicate)
+{
+    wg_write(writer, "vote.sync.all.pred %s, %s, 0xffffffff", predicate, predicate);
+}

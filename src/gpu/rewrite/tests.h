@@ -36,3 +36,6 @@ void wg_judge_access(struct wg_writer *writer, const struct wg_ptx_instruction *
  */
 const char *wg_test_idle(struct wg_writer *writer, const struct wg_access *access,
                          const char *condition);
+
+/* Makes the predicate false in all lanes if it is so in any. The whole warp must come. */
+void wg_make_unanimous(struct wg_writer *writer, const char *predicate);

@@ -1,6 +1,7 @@
 // host MODULE SCENARIO KERNEL THREADS N: runs a kernel of kernels.cu through the driver API, and
 // prints its status and a checksum of both arrays. A line that ends in a scenario's name is where
-// that one goes wrong. N may be "neighbour": the distance from the first array to the second.
+// that one goes wrong. N may be "neighbour": the distance from the first array to the second; or
+// "address": that of the first.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -14,6 +15,7 @@
 enum { COUNT = 256, BYTES = COUNT * sizeof(int) };
 
 static CUcontext context;
+static CUmodule module;
 static CUfunction kernel;
 static unsigned threads;
 static CUdeviceptr a, b;
@@ -33,7 +35,7 @@ static void allocate(CUdeviceptr *array) {
 }
 
 static void load(const char *path, const char *name, bool as_library) {
-  CUmodule module;
+  
   CUlibrary library;
   if (as_library) {
     cuLibraryLoadFromFile(&library, path, nullptr, nullptr, 0, nullptr, nullptr, 0);
@@ -49,8 +51,11 @@ static void in_graph() {
   CUgraph graph;
   CUgraphExec executable;
   cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
+  launch(b);
   cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
   launch(a, stream); // graph
+  cuDevicePrimaryCtxRetain(&context, 0); // as a library might
+  cuDevicePrimaryCtxRelease(0);
   cuStreamEndCapture(stream, &graph);
   cuGraphInstantiate(&executable, graph, 0);
   for (int i = 0; i < 3; i++) cuGraphLaunch(executable, stream);
@@ -137,13 +142,15 @@ int main(int count, char **words) {
   allocate(&a);
   allocate(&b);
   threads = atoi(words[4]);
-  n = std::string(words[5]) == "neighbour" ? (long)(b - a) / 4 : atol(words[5]);
+  std::string number = words[5];
+  n = number == "neighbour" ? (long)(b - a) / 4 : number == "address" ? a : atol(words[5]);
 
   if (scenario == "graph") in_graph();
   else if (scenario == "threads") in_threads();
   else if (scenario == "address") by_address();
   else if (scenario == "greedy") printf("%d\n", launch(a, nullptr, 64 << 10));
   else if (scenario == "twice") launch(b), cuCtxSynchronize(), launch(a);
+  else if (scenario == "tidied") launch(a), cuModuleGetFunction(&kernel, module, "tidy"), launch(a);
   else with_memory(scenario);
   if (scenario == "hasty") return 0;
 
@@ -154,6 +161,7 @@ int main(int count, char **words) {
   for (unsigned value : values) sum = 31 * sum + value;
   printf("%d %u\n", status, sum);
   cuMemFree(a);
+  if (scenario == "reset") cuMemAllocAsync(&a, BYTES, nullptr), cuMemFreeAsync(a, nullptr);
   if (scenario == "reset") return cuDevicePrimaryCtxReset(0);
   cuMemFree(b);
 }

@@ -159,6 +159,10 @@ KERNEL(leaky) {
   *(void *volatile *)b = nullptr;
 }
 
+KERNEL(tidy) { free(*(void **)a); }
+
+KERNEL(untidy) { *(void **)a = malloc(24); }
+
 KERNEL(asserted) { assert(T < n); } // asserted
 
 KERNEL(printed) { printf("mean %d\n", a[1] / 2.0f); } // printed
@@ -183,6 +187,43 @@ KERNEL(by_distance) {
   long distance = (char *)b - (char *)a;
   asm volatile("" : "+l"(distance));
   *(int *)((char *)(a + T) + distance) = T;
+}
+
+// As code does that reaches a peer's copy of an array: `n` is the first array's address.
+KERNEL(rebased) {
+  *(int *volatile *)(a + 128) = b;
+  char *peer = *(char *volatile *)(a + 128);
+  *(int *)(peer + ((char *)(a + T) - (char *)n)) = T;
+  __syncthreads();
+  *(int *volatile *)(a + 128) = nullptr;
+}
+
+KERNEL(staged) {
+  __shared__ int even[64], odd[64];
+  unsigned first = __cvta_generic_to_shared(even), second = __cvta_generic_to_shared(odd);
+  asm volatile("st.shared.u32 [%0], %1;" ::"r"(first + (unsigned)n * (second - first) + 4 * T), "r"(T) : "memory");
+  __syncthreads();
+  b[T] = odd[63 - T];
+}
+
+// Two warps meet at one barrier from two loops, which hardware allows.
+KERNEL(roles) {
+  __shared__ int slots[2][32];
+  int sum = 0;
+  if (T < 32) {
+#pragma unroll 1
+    for (int k = 0; k < (int)n; k++) {
+      slots[k % 2][T] = a[32 * k + T];
+      asm volatile("bar.sync 0;" ::: "memory");
+    }
+  } else {
+#pragma unroll 1
+    for (int k = 0; k < (int)n; k++) {
+      asm volatile("bar.sync 0;" ::: "memory");
+      sum = 3 * sum + slots[k % 2][T % 32];
+    }
+  }
+  b[T] = sum;
 }
 
 __device__ __noinline__ int fibonacci(const int *seeds, int k) {
