@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import WARPGLASS, Run, warpglass
 
 HAS_GPU = bool(os.environ.get("WARPGLASS_TEST_GPU"))
+AS_GPU = ("run", "--arch", "sm_90", "--check", "memory,api")
 
 
 def is_our_doing(finding):
@@ -21,7 +22,7 @@ def under_gpu(command, *arguments, cache="", **options):
         inner, outer = Path(folder, "inner.json"), Path(folder, "outer.json")
         words = [command, "--gpu", "-o", inner, *arguments]
         if not HAS_GPU:
-            words = ["run", "--arch", "sm_90", "--check", "memory,api", "-o", outer, WARPGLASS, *words]
+            words = [*AS_GPU, "-o", outer, WARPGLASS, *words]
         environment = os.environ | {"WARPGLASS_CACHE": str(cache)} | options.pop("env", {})
         done = warpglass(*words, env=environment, **options)
         assert inner.exists(), done.stderr

@@ -81,7 +81,7 @@ static bool is_sum_with(struct loop *loop, const struct wg_value *sum, const str
 
 static enum course course_of_result(struct loop *loop, struct wg_value *value)
 {
-    enum course in[WG_COUNT(value->inputs)], most = FIXED;
+    enum course in[WG_MOST_INPUTS], most = FIXED;
     for (size_t i = 0; i < WG_COUNT(in); i++) {
         in[i] = course_of(loop, value->inputs[i]);
         most = WG_MAX(most, in[i]);

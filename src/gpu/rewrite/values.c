@@ -84,8 +84,8 @@ static void take_inputs(struct wg_values *values, struct wg_value *value)
 {
     const struct wg_ptx_instruction *maker = value->maker;
     value->is_early = value->operand == maker->operands && !maker->guard &&
-                      maker->operand_count > 1 &&
-                      maker->operand_count <= 1 + WG_COUNT(value->inputs) && is_arithmetic(maker);
+                      maker->operand_count > 1 && maker->operand_count <= 1 + WG_MOST_INPUTS &&
+                      is_arithmetic(maker);
     for (size_t i = 1; value->is_early && i < maker->operand_count; i++) {
         const struct wg_ptx_operand *operand = &maker->operands[i];
         struct wg_value *input =
@@ -152,7 +152,7 @@ const char *wg_value_compute(struct wg_values *values, struct wg_value *value)
     value->supposition = values->supposition;
 
     struct wg_ptx_instruction copy = *value->maker;
-    struct wg_ptx_operand operands[1 + WG_COUNT(value->inputs)];
+    struct wg_ptx_operand operands[1 + WG_MOST_INPUTS];
     value->name = wg_new_register(writer, writer->body->register_types[value->operand->index]);
     for (size_t i = 0; i < copy.operand_count; i++) {
         operands[i] = copy.operands[i];

@@ -6,12 +6,16 @@
 
 #include "gpu/rewrite/bounds.h"
 
+enum {
+    WG_MOST_INPUTS = 4
+};
+
 struct wg_value {
-    const struct wg_ptx_instruction *maker; /* NULL if it is there at the start */
-    const struct wg_ptx_operand *operand;   /* that holds it */
-    struct wg_value *inputs[4];             /* of the maker; NULL for those that are no register */
-    bool is_early;                          /* it can be computed at the start */
-    struct wg_value *base;                  /* it is that plus `offset`; may be itself */
+    const struct wg_ptx_instruction *maker;  /* NULL if it is there at the start */
+    const struct wg_ptx_operand *operand;    /* that holds it */
+    struct wg_value *inputs[WG_MOST_INPUTS]; /* of the maker; NULL for those that are no register */
+    bool is_early;                           /* it can be computed at the start */
+    struct wg_value *base;                   /* it is that plus `offset`; may be itself */
     int64_t offset;
     bool has_provenance; /* its bounds are known at the start */
     struct wg_provenance provenance;
