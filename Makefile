@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 ANALYZER_STEPS ?= 225000
 
 BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libelf-dev libdw-dev libzstd-dev liblz4-dev \
-                 libiberty-dev libjansson-dev libpcre2-dev libzip-dev zlib1g-dev
+                 libiberty-dev libjansson-dev libpcre2-dev libzip-dev zlib1g-dev libedit2
 TEST_PACKAGES = libcmocka-dev python3-pytest python3-jsonschema
 BENCH_PACKAGES = python3 pocl-opencl-icd ocl-icd-opencl-dev
 

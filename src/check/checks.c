@@ -5,6 +5,7 @@
 
 struct wg_checks {
     struct wg_observers all, least;
+    struct wg_findings *findings;
 };
 
 static const struct {
@@ -29,7 +30,7 @@ _Static_assert(WG_COUNT(checkers) <= WG_COUNT((struct wg_observers){0}.items), "
 struct wg_checks *wg_checks_create(unsigned enabled)
 {
     struct wg_checks *checks = wg_alloc(1, sizeof *checks);
-    struct wg_findings *findings = wg_findings_create();
+    struct wg_findings *findings = checks->findings = wg_findings_create();
     for (size_t i = 0; i < WG_COUNT(checkers); i++) {
         if (checkers[i].check && !(checkers[i].check & enabled))
             continue;
@@ -50,4 +51,9 @@ const struct wg_observers *wg_checks_observers(const struct wg_checks *checks)
 const struct wg_observers *wg_checks_least_observers(const struct wg_checks *checks)
 {
     return &checks->least;
+}
+
+struct wg_findings *wg_checks_findings(const struct wg_checks *checks)
+{
+    return checks->findings;
 }

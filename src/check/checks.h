@@ -13,3 +13,5 @@ const struct wg_observers *wg_checks_observers(const struct wg_checks *checks);
 
 /* Only those that are always on, for a launch that -k leaves out. */
 const struct wg_observers *wg_checks_least_observers(const struct wg_checks *checks);
+
+struct wg_findings *wg_checks_findings(const struct wg_checks *checks);

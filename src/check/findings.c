@@ -29,6 +29,7 @@ struct wg_findings {
     struct wg_map counted_lanes; /* by record, launch, block and warp */
     WG_ARRAY(struct record *) unsettled;
     uint64_t report_count;
+    void (*listen)(struct wg_findings *findings, const struct wg_finding *finding, uint32_t id);
     struct wg_arena arena;
 };
 
@@ -197,6 +198,24 @@ void wg_findings_add(struct wg_findings *findings, const struct wg_finding *find
         record->event.count += WG_MAX(finding->count, 1);
         send_record(record, true);
     }
+    pthread_mutex_unlock(&findings->lock);
+    if (findings->listen && finding->origin->launch)
+        findings->listen(findings, finding, record->event.id);
+}
+
+void wg_findings_listen(struct wg_findings *findings,
+                        void (*listen)(struct wg_findings *findings,
+                                       const struct wg_finding *finding, uint32_t id))
+{
+    findings->listen = listen;
+}
+
+void wg_findings_show(struct wg_findings *findings, uint32_t id)
+{
+    pthread_mutex_lock(&findings->lock);
+    for (size_t i = 0; i < findings->unsettled.count; i++)
+        if (findings->unsettled.items[i]->event.id == id)
+            send_record(findings->unsettled.items[i], true);
     pthread_mutex_unlock(&findings->lock);
 }
 

@@ -10,6 +10,7 @@
 /* See struct wg_finding_event. The text is copied, and NULL stands for "". */
 struct wg_finding {
     const struct wg_origin *origin;
+    const struct wg_origin *met_by; /* who is running as it is found, if that is another */
     const char *message, *detail, *variable;
     const struct wg_trace *allocated, *freed;
     struct wg_other_event others[WG_MOST_OTHERS];
@@ -26,6 +27,14 @@ struct wg_finding {
 
 struct wg_findings *wg_findings_create(void);
 void wg_findings_add(struct wg_findings *findings, const struct wg_finding *finding);
+
+/* Has `listen` called after each report from a kernel. `id` is that of its finding. */
+void wg_findings_listen(struct wg_findings *findings,
+                        void (*listen)(struct wg_findings *findings,
+                                       const struct wg_finding *finding, uint32_t id));
+
+/* Has the launcher print a finding now, and not when its launch ends. */
+void wg_findings_show(struct wg_findings *findings, uint32_t id);
 
 /* Settles a launch's findings when it ends. */
 struct wg_observer wg_findings_observer(struct wg_findings *findings);

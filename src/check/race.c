@@ -84,6 +84,7 @@ static void on_race(void *findings, const struct wg_race *race)
     struct wg_finding finding = {
         .kind = WG_KIND_RACE,
         .origin = &lead->origin,
+        .met_by = &race->later.origin,
         .message = message.data,
         .detail = detail.data,
         .variable = race->object->variable,

@@ -92,7 +92,7 @@ enum wg_status wg_arguments_parse(const struct wg_command *command, char **words
             WG_TRY(parse_option(&words, err, out));
         }
     }
-    if (!out->operand_count && !wg_argument(out, "--help", 0))
+    if (!out->operand_count && !command->needs_no_operand && !wg_argument(out, "--help", 0))
         return wg_fail(err, WG_USAGE, "%s needs %s", command->name,
                        command->runs_program ? "a program" : "a file");
     return WG_OK;

@@ -38,20 +38,21 @@ struct wg_arguments {
 
 struct wg_command {
     const char *name;
-    const char *operands; /* for the usage line: "FILE..."; at least one is required */
+    const char *operands; /* for the usage line: "FILE..." */
     const char *summary;  /* one line, for the list of commands */
     const char *details;  /* what --help adds after the options: examples, exit statuses */
     /* Ends with one that has no name. If that is the first, every word is an operand. */
     const struct wg_option *options;
     /* Options end at the first operand, and a usage error is WG_EXIT_CANNOT_GO_ON. */
     bool runs_program;
+    bool needs_no_operand;
     /* Gives the exit status. If it leaves a message in `err`, main prints that. */
     int (*run)(const struct wg_arguments *arguments, struct wg_error *err);
 };
 
 extern const struct wg_command wg_list_command, wg_show_command, wg_grep_command, wg_lint_command,
-    wg_diff_command, wg_explain_command, wg_extract_command, wg_run_command, wg_profile_command,
-    wg_report_command, wg_cuobjdump_command;
+    wg_diff_command, wg_explain_command, wg_extract_command, wg_run_command, wg_debug_command,
+    wg_profile_command, wg_report_command, wg_cuobjdump_command;
 
 extern const struct wg_command wg_compute_sanitizer_command, wg_cuda_memcheck_command;
 

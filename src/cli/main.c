@@ -3,10 +3,19 @@
 #include "cli/command.h"
 
 static const struct wg_command *const commands[] = {
-    &wg_list_command,          &wg_show_command,      &wg_grep_command,
-    &wg_lint_command,          &wg_diff_command,      &wg_explain_command,
-    &wg_extract_command,       &wg_run_command,       &wg_profile_command,
-    &wg_report_command,        &wg_cuobjdump_command, &wg_compute_sanitizer_command,
+    &wg_list_command,
+    &wg_show_command,
+    &wg_grep_command,
+    &wg_lint_command,
+    &wg_diff_command,
+    &wg_explain_command,
+    &wg_extract_command,
+    &wg_run_command,
+    &wg_debug_command,
+    &wg_profile_command,
+    &wg_report_command,
+    &wg_cuobjdump_command,
+    &wg_compute_sanitizer_command,
     &wg_cuda_memcheck_command,
 };
 

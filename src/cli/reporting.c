@@ -24,6 +24,49 @@ struct wg_report_file {
     const struct format *format;
 };
 
+static enum wg_status add_check(struct wg_view name, struct wg_error *err, unsigned *checks)
+{
+    if (wg_view_is(name, "default") || wg_view_is(name, "all")) {
+        *checks |= WG_EVERY_CHECK;
+        return WG_OK;
+    }
+    for (unsigned bit = 0; bit < WG_CHECK_COUNT; bit++) {
+        if (wg_view_is(name, wg_check_name(bit))) {
+            *checks |= 1u << bit;
+            return WG_OK;
+        }
+    }
+    if (wg_view_is(name, "none"))
+        return WG_OK;
+    return wg_fail(err, WG_USAGE,
+                   "unknown check '%.*s'; choose from memory, leak, api, init, race, sync, printf, "
+                   "default, all, none",
+                   WG_VIEW_ARGS(name));
+}
+
+static enum wg_status plan_checks(const char *list, struct wg_error *err, unsigned *checks)
+{
+    for (const char *name = list ? list : "default";; name++) {
+        size_t length = strcspn(name, ",");
+        WG_TRY(add_check((struct wg_view){name, length}, err, checks));
+        name += length;
+        if (!*name)
+            return WG_OK;
+    }
+}
+
+enum wg_status wg_argument_settings(const struct wg_arguments *arguments, struct wg_error *err,
+                                    struct wg_settings *out)
+{
+    const struct wg_gpu *gpu = NULL;
+    WG_TRY(wg_argument_gpu(arguments, err, &gpu));
+    out->sm = gpu ? gpu->sm : 0;
+    WG_TRY(wg_argument_threads(arguments, err, &out->threads));
+    WG_TRY(wg_argument_number(arguments, "--seed", 0, UINT32_MAX - 1, err, &out->seed));
+    out->seed += wg_argument(arguments, "--seed", 0) != NULL;
+    return plan_checks(wg_argument(arguments, "--check", 0), err, &out->checks);
+}
+
 enum wg_status wg_argument_excuses(const struct wg_arguments *arguments, struct wg_error *err,
                                    struct wg_excuses *out)
 {

@@ -3,7 +3,12 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "events/settings.h"
 #include "report/excuses.h"
+
+/* Reads --arch, -j, --seed and --check. */
+enum wg_status wg_argument_settings(const struct wg_arguments *arguments, struct wg_error *err,
+                                    struct wg_settings *out);
 
 /* Reads the files of --suppress and --baseline. `out` is to be cleared even after a failure. */
 enum wg_status wg_argument_excuses(const struct wg_arguments *arguments, struct wg_error *err,

@@ -17,37 +17,6 @@ struct plan {
     wg_report_files files;
 };
 
-static enum wg_status add_check(struct wg_view name, struct wg_error *err, unsigned *checks)
-{
-    if (wg_view_is(name, "default") || wg_view_is(name, "all")) {
-        *checks |= WG_EVERY_CHECK;
-        return WG_OK;
-    }
-    for (unsigned bit = 0; bit < WG_CHECK_COUNT; bit++) {
-        if (wg_view_is(name, wg_check_name(bit))) {
-            *checks |= 1u << bit;
-            return WG_OK;
-        }
-    }
-    if (wg_view_is(name, "none"))
-        return WG_OK;
-    return wg_fail(err, WG_USAGE,
-                   "unknown check '%.*s'; choose from memory, leak, api, init, race, sync, printf, "
-                   "default, all, none",
-                   WG_VIEW_ARGS(name));
-}
-
-static enum wg_status plan_checks(const char *list, struct wg_error *err, unsigned *checks)
-{
-    for (const char *name = list ? list : "default";; name++) {
-        size_t length = strcspn(name, ",");
-        WG_TRY(add_check((struct wg_view){name, length}, err, checks));
-        name += length;
-        if (!*name)
-            return WG_OK;
-    }
-}
-
 static enum wg_status refuse_cpu_options(const struct wg_arguments *arguments, struct wg_error *err)
 {
     static const char *const names[] = {"--arch", "-j", "--seed"};
@@ -62,18 +31,12 @@ static enum wg_status make_plan(const struct wg_arguments *arguments, struct wg_
                                 struct plan *plan)
 {
     struct wg_settings *settings = &plan->settings;
-    const struct wg_gpu *gpu = NULL;
     plan->is_on_gpu = wg_argument(arguments, "--gpu", 0);
     if (plan->is_on_gpu)
         WG_TRY(refuse_cpu_options(arguments, err));
-    WG_TRY(wg_argument_gpu(arguments, err, &gpu));
-    settings->sm = gpu ? gpu->sm : 0;
-    WG_TRY(wg_argument_threads(arguments, err, &settings->threads));
+    WG_TRY(wg_argument_settings(arguments, err, settings));
     WG_TRY(wg_argument_number(arguments, "--error-exitcode", 0, 255, err, &plan->error_status));
     WG_TRY(wg_argument_number(arguments, "--timeout", 1, INT32_MAX, err, &plan->timeout));
-    WG_TRY(wg_argument_number(arguments, "--seed", 0, UINT32_MAX - 1, err, &settings->seed));
-    settings->seed += wg_argument(arguments, "--seed", 0) != NULL;
-    WG_TRY(plan_checks(wg_argument(arguments, "--check", 0), err, &settings->checks));
     plan->stops_caching = wg_argument(arguments, "--no-caching-allocators", 0);
 
     const char *value;

@@ -88,11 +88,15 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
         create_warp(block, i);
     if (context->watches)
         wg_watch_create(block);
+    if (context->floor)
+        context->kernel->prober->adopt(block);
     return block;
 }
 
 void wg_block_destroy(struct wg_block *block)
 {
+    if (block->context.floor)
+        block->context.kernel->prober->disown(block);
     if (block->watch)
         wg_watch_destroy(block);
     for (uint32_t i = 0; i < block->warp_count; i++) {

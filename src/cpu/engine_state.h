@@ -17,4 +17,5 @@ struct wg_engine {
     unsigned watches;
     struct wg_ledger *ledger; /* if there are any */
     uint64_t seed;
+    const struct wg_prober *prober;
 };

@@ -8,6 +8,7 @@
 #include "cpu/cluster.h"
 #include "cpu/dice.h"
 #include "cpu/engine_state.h"
+#include "cpu/floor.h"
 #include "cpu/printout.h"
 #include "cpu/spots.h"
 #include "cpu/watch/ledger.h"
@@ -50,6 +51,7 @@ struct wg_grid {
     bool was_parked_full; /* so a worker that comes too late for a parked cluster starts none */
     struct wg_printout printout;
     struct wg_stint stint;
+    struct wg_floor floor;
     bool is_interrupted;
     uint64_t started_count, finished_before_vigil; /* of clusters, while it is not running */
 };
@@ -107,12 +109,14 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
         .printout = {.lock = PTHREAD_MUTEX_INITIALIZER,
                      .holds_nothing = prints_in_turns(kernel),
                      .moved_at = wg_monotonic_ms()},
+        .floor = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
         .first_halted = NO_CLUSTER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     grid->context.checks_sync = WG_IS_OBSERVED(launch->observers, bad_sync);
     grid->context.dice = wg_dice_for(engine->seed, launch->number);
     grid->context.stint = &grid->stint;
+    grid->context.floor = kernel->prober ? &grid->floor : NULL;
     wg_time_start(&grid->time, &engine->cycles);
     grid->context.watches = kernel->watches;
     if (kernel->watches)
@@ -127,6 +131,7 @@ void wg_grid_destroy(struct wg_grid *grid)
     for (size_t i = 0; i < grid->parked.count; i++)
         wg_cluster_destroy(grid->parked.items[i]);
     free(grid->parked.items);
+    free(grid->floor.waiting.items);
     wg_stint_close(&grid->stint);
     wg_printout_clear(&grid->printout);
     if (grid->context.account)
@@ -311,6 +316,8 @@ static void work(void *context)
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
 
+    if (grid->context.floor)
+        wg_floor_enter(grid->context.floor);
     grid->worker_count++;
     grid->busy_count++;
     /* A batch is never left half started. */
@@ -320,6 +327,9 @@ static void work(void *context)
             grid->is_parking = true;
             break;
         }
+        if (grid->floor.is_claimed)
+            wg_floor_claim(&grid->floor,
+                           worker.is_stalled ? WG_FLOOR_STALLED : worker.resident.items[0]->index);
         if (run_residents(&worker)) {
             set_stalled(&worker, false);
         } else if (grid->first_halted == NO_CLUSTER) {
@@ -329,6 +339,8 @@ static void work(void *context)
         }
     }
     leave(&worker);
+    if (grid->context.floor)
+        wg_floor_leave(grid->context.floor);
     fesetenv(&host_environment);
 }
 
@@ -394,6 +406,16 @@ static void show_interruption(struct wg_grid *grid, enum wg_interruption cause)
     wg_stint_close(&grid->stint);
 }
 
+static void run_workers(struct wg_grid *grid)
+{
+    const struct wg_prober *prober = grid->context.kernel->prober;
+    bool is_serial = prober && prober->begin(&grid->context, grid->started_count > 0);
+    is_serial |= prints_in_turns(grid->context.kernel);
+    wg_pool_run(grid->pool, is_serial ? 0 : grid->cluster_count - 1, work, grid);
+    if (prober)
+        prober->end();
+}
+
 enum wg_outcome wg_grid_run(struct wg_grid *grid)
 {
     if (grid->is_interrupted)
@@ -407,8 +429,7 @@ enum wg_outcome wg_grid_run(struct wg_grid *grid)
     grid->resident_count = 0;
     grid->was_parked_full = grid->parked.count > grid->most_resident;
     if (grid->outcome == WG_FINISHED)
-        wg_pool_run(grid->pool, prints_in_turns(grid->context.kernel) ? 0 : grid->cluster_count - 1,
-                    work, grid);
+        run_workers(grid);
     wg_printout_flush(&grid->printout);
     if (grid->is_parking && grid->outcome == WG_FINISHED) {
         enum wg_interruption interruption = wg_stint_interruption(&grid->stint);

@@ -73,6 +73,7 @@ enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *modu
     kernel->module = module;
     kernel->watches = engine->watches;
     kernel->locate = engine->isa.locate;
+    kernel->prober = engine->prober;
     kernel->functions =
         wg_arena_alloc(&kernel->arena, module->ptx->function_count, sizeof(struct wg_function *));
     struct reach reach = {.ptx = module->ptx,

@@ -40,8 +40,9 @@ struct wg_function {
     uint32_t register_size, lane_size, local_size;
     struct wg_locals locals;
     const struct wg_extent *parameters;
-    const uint16_t *opcodes; /* by op: see wg_opcode_of */
-    const uint8_t *shapes;   /* of the registers that start in each cache line */
+    const uint16_t *opcodes;           /* by op: see wg_opcode_of */
+    const uint8_t *shapes;             /* of the registers that start in each cache line */
+    const struct wg_probe_map *probes; /* if the kernel is probed */
 };
 
 /* The detail of a call op. With no callee, it calls the address in in[0]. */
@@ -76,5 +77,6 @@ struct wg_kernel {
     unsigned watches;
     bool publishes; /* it has a release for other blocks */
     wg_locator *locate;
+    const struct wg_prober *prober; /* NULL without a debugger */
     struct wg_arena arena;
 };

@@ -1,7 +1,5 @@
 #include "cpu/step.h"
 
-#include "cpu/watch/hooks.h"
-
 struct wg_span wg_span_of_access(const struct wg_warp *warp, const struct wg_op *op, unsigned lane,
                                  uint8_t **bytes)
 {
@@ -22,12 +20,11 @@ struct wg_span wg_span_of_access(const struct wg_warp *warp, const struct wg_op 
 
 const struct wg_op *wg_warp_step(struct wg_warp *warp, const struct wg_op *op)
 {
-    while (op && wg_warp_needs_steps(warp)) {
-        if (warp->has_marks)
-            wg_marks_hand_on(warp, op);
-        if (warp->passers.lanes & warp->lanes.active)
-            wg_sync_follow_passers(warp, op);
-        op = warp->block->vigil ? wg_vigil_step(warp, op) : op->run(&warp->lanes, op);
+    if (warp->block->context.floor) {
+        wg_probe_run(warp, op);
+        return NULL;
     }
+    while (op && wg_warp_needs_steps(warp))
+        op = wg_warp_step_once(warp, op);
     return op;
 }

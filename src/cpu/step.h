@@ -1,10 +1,11 @@
 /*
- * Runs a path one op at a time, for the rare stretches in which somebody must see each op: lanes
- * that have passed a collective by, and a cluster under a vigil. The handlers know nothing of it.
+ * Runs a path one op at a time, where somebody must see each op: lanes that have passed a
+ * collective by, a cluster under a vigil, and a debugger. The handlers know nothing of it.
  */
 #pragma once
 
 #include "cpu/access.h"
+#include "cpu/watch/hooks.h"
 
 /* What the op itself does; WG_PTX_UNKNOWN if it only helps its instruction, or has no selector. */
 static inline enum wg_ptx_opcode wg_opcode_of(const struct wg_frame *frame, const struct wg_op *op)
@@ -21,5 +22,14 @@ const struct wg_op *wg_warp_step(struct wg_warp *warp, const struct wg_op *op);
 
 static inline bool wg_warp_needs_steps(const struct wg_warp *warp)
 {
-    return warp->passers.lanes || warp->block->vigil;
+    return warp->passers.lanes || warp->block->vigil || warp->block->context.floor;
+}
+
+WG_INLINE const struct wg_op *wg_warp_step_once(struct wg_warp *warp, const struct wg_op *op)
+{
+    if (warp->has_marks)
+        wg_marks_hand_on(warp, op);
+    if (warp->passers.lanes & warp->lanes.active)
+        wg_sync_follow_passers(warp, op);
+    return warp->block->vigil ? wg_vigil_step(warp, op) : op->run(&warp->lanes, op);
 }

@@ -13,6 +13,7 @@
 #include "cpu/kernel.h"
 #include "cpu/lanes.h"
 #include "cpu/pace.h"
+#include "cpu/probe.h"
 #include "cpu/stack.h"
 #include "cpu/sync.h"
 
@@ -116,6 +117,7 @@ struct wg_warp {
     uint16_t last_errors[WG_LANES];
     struct wg_frame *kernel_frame;
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
+    struct wg_probe_state probe;
 };
 
 WG_INLINE struct wg_warp *wg_warp_of(struct wg_lanes *lanes)

@@ -1,6 +1,7 @@
 #include "cuda/context.h"
 
 #include "check/checks.h"
+#include "check/debug/debugger.h"
 #include "cuda/call.h"
 #include "cuda/driver/modules.h"
 #include "cuda/handle.h"
@@ -57,6 +58,7 @@ static void start(void)
     context.observers = wg_checks_observers(checks);
     context.least_observers = wg_checks_least_observers(checks);
     wg_engine_watch_for(context.engine, context.observers);
+    wg_debugger_attach(context.engine, wg_checks_findings(checks));
     restore_settings();
     pthread_atfork(NULL, NULL, note_fork);
     is_started = true;

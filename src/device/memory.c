@@ -338,6 +338,18 @@ bool wg_memory_is_name(const struct wg_memory *memory, uint64_t address)
     return wg_names_hold(&memory->names, address) || wg_layout_holds(&memory->layout, address);
 }
 
+bool wg_memory_is_private(struct wg_memory *memory)
+{
+    pthread_rwlock_rdlock(&memory->lock);
+    bool is_private = !memory->layout.expanse.storage;
+    for (size_t i = 0; i < memory->host_records.count; i++) {
+        const struct wg_allocation *allocation = &memory->host_records.items[i]->allocation;
+        is_private &= allocation->kind != WG_MEMORY_REGISTERED || !allocation->storage;
+    }
+    pthread_rwlock_unlock(&memory->lock);
+    return is_private;
+}
+
 const struct wg_expanse *wg_memory_expanse(struct wg_memory *memory)
 {
     pthread_rwlock_wrlock(&memory->lock);

@@ -152,6 +152,9 @@ uint8_t *wg_memory_take_shadow(struct wg_memory *memory, const struct wg_allocat
 void wg_memory_give_shadow(struct wg_memory *memory, const struct wg_allocation *allocation,
                            void *storage, uint64_t size);
 
+/* False if some of it may be shared with other processes, so that a fork would not copy it. */
+bool wg_memory_is_private(struct wg_memory *memory);
+
 /* How much of the capacity is taken. */
 uint64_t wg_memory_used(struct wg_memory *memory);
 

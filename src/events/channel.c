@@ -110,14 +110,23 @@ static int out_of_the_way(int descriptor)
     return moved;
 }
 
+int wg_channel_dial(uint64_t token)
+{
+    int descriptor = out_of_the_way(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    struct sockaddr_un address;
+    socklen_t length = wg_invitation_address(&(struct wg_invitation){.token = token}, &address);
+    if (descriptor < 0 ||
+        (TEMP_FAILURE_RETRY(connect(descriptor, (struct sockaddr *)&address, length)) == 0 &&
+         wg_peer_is_same_user(descriptor)))
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
 static bool open_line(void)
 {
-    line.socket = out_of_the_way(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    struct sockaddr_un address;
-    socklen_t length = wg_invitation_address(&invitation, &address);
-    if (line.socket < 0 || fstat(line.socket, &line.identity) != 0 ||
-        TEMP_FAILURE_RETRY(connect(line.socket, (struct sockaddr *)&address, length)) != 0 ||
-        !wg_peer_is_same_user(line.socket))
+    line.socket = wg_channel_dial(invitation.token);
+    if (line.socket < 0 || fstat(line.socket, &line.identity) != 0)
         return false;
 
     struct wg_hello hello = {line.number, .is_new = line.owner != getpid()};
@@ -185,6 +194,11 @@ const struct wg_settings *wg_channel_settings(void)
 {
     prepare();
     return &invitation.settings;
+}
+
+void wg_channel_fall_silent(void)
+{
+    line.is_lost = true;
 }
 
 void wg_channel_send_module(const struct wg_module_event *module)

@@ -51,5 +51,11 @@ bool wg_channel_is_checked(uint32_t module, const char *kernel);
 /* The same for a kernel that may never run, and so is not listed. */
 bool wg_channel_is_selected(uint32_t module, const char *kernel);
 
+/* Opens another line, to whoever of this user listens under the token. -1 if nobody does. */
+int wg_channel_dial(uint64_t token);
+
+/* For a copy of a process that replays what the original has told, or will. */
+void wg_channel_fall_silent(void);
+
 /* Flushes the program's standard output, tells the launcher and ends this process. */
 _Noreturn void wg_channel_stop(const struct wg_stop_event *stop);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 void wg_invitation_format(const struct wg_invitation *invitation, struct wg_text *out)
@@ -41,6 +42,20 @@ socklen_t wg_invitation_address(const struct wg_invitation *invitation, struct s
     int length = snprintf(out->sun_path + 1, sizeof out->sun_path - 1, "warpglass-%016" PRIx64,
                           invitation->token);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+int wg_invitation_listen(struct wg_invitation *invitation)
+{
+    if (getrandom(&invitation->token, sizeof invitation->token, 0) < 0)
+        return -1;
+    struct sockaddr_un address;
+    socklen_t length = wg_invitation_address(invitation, &address);
+    int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0 || (bind(descriptor, (struct sockaddr *)&address, length) == 0 &&
+                           listen(descriptor, SOMAXCONN) == 0))
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
 bool wg_peer_is_same_user(int socket)

@@ -24,5 +24,8 @@ bool wg_invitation_parse(const char *text, struct wg_invitation *out);
 /* An abstract address, so that a launcher that is killed leaves no file. Returns its length. */
 socklen_t wg_invitation_address(const struct wg_invitation *invitation, struct sockaddr_un *out);
 
+/* Gives the invitation a new token, and a socket that listens there; or -1, with errno. */
+int wg_invitation_listen(struct wg_invitation *invitation);
+
 /* Anyone can reach an abstract address, so both ends ask who is at the other. */
 bool wg_peer_is_same_user(int socket);

@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 enum {
@@ -28,18 +27,6 @@ struct wg_listener {
     WG_ARRAY(struct connection) connections;
 };
 
-static bool open_socket(struct wg_listener *listener, struct wg_invitation *invitation)
-{
-    if (getrandom(&invitation->token, sizeof invitation->token, 0) < 0)
-        return false;
-    struct sockaddr_un address;
-    socklen_t length = wg_invitation_address(invitation, &address);
-    listener->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    return listener->socket >= 0 &&
-           bind(listener->socket, (struct sockaddr *)&address, length) == 0 &&
-           listen(listener->socket, SOMAXCONN) == 0;
-}
-
 static bool open_page(struct wg_listener *listener)
 {
     int file = listener->page_file = memfd_create("warpglass", MFD_CLOEXEC);
@@ -55,7 +42,8 @@ enum wg_status wg_listener_create(struct wg_collector *collector, struct wg_invi
 {
     struct wg_listener *listener = wg_alloc(1, sizeof *listener);
     *listener = (struct wg_listener){collector, .socket = -1, .page_file = -1, .page = MAP_FAILED};
-    if (!open_socket(listener, invitation) || !open_page(listener)) {
+    listener->socket = wg_invitation_listen(invitation);
+    if (listener->socket < 0 || !open_page(listener)) {
         wg_error_set(err, "cannot listen for the program's events: %s", strerror(errno));
         wg_listener_destroy(listener);
         return WG_SYSTEM;

@@ -19,9 +19,10 @@ struct parser {
     WG_ARRAY(struct wg_ptx_instruction) instructions;
     WG_ARRAY(struct wg_ptx_variable *) variables;
     WG_ARRAY(struct wg_ptx_pragma) pragmas;
+    WG_ARRAY(struct wg_ptx_label) labels;
     WG_ARRAY(struct wg_ptx_operand) operands; /* a stack of the lists that are being read */
     struct wg_text spelling;
-    bool keeps_unfused;
+    bool keeps_unfused, keeps_labels;
 };
 
 /* Moves the operands from `first` on off the stack, to where they stay. */
@@ -298,6 +299,8 @@ static enum wg_status parse_label(struct parser *parser, struct wg_view name)
         WG_TRY(skip_statement(lexer, &text));
         meaning.kind = WG_PTX_PROTOTYPE;
         meaning.name = wg_arena_strndup(&parser->module->arena, text.data, text.length);
+    } else if (parser->keeps_labels) {
+        WG_PUSH(&parser->labels, (struct wg_ptx_label){name, meaning.index});
     }
     wg_scope_declare(&parser->scope, name, meaning);
     return WG_OK;
@@ -401,7 +404,11 @@ static const struct wg_ptx_body *keep_body(const struct parser *parser)
         .variable_count = parser->variables.count,
         .position = parser->positions.first,
         .pragma_count = parser->pragmas.count,
+        .label_count = parser->labels.count,
     };
+    body.labels = wg_arena_copy(arena, parser->labels.items, body.label_count, sizeof *body.labels);
+    body.register_names = wg_arena_copy(arena, parser->scope.register_names.items,
+                                        body.register_count, sizeof *body.register_names);
     body.pragmas =
         wg_arena_copy(arena, parser->pragmas.items, body.pragma_count, sizeof *body.pragmas);
     body.instructions = wg_arena_copy(arena, parser->instructions.items, body.instruction_count,
@@ -423,6 +430,7 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
         .module = module,
         .scope.module = module,
         .keeps_unfused = module->keeps_all && function->unit->is_unfused,
+        .keeps_labels = function->unit->sections[WG_PTX_DEBUG_INFO].text.length > 0,
     };
     for (size_t i = 0; i < function->parameter_count; i++)
         declare_variable(&parser, &function->parameters[i]);
@@ -439,6 +447,7 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
     free(parser.instructions.items);
     free(parser.variables.items);
     free(parser.pragmas.items);
+    free(parser.labels.items);
     free(parser.operands.items);
     return status;
 }

@@ -69,11 +69,17 @@ struct wg_ptx_pragma {
     struct wg_view text; /* with its semicolon */
 };
 
+struct wg_ptx_label {
+    struct wg_view name;
+    uint32_t before; /* the index of an instruction */
+};
+
 struct wg_ptx_body {
     const struct wg_ptx_instruction *instructions;
     size_t instruction_count;
     /* Only the registers that are mentioned, numbered as they first appear. */
     const enum wg_ptx_type *register_types;
+    const struct wg_view *register_names;
     size_t register_count;
     /* Its .local, .shared and .param variables, those of nested blocks too. */
     struct wg_ptx_variable **variables;
@@ -81,6 +87,8 @@ struct wg_ptx_body {
     const struct wg_ptx_position *position; /* of the first .loc: the function's own line */
     const struct wg_ptx_pragma *pragmas;
     size_t pragma_count;
+    const struct wg_ptx_label *labels; /* only if its unit has DWARF, which names them */
+    size_t label_count;
 };
 
 /* What the instruction writes, if they are registers, and how many. It guesses at unknown forms. */

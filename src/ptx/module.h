@@ -69,6 +69,14 @@ struct wg_ptx_function {
     const struct wg_ptx_body *body;      /* NULL until parsed */
 };
 
+enum wg_ptx_section {
+    WG_PTX_DEBUG_INFO,
+    WG_PTX_DEBUG_ABBREV,
+    WG_PTX_DEBUG_LOC,
+    WG_PTX_DEBUG_RANGES,
+    WG_PTX_SECTION_COUNT
+};
+
 /* One text of a module. Its private names and the numbers of its files mean nothing to another. */
 struct wg_ptx_unit {
     const char *name; /* for messages; NULL if the module has no other */
@@ -80,6 +88,10 @@ struct wg_ptx_unit {
     /* Private to src/ptx. */
     struct wg_map functions_by_name, variables_by_name, files_by_number, string_offsets;
     struct wg_text strings; /* the .debug_str section */
+    struct {
+        struct wg_view text; /* from its opening brace, without the closing one */
+        uint32_t line;
+    } sections[WG_PTX_SECTION_COUNT];
 };
 
 struct wg_ptx_module {

@@ -3,6 +3,13 @@
 #include "ptx/constant.h"
 #include "ptx/link.h"
 
+static const char *const section_names[WG_PTX_SECTION_COUNT] = {
+    [WG_PTX_DEBUG_INFO] = "debug_info",
+    [WG_PTX_DEBUG_ABBREV] = "debug_abbrev",
+    [WG_PTX_DEBUG_LOC] = "debug_loc",
+    [WG_PTX_DEBUG_RANGES] = "debug_ranges",
+};
+
 struct place {
     uint32_t file, line, column;
 };
@@ -76,9 +83,18 @@ enum wg_status wg_ptx_parse_section(struct wg_lexer *lexer, struct wg_arena *are
 {
     if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "debug_str"))
         return parse_strings(lexer, arena, unit);
+    struct wg_view name = lexer->text;
     while (lexer->kind == WG_TOKEN_DIRECTIVE || lexer->kind == WG_TOKEN_NAME)
         wg_lexer_next(lexer);
+    const char *start = lexer->start;
+    uint32_t line = lexer->line;
     WG_TRY(wg_lexer_skip_to_closing_brace(lexer));
+    for (size_t i = 0; i < WG_PTX_SECTION_COUNT; i++) {
+        if (wg_view_is(name, section_names[i])) {
+            unit->sections[i].text = (struct wg_view){start, (size_t)(lexer->start - start)};
+            unit->sections[i].line = line;
+        }
+    }
     wg_lexer_next(lexer);
     return WG_OK;
 }

@@ -97,6 +97,7 @@ enum wg_status wg_scope_leave(struct wg_scope *scope, struct wg_error *err)
 void wg_scope_clear(struct wg_scope *scope)
 {
     free(scope->register_types.items);
+    free(scope->register_names.items);
     free(scope->symbols.items);
     free(scope->label_uses.items);
     wg_map_clear(&scope->symbols_by_name);
@@ -158,6 +159,7 @@ bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx
         return false;
     if (!symbol->indices[number]) {
         WG_PUSH(&scope->register_types, symbol->type);
+        WG_PUSH(&scope->register_names, name);
         symbol->indices[number] = (uint32_t)scope->register_types.count;
     }
     out->index = symbol->indices[number] - 1;

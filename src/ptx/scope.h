@@ -9,6 +9,7 @@ struct wg_scope {
     const struct wg_ptx_module *module;
     unsigned depth;
     WG_ARRAY(enum wg_ptx_type) register_types;
+    WG_ARRAY(struct wg_view) register_names;
 
     struct wg_arena arena;
     struct wg_map symbols_by_name;

@@ -114,7 +114,8 @@ static wg_slot take_slot(struct allocator *allocator, enum wg_shape shape)
     return allocator->spare[shape].items[--allocator->spare[shape].count];
 }
 
-/* An op's results get their slots before its sources give theirs up. */
+/* An op's results get their slots before its sources give theirs up, or for a debugger keep them.
+ */
 static void assign_slots(struct allocator *allocator)
 {
     const enum wg_shape *shapes = allocator->lowering->registers.items;
@@ -122,6 +123,8 @@ static void assign_slots(struct allocator *allocator)
     for (size_t at = 0; at < allocator->lowering->drafts.count; at++) {
         for (uint32_t i = allocator->points[at].starting; i != NONE; i = lives[i].next_starting)
             lives[i].slot = take_slot(allocator, shapes[i]);
+        if (allocator->lowering->kernel->prober)
+            continue;
         for (uint32_t i = allocator->points[at].ending; i != NONE; i = lives[i].next_ending)
             WG_PUSH(&allocator->spare[shapes[i]], lives[i].slot);
     }
@@ -160,6 +163,9 @@ void wg_lower_allocate(struct wg_lowering *lowering)
         rename_slots(allocator.lives, op->in, WG_COUNT(op->in));
         rename_slots(allocator.lives, op->out, WG_COUNT(op->out));
     }
+    lowering->slots = wg_alloc(lowering->registers.count, sizeof *lowering->slots);
+    for (size_t i = 0; i < lowering->registers.count; i++)
+        lowering->slots[i] = allocator.lives[i].is_mentioned ? allocator.lives[i].slot : WG_NO_SLOT;
     lowering->function->register_size = allocator.size;
     lowering->function->shapes = list_shapes(&allocator);
 

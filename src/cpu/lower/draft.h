@@ -57,6 +57,7 @@ struct wg_lowering {
 
     WG_ARRAY(enum wg_shape) registers;
     wg_slot *high_halves; /* of the body's 128-bit registers, by index */
+    wg_slot *slots;       /* of the registers, once they are packed */
     WG_ARRAY(struct wg_draft) drafts;
     uint32_t *first_draft; /* of each instruction, and of the return after the last */
     struct wg_print_sites *print_sites;
@@ -169,7 +170,8 @@ void wg_lower_branch(struct wg_lowering *lowering, const struct wg_ptx_operand *
 void wg_lower_jump(struct wg_lowering *lowering, uint32_t join);
 void wg_lower_call(struct wg_lowering *lowering);
 
-/* simplify.c and allocate.c: the passes. */
+/* simplify.c, allocate.c and probes.c: the passes. */
 
 void wg_lower_simplify(struct wg_lowering *lowering);
 void wg_lower_allocate(struct wg_lowering *lowering);
+void wg_lower_probes(struct wg_lowering *lowering);

@@ -219,12 +219,15 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         struct wg_uses *uses = wg_find_uses(&lowering);
         wg_lower_allocate(&lowering);
         link_ops(&lowering, uses);
+        if (lowering.kernel->prober)
+            wg_lower_probes(&lowering);
         free(uses);
     }
     wg_print_sites_destroy(lowering.print_sites);
     free(lowering.variables);
     free(lowering.depot.starts.items);
     free(lowering.high_halves);
+    free(lowering.slots);
     free(lowering.first_draft);
     free(lowering.registers.items);
     free(lowering.drafts.items);

@@ -82,7 +82,8 @@ static void remove_op(struct wg_draft *first, const struct wg_draft *end, struct
     }
 }
 
-static void trim_op(struct wg_draft *first, const struct wg_draft *end, struct usage *usages)
+static void trim_op(struct wg_draft *first, const struct wg_draft *end, struct usage *usages,
+                    bool keeps_all)
 {
     bool is_used = any_result_is_read(first, end, usages);
     enum wg_ptx_opcode opcode = first->op.instruction->form->opcode;
@@ -93,7 +94,7 @@ static void trim_op(struct wg_draft *first, const struct wg_draft *end, struct u
      */
     if (!first->is_pure && opcode == (is_used ? WG_PTX_OP_LD : WG_PTX_OP_ATOM))
         drop_unread_results(first, end, usages);
-    if (first->is_pure && !is_used)
+    if (first->is_pure && !is_used && !keeps_all)
         remove_op(first, end, usages);
 }
 
@@ -102,7 +103,7 @@ static void remove_unused(struct wg_lowering *lowering, struct usage *usages)
     struct wg_draft *drafts = lowering->drafts.items;
     for (size_t index = lowering->drafts.count, end = index; index-- > 0;) {
         if (!wg_is_continuation(&drafts[index])) {
-            trim_op(&drafts[index], &drafts[end], usages);
+            trim_op(&drafts[index], &drafts[end], usages, lowering->kernel->prober);
             end = index;
         }
     }

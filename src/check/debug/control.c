@@ -1,0 +1,314 @@
+/* Follows the engine, and decides when a kernel stops. */
+#include "base/clock.h"
+#include "check/debug/debugger.h"
+#include "check/debug/replay.h"
+#include "check/debug/state.h"
+#include "cpu/cluster.h"
+#include "cpu/floor.h"
+#include "events/channel.h"
+#include "events/talk.h"
+#include "events/wire.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A launch that may well not stop is recorded only while that takes little of the time. */
+enum {
+    FREE_RECORDING_NS = 20000000,
+    RECORDING_SHARE = 10, /* one part in */
+    SMALL_MEMORY = 16 << 20,
+};
+
+static struct wg_debugger debugger = {.blocks_lock = PTHREAD_MUTEX_INITIALIZER};
+static pthread_mutex_t grid_lock = PTHREAD_MUTEX_INITIALIZER; /* one grid runs at a time */
+static pthread_mutex_t judge_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct wg_map seen_findings;
+static uint64_t stop_count, resumed_at, recording_ns;
+static bool is_all_armed;
+
+static void adopt(struct wg_block *block)
+{
+    pthread_mutex_lock(&debugger.blocks_lock);
+    WG_PUSH(&debugger.blocks, block);
+    pthread_mutex_unlock(&debugger.blocks_lock);
+}
+
+static void disown(struct wg_block *block)
+{
+    pthread_mutex_lock(&debugger.blocks_lock);
+    for (size_t i = debugger.blocks.count; i-- > 0;) {
+        if (debugger.blocks.items[i] == block) {
+            debugger.blocks.items[i] = debugger.blocks.items[--debugger.blocks.count];
+            break;
+        }
+    }
+    pthread_mutex_unlock(&debugger.blocks_lock);
+}
+
+static struct wg_block *find_block(const struct wg_launch *launch, uint64_t index)
+{
+    struct wg_block *found = NULL;
+    pthread_mutex_lock(&debugger.blocks_lock);
+    for (size_t i = 0; !found && i < debugger.blocks.count; i++) {
+        struct wg_block *block = debugger.blocks.items[i];
+        if (block->context.launch == launch && block->where.block == index && block->live_warps)
+            found = block;
+    }
+    pthread_mutex_unlock(&debugger.blocks_lock);
+    return found;
+}
+
+struct wg_thread wg_debugger_find_thread(struct wg_debugger *own, uint64_t block, uint32_t thread)
+{
+    struct wg_block *found = find_block(own->grid->launch, block);
+    return (struct wg_thread){found ? &found->warps[thread / WG_LANES] : NULL, thread % WG_LANES};
+}
+
+static void tell_placed(uint32_t id, const struct wg_ptx_position *at)
+{
+    wg_debugger_tell_placed(&debugger, id, at);
+}
+
+static void arm_function(const struct wg_function *function, const struct wg_placement *placement)
+{
+    const struct wg_probe_map *probes = function->probes;
+    size_t count = function->ptx->body->instruction_count;
+    for (size_t i = 0; i <= count; i++)
+        probes->flags[probes->first_ops[i]] = WG_STARTS_INSTRUCTION | (is_all_armed ? WG_ARMED : 0);
+    for (size_t i = 0; i < placement->op_count; i++) {
+        size_t index =
+            ((uintptr_t)placement->ops[i] - (uintptr_t)function->ops) / sizeof(struct wg_op);
+        if (index <= probes->first_ops[count])
+            probes->flags[index] |= WG_ARMED;
+    }
+}
+
+const struct wg_placement *wg_debugger_arm(struct wg_debugger *own)
+{
+    const struct wg_kernel *kernel = own->grid->kernel;
+    const struct wg_placement *placement =
+        wg_breakpoints_place(&own->breakpoints, kernel, tell_placed);
+    is_all_armed = own->watches.items.count || own->goal.kind > WG_SKIP_LAUNCH;
+    for (size_t i = 0; i < kernel->module->ptx->function_count; i++)
+        if (kernel->functions[i])
+            arm_function(kernel->functions[i], placement);
+    return placement;
+}
+
+static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
+{
+    if (stop->reason == WG_STOP_FINDING)
+        *wg_map_slot(&seen_findings, &stop->id, sizeof stop->id) = &debugger;
+    stop_count++;
+    wg_debugger_converse(&debugger, *stop);
+    wg_debugger_arm(&debugger);
+    /* The watches are new, and must see the instruction that is next. */
+    struct wg_stop ignored;
+    if (warp->probe.op)
+        wg_watches_stop(&debugger.watches, warp, &ignored);
+    resumed_at = wg_monotonic_ns();
+    recording_ns = 0;
+}
+
+static bool has_stepper_exited(void)
+{
+    const struct wg_goal *goal = &debugger.goal;
+    if (goal->kind < WG_STEP_LINE || goal->kind > WG_STEP_OUT)
+        return false;
+    struct wg_thread thread = wg_debugger_find_thread(&debugger, goal->block, goal->thread);
+    return !thread.warp || !(thread.warp->live >> thread.lane & 1);
+}
+
+static bool is_in_prologue(const struct wg_warp *warp)
+{
+    const struct wg_function *function = warp->frame->function;
+    return wg_symbols_is_prologue(wg_symbols_of(function->ptx),
+                                  wg_instruction_index(function, warp->probe.op));
+}
+
+static enum wg_verdict judge(struct wg_warp *warp, struct wg_stop *stop)
+{
+    stop->reason = WG_NO_STOP;
+    if (*debugger.is_hailed && debugger.goal.kind != WG_SKIP_LAUNCH) {
+        wg_stop_here(stop, WG_STOP_PAUSE, warp, warp->lanes.active);
+        return WG_STOP_NOW;
+    }
+    if (!wg_watches_stop(&debugger.watches, warp, stop))
+        wg_breakpoints_stop(&debugger.breakpoints, warp, stop);
+    enum wg_verdict verdict = wg_goal_judge(&debugger.goal, warp, stop);
+    if (verdict != WG_KEEP_RUNNING || !has_stepper_exited() || is_in_prologue(warp))
+        return verdict;
+    wg_stop_here(stop, WG_STOP_STEP, warp, warp->lanes.active);
+    snprintf(stop->note, sizeof stop->note, "The thread has exited. This one runs next.");
+    return WG_STOP_NOW;
+}
+
+static void reach_what_was_sought(void)
+{
+    debugger.goal.kind = WG_REACH;
+    wg_replay_travel(&debugger.goal);
+}
+
+static void hit(struct wg_warp *warp)
+{
+    if (!is_all_armed && !*debugger.is_hailed &&
+        !wg_breakpoints_may_stop(&debugger.breakpoints, warp))
+        return;
+    struct wg_stop stop;
+    uint64_t stops_before;
+    /* While it waits for the floor, another worker's stop may change what the user wants. */
+    do {
+        pthread_mutex_lock(&judge_lock);
+        enum wg_verdict verdict = judge(warp, &stop);
+        stops_before = stop_count;
+        pthread_mutex_unlock(&judge_lock);
+        if (verdict == WG_KEEP_RUNNING)
+            return;
+        if (verdict == WG_SEEK_IS_OVER)
+            reach_what_was_sought();
+        wg_floor_claim(debugger.grid->floor, warp->block->cluster->index);
+    } while (stop_count != stops_before);
+    stop_at(warp, &stop);
+}
+
+static bool is_seen(uint32_t id)
+{
+    pthread_mutex_lock(&judge_lock);
+    bool is_known = wg_map_get(&seen_findings, &id, sizeof id);
+    pthread_mutex_unlock(&judge_lock);
+    return is_known;
+}
+
+static void stop_at_finding(struct wg_findings *findings, const struct wg_finding *finding,
+                            uint32_t id, struct wg_warp *warp, uint32_t lanes)
+{
+    struct wg_stop stop;
+    wg_stop_here(&stop, WG_STOP_FINDING, warp, lanes);
+    stop.id = id;
+    snprintf(stop.note, sizeof stop.note, "%s", finding->message);
+    if (debugger.goal.kind == WG_SEEK_STOP)
+        debugger.goal.stop = stop;
+    if (debugger.goal.kind == WG_SKIP_LAUNCH || debugger.goal.kind >= WG_REACH) {
+        *wg_map_slot(&seen_findings, &id, sizeof id) = &debugger;
+        return;
+    }
+    wg_findings_show(findings, id);
+    stop_at(warp, &stop);
+}
+
+static void hear_finding(struct wg_findings *findings, const struct wg_finding *finding,
+                         uint32_t id)
+{
+    const struct wg_origin *origin = finding->met_by ? finding->met_by : finding->origin;
+    struct wg_block *block = is_seen(id) ? NULL : find_block(origin->launch, origin->block);
+    if (!block)
+        return;
+    /* A hang may be found while its grid is parked. */
+    bool is_parked = !debugger.grid || debugger.grid->launch != origin->launch;
+    if (is_parked) {
+        pthread_mutex_lock(&grid_lock);
+        debugger.grid = &block->context;
+        debugger.why_no_replay = "it has waited for the host or for another kernel";
+    } else {
+        wg_floor_claim(debugger.grid->floor, block->cluster->index);
+    }
+    if (!is_seen(id))
+        stop_at_finding(findings, finding, id, &block->warps[origin->warp], origin->lanes);
+    if (is_parked) {
+        debugger.grid = NULL;
+        debugger.goal.kind = WG_GO_ON;
+        pthread_mutex_unlock(&grid_lock);
+    }
+}
+
+/* Whether what a block computes may depend on which others ran before it. */
+static bool depends_on_order(const struct wg_kernel *kernel)
+{
+    for (size_t f = 0; f < kernel->module->ptx->function_count; f++) {
+        const struct wg_function *function = kernel->functions[f];
+        for (size_t i = 0; function && i < function->ptx->body->instruction_count; i++) {
+            const struct wg_ptx_instruction *instruction = &function->ptx->body->instructions[i];
+            const struct wg_ptx_function *callee = wg_ptx_callee(instruction);
+            const struct wg_ptx_operand *result = instruction->operands;
+            if ((callee && strcmp(callee->name, "malloc") == 0) ||
+                (instruction->form->opcode == WG_PTX_OP_ATOM && result->kind == WG_PTX_REGISTER &&
+                 function->probes->registers[result->index] != WG_NO_SLOT))
+                return true;
+        }
+    }
+    return kernel->may_wait;
+}
+
+static const char *why_not_record(const struct wg_placement *placement, bool is_resumed)
+{
+    const struct wg_grid_context *grid = debugger.grid;
+    if (is_resumed)
+        return "it has waited for the host or for another kernel";
+    if (grid->kernel->calls_runtime)
+        return "its kernel calls the CUDA runtime";
+    bool will_stop = placement->has_unconditional || debugger.watches.items.count;
+    bool is_cheap =
+        recording_ns < FREE_RECORDING_NS + (wg_monotonic_ns() - resumed_at) / RECORDING_SHARE &&
+        (placement->op_count || wg_memory_used(grid->memory) <= SMALL_MEMORY);
+    if (!will_stop && !is_cheap)
+        return "it was not recorded, to save time; break at its kernel, and run again";
+    return wg_memory_is_private(grid->memory) ? NULL
+                                              : "the program has mapped or registered memory";
+}
+
+static bool begin(const struct wg_grid_context *grid, bool is_resumed)
+{
+    pthread_mutex_lock(&grid_lock);
+    debugger.grid = grid;
+    const struct wg_placement *placement = wg_debugger_arm(&debugger);
+    debugger.why_no_replay = why_not_record(placement, is_resumed);
+    if (debugger.why_no_replay)
+        return debugger.watches.items.count;
+    uint64_t started = wg_monotonic_ns();
+    debugger.why_no_replay = "the process could not be forked";
+    if (wg_replay_record(&debugger.goal)) {
+        wg_debugger_greet(&debugger);
+        return true;
+    }
+    recording_ns += 2 * (wg_monotonic_ns() - started); /* ending the copy takes as long */
+    return debugger.watches.items.count || depends_on_order(grid->kernel);
+}
+
+static void end(void)
+{
+    if (debugger.goal.kind > WG_REACH)
+        reach_what_was_sought();
+    wg_replay_end(debugger.goal.kind != WG_REACH);
+    debugger.goal.kind = WG_GO_ON;
+    debugger.grid = NULL;
+    pthread_mutex_unlock(&grid_lock);
+}
+
+/* The debugger's first word is a page with its flag for Ctrl-C. */
+static bool connect_to_debugger(void)
+{
+    const char *token = getenv(WG_DEBUGGER_VARIABLE);
+    uint32_t unused;
+    int page_file;
+    debugger.line = token ? wg_channel_dial(strtoull(token, NULL, 10)) : -1;
+    if (debugger.line < 0 || !wg_answer_receive(debugger.line, &unused, &page_file))
+        return false;
+    debugger.is_hailed =
+        mmap(NULL, sizeof *debugger.is_hailed, PROT_READ | PROT_WRITE, MAP_SHARED, page_file, 0);
+    close(page_file);
+    return debugger.is_hailed != MAP_FAILED;
+}
+
+void wg_debugger_attach(struct wg_engine *engine, struct wg_findings *findings)
+{
+    static struct wg_prober prober = {NULL, begin, end, hit, adopt, disown};
+    if (!connect_to_debugger())
+        return;
+    prober.is_hailed = debugger.is_hailed;
+    wg_engine_set_prober(engine, &prober);
+    wg_findings_listen(findings, hear_finding);
+    wg_debugger_greet(&debugger);
+    resumed_at = wg_monotonic_ns();
+}

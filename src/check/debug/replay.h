@@ -1,0 +1,22 @@
+/*
+ * Going back in a launch. At its start the process forks a copy, which waits. To go back, that copy
+ * forks another, which runs the launch again with no output and takes over the debugger's line,
+ * while the real process waits where it stopped. So nothing has to be undone.
+ */
+#pragma once
+
+#include "check/debug/goal.h"
+
+/* At the start of a launch. It returns once more in each replay: true then, and with its goal. */
+bool wg_replay_record(struct wg_goal *goal);
+
+bool wg_replay_is_recorded(void);
+
+/*
+ * Has a new replay pursue the goal. In a replay, it does not return. In the real process it does
+ * when a replay has come to the end of the launch, or with false if one has failed.
+ */
+bool wg_replay_travel(const struct wg_goal *goal);
+
+/* At the end of a launch. A replay ends here, as one that failed unless `is_expected`. */
+void wg_replay_end(bool is_expected);

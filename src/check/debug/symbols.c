@@ -1,0 +1,176 @@
+#include "check/debug/symbols.h"
+
+#include "program/names.h"
+#include "program/origin.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static struct wg_arena arena;
+static struct wg_map of_functions, of_units, names, libraries;
+
+static const struct wg_dwarf *dwarf_of(const struct wg_ptx_unit *unit)
+{
+    struct known {
+        struct wg_dwarf *dwarf;
+    } **slot = (struct known **)wg_map_slot(&of_units, &unit, sizeof(const struct wg_ptx_unit *));
+    if (!*slot) {
+        struct wg_error err;
+        *slot = wg_arena_alloc(&arena, 1, sizeof **slot);
+        if (wg_dwarf_read(unit, &err, &(*slot)->dwarf) != WG_OK)
+            dprintf(STDERR_FILENO, "warpglass: going on without variables: %s\n", err.message);
+    }
+    return (*slot)->dwarf;
+}
+
+static uint32_t label_index(const struct wg_symbols *symbols, const char *name)
+{
+    return (uint32_t)(uintptr_t)wg_map_get(&symbols->labels, name, strlen(name)) - 1;
+}
+
+const struct wg_die_span *wg_symbols_span_at(const struct wg_symbols *symbols,
+                                             const struct wg_die_span *spans, uint32_t instruction)
+{
+    for (; spans; spans = spans->next)
+        if (!spans->from || (label_index(symbols, spans->from) <= instruction &&
+                             instruction < label_index(symbols, spans->to)))
+            return spans;
+    return NULL;
+}
+
+/* `within` is the call that the scope was inlined at, and names the function that it called. */
+static void cover(struct wg_symbols *symbols, const struct wg_die *scope,
+                  const struct wg_die_span *span, const struct wg_ptx_position *within)
+{
+    const struct wg_ptx_body *body = symbols->ptx->body;
+    uint32_t end = WG_MIN(label_index(symbols, span->to), body->instruction_count);
+    const struct wg_ptx_position *given = NULL, *made = NULL;
+    for (uint32_t i = label_index(symbols, span->from); i < end; i++) {
+        const struct wg_ptx_position *own = body->instructions[i].position;
+        symbols->scopes[i] = scope;
+        if (!within || !own || own->inlined_at)
+            continue;
+        if (own != given) {
+            struct wg_ptx_position position = {own->file, own->line, own->column, within->function,
+                                               within->inlined_at};
+            made = wg_arena_copy(&arena, &position, 1, sizeof position);
+            given = own;
+        }
+        symbols->positions[i] = made;
+    }
+}
+
+static void cover_children(struct wg_symbols *symbols, const struct wg_die *scope,
+                           const struct wg_ptx_position *within)
+{
+    for (const struct wg_die *child = scope->children; child; child = child->next) {
+        if (child->tag != WG_DIE_BLOCK && child->tag != WG_DIE_INLINED)
+            continue;
+        struct wg_ptx_position call = {child->call_file, child->call_line, 0,
+                                       within ? within->function : NULL,
+                                       within ? within->inlined_at : NULL};
+        struct wg_ptx_position callee = {.function = child->symbol ? child->symbol : child->name};
+        if (child->tag == WG_DIE_INLINED)
+            callee.inlined_at = wg_arena_copy(&arena, &call, 1, sizeof call);
+        const struct wg_ptx_position *inner = callee.inlined_at ? &callee : within;
+        for (const struct wg_die_span *span = child->code; span; span = span->next)
+            cover(symbols, child, span, inner);
+        cover_children(symbols, child, inner);
+    }
+}
+
+static void add_name(struct wg_map *map, struct wg_view name, size_t index)
+{
+    *wg_map_slot(map, name.data, name.length) = (void *)(index + 1);
+}
+
+static void describe(struct wg_symbols *symbols)
+{
+    const struct wg_ptx_body *body = symbols->ptx->body;
+    size_t count = body->instruction_count;
+    for (size_t i = 0; i < body->label_count; i++)
+        add_name(&symbols->labels, body->labels[i].name, body->labels[i].before);
+    for (size_t i = 0; i < body->register_count; i++)
+        add_name(&symbols->registers, body->register_names[i], i);
+    symbols->dwarf = dwarf_of(symbols->ptx->unit);
+    symbols->die = symbols->dwarf ? wg_dwarf_find_symbol(symbols->dwarf, symbols->ptx->name) : NULL;
+    symbols->scopes = wg_arena_alloc(&arena, count + 1, sizeof(const struct wg_die *));
+    symbols->positions = wg_arena_alloc(&arena, count + 1, sizeof(const struct wg_ptx_position *));
+    for (size_t i = 0; i <= count; i++) {
+        symbols->scopes[i] = symbols->die;
+        symbols->positions[i] = i < count ? body->instructions[i].position : NULL;
+    }
+    if (symbols->die)
+        cover_children(symbols, symbols->die, NULL);
+}
+
+const struct wg_symbols *wg_symbols_of(const struct wg_ptx_function *function)
+{
+    void **slot = wg_map_slot(&of_functions, &function, sizeof(const struct wg_ptx_function *));
+    if (!*slot) {
+        struct wg_symbols *symbols = *slot = wg_arena_alloc(&arena, 1, sizeof *symbols);
+        symbols->ptx = function;
+        describe(symbols);
+    }
+    return *slot;
+}
+
+bool wg_symbols_is_prologue(const struct wg_symbols *symbols, uint32_t instruction)
+{
+    const struct wg_ptx_body *body = symbols->ptx->body;
+    if (instruction + 1 >= body->instruction_count || !body->position)
+        return false;
+    for (uint32_t i = instruction + 1; i-- > 0;) {
+        const struct wg_ptx_instruction *earlier = &body->instructions[i];
+        if ((earlier->position && earlier->position != body->position) ||
+            wg_ptx_opcode_row(earlier->form->opcode)->effect >= WG_PTX_JUMPS)
+            return false;
+    }
+    return true;
+}
+
+const char *wg_symbols_name(const char *symbol)
+{
+    void **slot = wg_map_slot(&names, symbol, strlen(symbol));
+    if (!*slot)
+        *slot = wg_arena_strdup(&arena, wg_name_brief(&arena, symbol));
+    return *slot;
+}
+
+static bool spells(const char *whole, const char *name)
+{
+    size_t length = strlen(name);
+    int depth = 0;
+    for (const char *at = whole; *at; at++) {
+        bool starts_name = depth == 0 && (at == whole || at[-1] == ':' || at[-1] == ' ');
+        if (starts_name && strncmp(at, name, length) == 0) {
+            const char *rest = at + length;
+            for (int inner = 0; *rest && (inner || *rest == '<' || *rest == '('); rest++)
+                inner += (*rest == '<' || *rest == '(') - (*rest == '>' || *rest == ')');
+            if (!*rest || *rest == ' ')
+                return true;
+        }
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+    }
+    return false;
+}
+
+bool wg_symbols_is_called(const char *symbol, const char *name)
+{
+    if (strcmp(symbol, name) == 0 || spells(wg_symbols_name(symbol), name))
+        return true;
+    struct wg_arena scratch = {0};
+    bool is_called = strpbrk(name, ":<(") && spells(wg_name_full(&scratch, symbol), name);
+    wg_arena_clear(&scratch);
+    return is_called;
+}
+
+bool wg_symbols_is_library(const struct wg_ptx_position *position)
+{
+    if (!position || !position->file)
+        return true;
+    void **slot = wg_map_slot(&libraries, &position->file, sizeof position->file);
+    if (!*slot)
+        *slot = wg_source_is_library(position->file) ? (void *)&libraries : &arena;
+    return *slot == &libraries;
+}

@@ -1,0 +1,262 @@
+#include "check/debug/types.h"
+
+#include <dwarf.h>
+#include <inttypes.h>
+
+enum {
+    MOST_DEPTH = 200, /* of types within types */
+    MOST_COMPONENTS = 4,
+};
+
+/* Of those that share a kind and size, the first is the usual one. */
+static const struct wg_type builtins[] = {
+    {WG_TYPE_VOID, "void", .size = 1},
+    {WG_TYPE_BOOL, "bool", .size = 1},
+    {WG_TYPE_SIGNED, "char", .size = 1},
+    {WG_TYPE_SIGNED, "short", .size = 2},
+    {WG_TYPE_SIGNED, "int", .size = 4},
+    {WG_TYPE_SIGNED, "long", .size = 8},
+    {WG_TYPE_UNSIGNED, "unsigned char", .size = 1},
+    {WG_TYPE_UNSIGNED, "unsigned short", .size = 2},
+    {WG_TYPE_UNSIGNED, "unsigned int", .size = 4},
+    {WG_TYPE_UNSIGNED, "unsigned long", .size = 8},
+    {WG_TYPE_FLOAT, "__half", .size = 2},
+    {WG_TYPE_FLOAT, "float", .size = 4},
+    {WG_TYPE_FLOAT, "double", .size = 8},
+    {WG_TYPE_BFLOAT, "__nv_bfloat16", .size = 2},
+    {WG_TYPE_FLOAT, "half", .size = 2},
+    {WG_TYPE_SIGNED, "signed char", .size = 1},
+    {WG_TYPE_SIGNED, "long long", .size = 8},
+    {WG_TYPE_SIGNED, "int8_t", .size = 1},
+    {WG_TYPE_SIGNED, "int16_t", .size = 2},
+    {WG_TYPE_SIGNED, "int32_t", .size = 4},
+    {WG_TYPE_SIGNED, "int64_t", .size = 8},
+    {WG_TYPE_UNSIGNED, "unsigned", .size = 4},
+    {WG_TYPE_UNSIGNED, "unsigned long long", .size = 8},
+    {WG_TYPE_UNSIGNED, "size_t", .size = 8},
+    {WG_TYPE_UNSIGNED, "uint8_t", .size = 1},
+    {WG_TYPE_UNSIGNED, "uint16_t", .size = 2},
+    {WG_TYPE_UNSIGNED, "uint32_t", .size = 4},
+    {WG_TYPE_UNSIGNED, "uint64_t", .size = 8},
+};
+
+static struct wg_arena arena;
+static struct wg_map of_dies, derived, vectors;
+
+const struct wg_type *wg_type_number(enum wg_type_kind kind, uint64_t size)
+{
+    for (size_t i = 0; i < WG_COUNT(builtins); i++)
+        if (builtins[i].kind == kind && builtins[i].size == size)
+            return &builtins[i];
+    return wg_type_array(wg_type_number(WG_TYPE_UNSIGNED, 1), size);
+}
+
+const struct wg_type *wg_type_of_ptx(enum wg_ptx_type type)
+{
+    uint64_t size = wg_ptx_type_bits(type) / 8;
+    if (type == WG_PTX_PRED)
+        return wg_type_number(WG_TYPE_BOOL, 1);
+    if (type == WG_PTX_F16 || type == WG_PTX_F32 || type == WG_PTX_F64)
+        return wg_type_number(WG_TYPE_FLOAT, size);
+    bool is_signed = wg_ptx_type_class(type) == WG_PTX_SIGNED;
+    return wg_type_number(is_signed ? WG_TYPE_SIGNED : WG_TYPE_UNSIGNED, size);
+}
+
+static const struct wg_type *derive(enum wg_type_kind kind, const struct wg_type *target,
+                                    uint64_t count)
+{
+    uint64_t key[] = {kind, (uintptr_t)target, count};
+    void **slot = wg_map_slot(&derived, key, sizeof key);
+    struct wg_type type = {kind, .size = sizeof(uint64_t), .target = target, .count = count};
+    if (kind == WG_TYPE_ARRAY && __builtin_mul_overflow(target->size, count, &type.size))
+        type.size = UINT64_MAX;
+    if (!*slot)
+        *slot = wg_arena_copy(&arena, &type, 1, sizeof type);
+    return *slot;
+}
+
+const struct wg_type *wg_type_pointer(const struct wg_type *target)
+{
+    return derive(WG_TYPE_POINTER, target, 0);
+}
+
+const struct wg_type *wg_type_array(const struct wg_type *element, uint64_t count)
+{
+    return derive(WG_TYPE_ARRAY, element, count);
+}
+
+static const struct wg_type *find_scalar(struct wg_view name)
+{
+    for (size_t i = 0; i < WG_COUNT(builtins); i++)
+        if (wg_view_is(name, builtins[i].name))
+            return &builtins[i];
+    return NULL;
+}
+
+/* Such as float4 and uint3. */
+static const struct wg_type *find_vector(const char *name)
+{
+    static const char *const components[MOST_COMPONENTS] = {"x", "y", "z", "w"};
+    size_t length = strlen(name), is_unsigned = *name == 'u';
+    if (length < 3 || name[length - 1] < '1' || name[length - 1] > '0' + MOST_COMPONENTS)
+        return NULL;
+    const struct wg_type *element =
+        find_scalar((struct wg_view){name + is_unsigned, length - 1 - is_unsigned});
+    if (!element || !wg_type_is_scalar(element))
+        return NULL;
+    void **slot = wg_map_slot(&vectors, name, length);
+    if (*slot)
+        return *slot;
+    element = is_unsigned ? wg_type_number(WG_TYPE_UNSIGNED, element->size) : element;
+    uint64_t count = (uint64_t)(name[length - 1] - '0');
+    struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
+    for (uint64_t i = 0; i < count; i++)
+        members[i] = (struct wg_member){components[i], element, .offset = i * element->size};
+    struct wg_type type = {WG_TYPE_STRUCT, wg_arena_strdup(&arena, name), count * element->size,
+                           .count = count, .members = members};
+    return *slot = wg_arena_copy(&arena, &type, 1, sizeof type);
+}
+
+const struct wg_type *wg_type_builtin(const char *name)
+{
+    const struct wg_type *scalar = find_scalar(wg_view_of(name));
+    return scalar ? scalar : find_vector(name);
+}
+
+/* Types from DWARF */
+
+static const struct wg_type *convert(const struct wg_die *die, unsigned depth);
+
+static struct wg_type *keep(const struct wg_die *die, struct wg_type type)
+{
+    struct wg_type *kept = wg_arena_copy(&arena, &type, 1, sizeof type);
+    *wg_map_slot(&of_dies, &die, sizeof(const struct wg_die *)) = kept;
+    return kept;
+}
+
+static const struct wg_type *convert_base(const struct wg_die *die)
+{
+    enum wg_type_kind kind = WG_TYPE_UNSIGNED;
+    if (die->encoding == DW_ATE_signed || die->encoding == DW_ATE_signed_char)
+        kind = WG_TYPE_SIGNED;
+    else if (die->encoding == DW_ATE_float)
+        kind = WG_TYPE_FLOAT;
+    else if (die->encoding == DW_ATE_boolean)
+        kind = WG_TYPE_BOOL;
+    struct wg_type type = *wg_type_number(kind, die->size);
+    type.name = die->name ? die->name : type.name;
+    return keep(die, type);
+}
+
+static const struct wg_type *convert_enumeration(const struct wg_die *die, unsigned depth)
+{
+    struct wg_type type =
+        *(die->type ? convert(die->type, depth) : wg_type_number(WG_TYPE_SIGNED, die->size));
+    type.name = die->name ? die->name : "enum";
+    type.enumerators = die->children;
+    return keep(die, type);
+}
+
+static const struct wg_type *convert_dimensions(const struct wg_die *range,
+                                                const struct wg_type *element, unsigned depth)
+{
+    if (!range || depth > MOST_DEPTH)
+        return element;
+    uint64_t count = range->count <= INT64_MAX ? range->count : 0;
+    return wg_type_array(convert_dimensions(range->next, element, depth + 1), count);
+}
+
+static bool is_field(const struct wg_die *die)
+{
+    return (die->tag == WG_DIE_MEMBER && !die->is_declaration) || die->tag == WG_DIE_INHERITANCE;
+}
+
+static struct wg_member convert_field(const struct wg_die *die, unsigned depth)
+{
+    /* nvcc makes a base class a member, and numbers the bits of a field from the top. */
+    bool is_base = !die->name || !*die->name || wg_starts_with(die->name, "__b_");
+    struct wg_member member = {is_base ? NULL : die->name, convert(die->type, depth),
+                               .offset = die->offset};
+    uint64_t bits = 8 * member.type->size, above = (uint64_t)die->bit_offset + die->bit_size;
+    if (die->bit_size && wg_type_is_scalar(member.type) && above <= bits) {
+        member.bit_size = die->bit_size;
+        member.bit_shift = (uint8_t)(bits - above);
+    }
+    return member;
+}
+
+static const struct wg_type *convert_struct(const struct wg_die *die, unsigned depth)
+{
+    const struct wg_type *small_float = die->name ? find_scalar(wg_view_of(die->name)) : NULL;
+    if (small_float && small_float->size == die->size)
+        return small_float;
+    size_t count = 0;
+    for (const struct wg_die *child = die->children; child; child = child->next)
+        count += is_field(child);
+    /* It is known before its members are, since they may point to it. */
+    struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
+    struct wg_type *type =
+        keep(die, (struct wg_type){WG_TYPE_STRUCT, die->name ? die->name : "struct", die->size,
+                                   .members = members});
+    for (const struct wg_die *child = die->children; child; child = child->next) {
+        struct wg_member member =
+            is_field(child) ? convert_field(child, depth) : (struct wg_member){0};
+        if (member.type && member.type != type && member.offset <= type->size &&
+            member.type->size <= type->size - member.offset)
+            members[type->count++] = member;
+    }
+    return type;
+}
+
+static const struct wg_type *convert(const struct wg_die *die, unsigned depth)
+{
+    const struct wg_type *known = wg_map_get(&of_dies, &die, sizeof(const struct wg_die *));
+    if (known || !die || ++depth > MOST_DEPTH)
+        return known ? known : builtins;
+    switch (die->tag) {
+    case WG_DIE_BASE_TYPE:
+        return convert_base(die);
+    case WG_DIE_ENUMERATION:
+        return convert_enumeration(die, depth);
+    case WG_DIE_POINTER:
+        return wg_type_pointer(convert(die->type, depth));
+    case WG_DIE_REFERENCE:
+    case WG_DIE_RVALUE_REFERENCE:
+        return derive(WG_TYPE_REFERENCE, convert(die->type, depth), 0);
+    case WG_DIE_ARRAY:
+        return convert_dimensions(die->children, convert(die->type, depth), depth);
+    case WG_DIE_STRUCTURE:
+    case WG_DIE_CLASS:
+    case WG_DIE_UNION:
+        return convert_struct(die, depth);
+    case WG_DIE_TYPEDEF:
+    case WG_DIE_CONST:
+    case WG_DIE_VOLATILE:
+    case WG_DIE_RESTRICT:
+        return convert(die->type, depth);
+    default:
+        return builtins;
+    }
+}
+
+const struct wg_type *wg_type_of_die(const struct wg_die *die)
+{
+    return convert(die, 0);
+}
+
+void wg_type_spell(const struct wg_type *type, struct wg_text *out)
+{
+    if (type->name) {
+        wg_text_add(out, type->name);
+        return;
+    }
+    const struct wg_type *inner = type->target;
+    while (type->kind == WG_TYPE_ARRAY && !inner->name && inner->kind == WG_TYPE_ARRAY)
+        inner = inner->target;
+    wg_type_spell(inner, out);
+    wg_text_add(out, inner->kind == WG_TYPE_POINTER ? "" : " ");
+    if (type->kind != WG_TYPE_ARRAY)
+        wg_text_add(out, type->kind == WG_TYPE_POINTER ? "*" : "&");
+    for (; type->kind == WG_TYPE_ARRAY && type != inner; type = type->target)
+        wg_text_printf(out, "[%.0" PRIu64 "]", type->count);
+}

@@ -1,0 +1,52 @@
+/*
+ * What a debugger needs of the engine. A probed kernel keeps every instruction, gives each PTX
+ * register a place of its own and runs by steps, so the handlers know nothing of it.
+ */
+#pragma once
+
+#include "cpu/kernel.h"
+
+#include <stdatomic.h>
+
+struct wg_block;
+struct wg_grid_context;
+struct wg_warp;
+
+enum wg_probe_flag {
+    WG_STARTS_INSTRUCTION = 1 << 0,
+    WG_ARMED = 1 << 1,
+};
+
+/* Where the parts of a PTX function went. Only the debugger changes `flags`, while no warp runs. */
+struct wg_probe_map {
+    const wg_slot *registers;          /* WG_NO_SLOT for one that no op writes */
+    const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
+    const uint32_t *first_ops;         /* by instruction, and of the return after the last */
+    uint8_t *flags;                    /* by op */
+};
+
+/* A warp's progress. With its block and index, `steps` names a moment that a replay meets again. */
+struct wg_probe_state {
+    uint64_t steps;
+    const struct wg_op *op;                   /* where its latest instruction began */
+    const struct wg_op *previous;             /* and the one before */
+    const struct wg_op *waiting_in[WG_LANES]; /* an op that the lane may have to run again */
+};
+
+struct wg_prober {
+    const atomic_bool *is_hailed; /* while it is set, every instruction counts as armed */
+    /* Around each run of a grid, one at a time. True asks for one worker, and so one order. */
+    bool (*begin)(const struct wg_grid_context *context, bool is_resumed);
+    void (*end)(void);
+    /* The warp's active lanes are about to run an armed instruction. On any worker's thread. */
+    void (*hit)(struct wg_warp *warp);
+    /* Likewise on any thread: a block's record has been made, or is about to go. */
+    void (*adopt)(struct wg_block *block);
+    void (*disown)(struct wg_block *block);
+};
+
+/* Before the first kernel. */
+void wg_engine_set_prober(struct wg_engine *engine, const struct wg_prober *prober);
+
+/* As wg_warp_step, for a probed kernel. */
+void wg_probe_run(struct wg_warp *warp, const struct wg_op *op);

@@ -1,0 +1,1 @@
+wg_component(debug wg_launch wg_check PkgConfig::JANSSON ${CMAKE_DL_LIBS})
