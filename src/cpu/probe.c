@@ -11,16 +11,28 @@ void wg_engine_set_prober(struct wg_engine *engine, const struct wg_prober *prob
 /* Lanes that had to wait in an instruction come to it again, which is no new step. */
 static bool is_second_try(struct wg_warp *warp, const struct wg_op *op)
 {
-    const struct wg_op **waiting_in = &warp->probe.waiting_in[wg_first_lane(&warp->lanes)];
-    bool is_second = *waiting_in == op;
+    struct wg_probe_state *probe = &warp->probe;
+    uint32_t waiting = probe->waiting & warp->lanes.active;
+    probe->waiting &= ~waiting;
+    return waiting && probe->waiting_in[__builtin_ctz(waiting)] == op;
+}
+
+static void note_wait(struct wg_warp *warp, const struct wg_op *op)
+{
+    const struct wg_path *last = warp->path_count ? &warp->paths[warp->path_count - 1] : NULL;
+    bool is_held = last && last->op == op && last->state != WG_PATH_YIELDED;
+    if (op != warp->probe.op || (warp->paused_at != op && !is_held))
+        return;
+    warp->probe.waiting |= warp->lanes.active;
     WG_EACH_LANE(lane, warp->lanes.active)
-        warp->probe.waiting_in[lane] = NULL;
-    return is_second;
+        warp->probe.waiting_in[lane] = op;
 }
 
 void wg_probe_run(struct wg_warp *warp, const struct wg_op *op)
 {
     const struct wg_prober *prober = warp->block->context.kernel->prober;
+    /* Every loop ends a run before long, so to look once is enough. */
+    unsigned stopping = *prober->is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED;
     const struct wg_op *last = op;
     if (is_second_try(warp, op))
         op = wg_warp_step_once(warp, op);
@@ -31,13 +43,11 @@ void wg_probe_run(struct wg_warp *warp, const struct wg_op *op)
             warp->probe.steps++;
             warp->probe.previous = warp->probe.op;
             warp->probe.op = op;
-            if (flags & WG_ARMED || atomic_load_explicit(prober->is_hailed, memory_order_relaxed))
+            if (flags & stopping)
                 prober->hit(warp);
         }
         last = op;
         op = wg_warp_step_once(warp, op);
     }
-    if (last == warp->probe.op && last->instruction->form->opcode != WG_PTX_OP_BRA)
-        WG_EACH_LANE(lane, warp->lanes.active & warp->live)
-            warp->probe.waiting_in[lane] = last;
+    note_wait(warp, last);
 }

@@ -30,7 +30,8 @@ struct wg_probe_state {
     uint64_t steps;
     const struct wg_op *op;                   /* where its latest instruction began */
     const struct wg_op *previous;             /* and the one before */
-    const struct wg_op *waiting_in[WG_LANES]; /* an op that the lane may have to run again */
+    uint32_t waiting;                         /* the lanes that will run an op again, */
+    const struct wg_op *waiting_in[WG_LANES]; /* and which */
 };
 
 struct wg_prober {
