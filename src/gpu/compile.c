@@ -81,7 +81,7 @@ static int try_whole(const char *text, struct wg_text *out)
     void *module;
     int code = wg_cu.module_load(&module, text);
     if (!code) {
-        wg_cu.module_unload(module);
+        wg_unload_unless_capturing(wg_cu.module_unload, module);
         wg_text_append(out, text, strlen(text) + 1);
     }
     return code;

@@ -187,11 +187,6 @@ static enum wg_status compile(struct load *load, struct wg_error *err)
     return status;
 }
 
-static int unload(const struct load *load, void *handle)
-{
-    return (load->is_library ? wg_cu.library_unload : wg_cu.module_unload)(handle);
-}
-
 static enum wg_status load_checked(struct load *load, struct wg_error *err)
 {
     struct wg_module *module;
@@ -212,7 +207,8 @@ static enum wg_status load_checked(struct load *load, struct wg_error *err)
                          : wg_cu.module_load(handle, code))
         return wg_fail(err, WG_UNSUPPORTED, "the driver cannot load it with checks");
     if (load->original)
-        unload(load, load->original);
+        wg_unload_unless_capturing(load->is_library ? wg_cu.library_unload : wg_cu.module_unload,
+                                   load->original);
     *(void **)wg_pointer(load->call, 0) = *handle;
     return WG_OK;
 }
@@ -238,8 +234,10 @@ static int load_container(struct load *load)
 {
     struct wg_gpu_module *record = load->record = wg_alloc(1, sizeof *record);
     struct wg_error why = {"the checks were off"};
+    wg_spare_captures();
     bool is_checked =
         find_gpu(load, &why) == WG_OK && wg_process.checks && load_checked(load, &why) == WG_OK;
+    wg_stop_sparing_captures();
     int code = is_checked ? WG_CUDA_SUCCESS : load_original(load);
     if (code) {
         free(record);

@@ -38,20 +38,36 @@ void wg_unlock_briefly(void)
     pthread_mutex_unlock(&lock);
 }
 
-void wg_lock(void)
+void wg_spare_captures(void)
 {
-    pthread_mutex_lock(&lock);
     if (thread.depth++ == 0) {
         thread.capture_mode = RELAXED_CAPTURE;
         wg_cu.exchange_capture_mode(&thread.capture_mode);
     }
 }
 
-void wg_unlock(void)
+void wg_stop_sparing_captures(void)
 {
     if (--thread.depth == 0)
         wg_cu.exchange_capture_mode(&thread.capture_mode);
+}
+
+void wg_lock(void)
+{
+    pthread_mutex_lock(&lock);
+    wg_spare_captures();
+}
+
+void wg_unlock(void)
+{
+    wg_stop_sparing_captures();
     pthread_mutex_unlock(&lock);
+}
+
+void wg_unload_unless_capturing(int (*unload)(void *), void *handle)
+{
+    if (!wg_process.capture_count)
+        unload(handle);
 }
 
 void wg_process_skip(const char *what, const char *reason)

@@ -26,7 +26,14 @@ extern struct wg_gpu_process {
 void wg_lock(void);
 void wg_unlock(void);
 
-/* The same, for what makes no call that a capture forbids. */
+/* Only the latter, for long work that needs no lock. */
+void wg_spare_captures(void);
+void wg_stop_sparing_captures(void);
+
+/* To unload waits for the device, which spoils a capture in any mode. So it then stays loaded. */
+void wg_unload_unless_capturing(int (*unload)(void *), void *handle);
+
+/* The lock alone, for what makes no call that a capture forbids. */
 void wg_lock_briefly(void);
 void wg_unlock_briefly(void);
 

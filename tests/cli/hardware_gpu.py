@@ -21,7 +21,7 @@ BUILDS = {
     "only_ptx": ("-gencode", "arch=compute_80,code=compute_80", "-lineinfo", "-g"),
     "only_sass": ("-gencode", "arch=compute_90,code=sm_90", "-lineinfo", "-g"),
 }
-WAYS = ["captured", "built", "threads", "beside", "crowded", "child"]
+WAYS = ["captured", "loaded_in_capture", "built", "threads", "beside", "crowded", "child"]
 
 
 @pytest.fixture(scope="module")

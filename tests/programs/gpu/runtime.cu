@@ -123,6 +123,7 @@ int main(int count, char **words) {
   if (subject == "child" && system((words[0] + std::string(reach ? " plain over" : " plain")).c_str())) return 1;
   if (subject == "reset") launch(array()), cudaDeviceReset();
   int five = 5, *values = array(), host[COUNT + 1];
+  if (subject == "loaded_in_capture") in_graph(values, true), cudaDeviceSynchronize();
   cudaMemcpyToSymbol(bias, &five, sizeof five);
   if (subject == "captured" || subject == "built") in_graph(values, subject == "captured");
   else if (subject == "threads") in_threads();
@@ -132,7 +133,7 @@ int main(int count, char **words) {
   else if (subject == "long_copy") cudaMemcpy(host, values, sizeof host, cudaMemcpyDeviceToHost); // long_copy
   else if (subject == "wide") fill<<<1, dim3(33, 32)>>>(values, 0); // wide
   else if (subject == "inner_free") cudaFree(values + 1); // inner_free
-  else if (subject != "child") launch(values);
+  else if (subject != "child" && subject != "loaded_in_capture") launch(values);
 
   cudaDeviceSynchronize();
   void *arguments[] = {&values};
