@@ -13,3 +13,6 @@ struct wg_observer wg_halt_checker(struct wg_findings *findings);
 struct wg_observer wg_sync_checker(struct wg_findings *findings);
 struct wg_observer wg_hang_checker(struct wg_findings *findings);
 struct wg_observer wg_host_access_checker(struct wg_findings *findings);
+
+/* It finds nothing, but has the engine count, and passes the counts on. */
+struct wg_observer wg_profile_observer(void);

@@ -24,7 +24,7 @@ static const struct {
     {wg_findings_observer, 0}, /* last, after all that may still add a finding */
 };
 
-_Static_assert(WG_COUNT(checkers) <= WG_COUNT((struct wg_observers){0}.items), "too many checkers");
+_Static_assert(WG_COUNT(checkers) < WG_COUNT((struct wg_observers){0}.items), "too many checkers");
 
 struct wg_checks *wg_checks_create(unsigned enabled)
 {
@@ -38,6 +38,8 @@ struct wg_checks *wg_checks_create(unsigned enabled)
         if (!checkers[i].check)
             checks->least.items[checks->least.count++] = observer;
     }
+    if (wg_channel_settings()->manner & WG_COUNTS_INSTRUCTIONS)
+        checks->all.items[checks->all.count++] = wg_profile_observer();
     checks->all.fails_at_mistake = wg_channel_settings()->manner & WG_FAILS_AT_MISTAKE;
     return checks;
 }

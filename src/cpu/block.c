@@ -5,6 +5,7 @@
 #include "cpu/dice.h"
 #include "cpu/preset.h"
 #include "cpu/watch/hooks.h"
+#include "device/tally.h"
 
 #include <stdlib.h>
 
@@ -88,6 +89,8 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
         create_warp(block, i);
     if (context->watches)
         wg_watch_create(block);
+    if (context->tally)
+        block->sheet = wg_tally_lend(context->tally);
     return block;
 }
 
@@ -95,6 +98,8 @@ void wg_block_destroy(struct wg_block *block)
 {
     if (block->watch)
         wg_watch_destroy(block);
+    if (block->sheet)
+        wg_tally_hand_in(block->context.tally, block->sheet);
     for (uint32_t i = 0; i < block->warp_count; i++) {
         free(block->warps[i].lanes.banks[WG_BANK_THREAD]);
         free(block->warps[i].joins.items);

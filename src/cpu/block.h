@@ -27,6 +27,7 @@ struct wg_grid_context {
     bool checks_sync;
     uint64_t dice; /* see cpu/dice.h */
     const struct wg_stint *stint;
+    struct wg_tally *tally; /* NULL unless the launch is counted */
 };
 
 struct wg_barrier {
@@ -74,6 +75,7 @@ struct wg_block {
 
     struct wg_frame **spare_frames; /* by function */
     WG_ARRAY(struct wg_frame *) frames;
+    uint64_t *sheet; /* from the context's tally, if there is one */
 };
 
 enum wg_block_state {

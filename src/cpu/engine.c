@@ -16,6 +16,7 @@ struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads)
 
 void wg_engine_watch_for(struct wg_engine *engine, const struct wg_observers *observers)
 {
+    engine->counts = WG_IS_OBSERVED(observers, counted);
     if (WG_IS_OBSERVED(observers, race))
         engine->watches |= WG_WATCHES_RACES;
     if (WG_IS_OBSERVED(observers, unwritten_use)) {

@@ -23,7 +23,7 @@ enum wg_outcome {
 struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads);
 void wg_engine_destroy(struct wg_engine *engine);
 
-/* Before the first kernel: follows races and unwritten values, if any of these wants them. */
+/* Before the first kernel: follows races and unwritten values, and counts, as these want it. */
 void wg_engine_watch_for(struct wg_engine *engine, const struct wg_observers *observers);
 
 /* A copy or memset, for the race check. */

@@ -15,6 +15,7 @@ struct wg_engine {
     _Atomic uint64_t cycles; /* see cpu/clock.h */
     pthread_mutex_t parsing; /* a module's bodies are parsed one at a time */
     unsigned watches;
+    bool counts;              /* for a profile */
     struct wg_ledger *ledger; /* if there are any */
     uint64_t seed;
 };

@@ -6,6 +6,7 @@
  */
 #include "base/clock.h"
 #include "cpu/cluster.h"
+#include "cpu/count/launch.h"
 #include "cpu/dice.h"
 #include "cpu/engine_state.h"
 #include "cpu/printout.h"
@@ -115,6 +116,8 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
     grid->context.stint = &grid->stint;
     wg_time_start(&grid->time, &engine->cycles);
     grid->context.watches = kernel->watches;
+    if (kernel->tally && WG_IS_OBSERVED(launch->observers, counted))
+        grid->context.tally = kernel->tally;
     if (kernel->watches)
         grid->context.account = wg_account_open(engine->ledger, launch, launch->standing);
     if (launch->is_cooperative)
@@ -389,6 +392,8 @@ void wg_grid_give_up(struct wg_grid *grid)
 static void show_interruption(struct wg_grid *grid, enum wg_interruption cause)
 {
     announce_hang(grid, cause == WG_BY_TIMEOUT ? WG_HANG_TIMEOUT : WG_HANG_CTRL_C);
+    if (grid->context.tally)
+        wg_count_launch(&grid->context, grid->parked.items, grid->parked.count, true);
     WG_NOTIFY(grid->context.launch->observers, launch_end, grid->context.launch);
     grid->is_interrupted = true;
     wg_stint_close(&grid->stint);
@@ -416,6 +421,9 @@ enum wg_outcome wg_grid_run(struct wg_grid *grid)
             show_interruption(grid, interruption);
         return WG_PARKED;
     }
+    if (grid->context.tally)
+        wg_count_launch(&grid->context, grid->parked.items, grid->parked.count,
+                        grid->outcome != WG_FINISHED);
     WG_NOTIFY(grid->context.launch->observers, launch_end, grid->context.launch);
     return grid->outcome;
 }

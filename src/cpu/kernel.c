@@ -2,6 +2,7 @@
 
 #include "cpu/engine_state.h"
 #include "cpu/lower/lower.h"
+#include "device/tally.h"
 #include "program/gpu.h"
 
 #include <stdlib.h>
@@ -73,6 +74,8 @@ enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *modu
     kernel->module = module;
     kernel->watches = engine->watches;
     kernel->locate = engine->isa.locate;
+    if (engine->counts)
+        kernel->tally = wg_tally_create(module->id, function->name, module->ptx->is_debug);
     kernel->functions =
         wg_arena_alloc(&kernel->arena, module->ptx->function_count, sizeof(struct wg_function *));
     struct reach reach = {.ptx = module->ptx,
@@ -103,6 +106,7 @@ void wg_kernel_destroy(struct wg_kernel *kernel)
     if (!kernel)
         return;
     wg_shared_clear(&kernel->shared);
+    wg_tally_destroy(kernel->tally);
     wg_arena_clear(&kernel->arena);
     free(kernel->presets.items);
     free(kernel->constants);

@@ -76,5 +76,6 @@ struct wg_kernel {
     unsigned watches;
     bool publishes; /* it has a release for other blocks */
     wg_locator *locate;
+    struct wg_tally *tally; /* NULL unless it has probes: see cpu/count/probe.h */
     struct wg_arena arena;
 };

@@ -163,6 +163,12 @@ struct wg_leftovers {
     size_t count;
 };
 
+/* A launch has ended, and its counts are in its kernel's tally: see device/tally.h. */
+struct wg_counted_launch {
+    struct wg_tally *tally; /* it lives as long as the kernel */
+    bool is_cut_short;      /* so the process may be about to end */
+};
+
 struct wg_bad_texture; /* device/texture.h */
 struct wg_bad_sync;    /* device/sync.h */
 struct wg_hang;
@@ -182,6 +188,7 @@ struct wg_observer {
     void (*bad_sync)(void *context, const struct wg_bad_sync *event);
     void (*hang)(void *context, const struct wg_hang *event);
     void (*launch_end)(void *context, const struct wg_launch *launch);
+    void (*counted)(void *context, const struct wg_counted_launch *event);
     void (*failed_call)(void *context, const struct wg_failed_call *event);
     /* The host dereferenced a device pointer. This comes from a signal handler. */
     void (*host_access)(void *context, const struct wg_bad_access *event);

@@ -208,6 +208,11 @@ void wg_channel_send_timings(const struct wg_timings_event *timings)
     tell_launcher(&(struct wg_message){WG_MESSAGE_TIMINGS, .timings = *timings});
 }
 
+void wg_channel_send_counts(const struct wg_counts_event *counts)
+{
+    tell_launcher(&(struct wg_message){WG_MESSAGE_COUNTS, .counts = *counts});
+}
+
 /* NULL without a launcher. */
 static struct wg_shared_page *reach_shared_page(void)
 {

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "events/counts.h"
 #include "events/event.h"
 #include "events/settings.h"
 
@@ -32,6 +33,7 @@ bool wg_channel_skips_leaks(bool has_faulted, bool has_failed_call, int exit_sta
 void wg_channel_send_unchecked(const struct wg_unchecked_event *unchecked);
 
 void wg_channel_send_timings(const struct wg_timings_event *timings);
+void wg_channel_send_counts(const struct wg_counts_event *counts);
 
 /* Has the summary say that the race check ran out of memory in a launch. */
 void wg_channel_skip_races(void);

@@ -29,6 +29,7 @@ enum wg_manner {
     WG_FAILS_AT_MISTAKE = 1 << 2, /* a bad access ends the kernel, and all later work */
     WG_SPARES_CHILDREN = 1 << 3,  /* only the launcher's own child is checked */
     WG_TIMES_LAUNCHES = 1 << 4,
+    WG_COUNTS_INSTRUCTIONS = 1 << 5,
 };
 
 struct wg_settings {

@@ -105,6 +105,22 @@ static void put_timing(struct wg_text *out, const struct wg_launch_time *timing)
     put_number(out, timing->duration);
 }
 
+static void put_counts(struct wg_text *out, const struct wg_counts_event *counts)
+{
+    put_number(out, counts->module);
+    put_string(out, counts->kernel);
+    put_number(out, counts->is_debug);
+    put_number(out, counts->launches);
+    put_number(out, counts->warps);
+    put_number(out, counts->threads);
+    put_number(out, counts->count);
+    for (size_t i = 0; i < counts->count; i++) {
+        put_number(out, counts->items[i].ptx_line);
+        put_number(out, counts->items[i].counter);
+        put_number(out, counts->items[i].value);
+    }
+}
+
 void wg_message_encode(const struct wg_message *message, struct wg_text *out)
 {
     size_t start = out->length;
@@ -136,6 +152,9 @@ void wg_message_encode(const struct wg_message *message, struct wg_text *out)
         put_number(out, message->timings.count);
         for (size_t i = 0; i < message->timings.count; i++)
             put_timing(out, &message->timings.items[i]);
+        break;
+    case WG_MESSAGE_COUNTS:
+        put_counts(out, &message->counts);
         break;
     case WG_MESSAGE_STOP:
         put_string(out, message->stop.message);
@@ -256,6 +275,24 @@ static struct wg_timings_event get_timings(struct wg_reader *in, struct wg_arena
     return (struct wg_timings_event){timings, count};
 }
 
+static void get_counts(struct wg_reader *in, struct wg_arena *arena, struct wg_counts_event *counts)
+{
+    counts->module = get_u32(in);
+    counts->kernel = wg_read_string(in);
+    counts->is_debug = get_at_most(in, 1);
+    counts->launches = wg_read_u64(in);
+    counts->warps = wg_read_u64(in);
+    counts->threads = wg_read_u64(in);
+    counts->count = get_at_most(in, wg_reader_left(in) / sizeof(struct wg_count));
+    struct wg_count *items = wg_arena_alloc(arena, counts->count, sizeof *items);
+    for (size_t i = 0; i < counts->count; i++) {
+        items[i].ptx_line = get_u32(in);
+        items[i].counter = get_at_most(in, WG_COUNTER_COUNT - 1);
+        items[i].value = wg_read_u64(in);
+    }
+    counts->items = items;
+}
+
 size_t wg_message_size(struct wg_bytes received)
 {
     struct wg_reader in = {.bytes = received};
@@ -293,6 +330,9 @@ bool wg_message_decode(struct wg_bytes bytes, struct wg_arena *arena, struct wg_
         break;
     case WG_MESSAGE_TIMINGS:
         out->timings = get_timings(&in, arena);
+        break;
+    case WG_MESSAGE_COUNTS:
+        get_counts(&in, arena, &out->counts);
         break;
     case WG_MESSAGE_STOP:
         out->stop.message = wg_read_string(&in);

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "events/counts.h"
 #include "events/event.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ enum wg_message_type {
     WG_MESSAGE_QUERY, /* answered with 1 if the kernel is to be checked */
     WG_MESSAGE_UNCHECKED,
     WG_MESSAGE_TIMINGS,
+    WG_MESSAGE_COUNTS,
     WG_MESSAGE_STOP,
 };
 
@@ -41,6 +43,7 @@ struct wg_message {
         struct wg_query query;
         struct wg_unchecked_event unchecked;
         struct wg_timings_event timings;
+        struct wg_counts_event counts;
         struct wg_stop_event stop;
     };
 };
@@ -48,6 +51,7 @@ struct wg_message {
 /* Mapped by the launcher and by every process of the run. */
 struct wg_shared_page {
     atomic_uint_least64_t launches;
+    atomic_uint_least64_t unsent_launches; /* whose counts a process still holds */
     atomic_uint_least32_t exits; /* of processes that said hello, and ran their destructors */
     atomic_bool has_skipped_leaks, has_skipped_races;
     atomic_bool has_checked_process; /* known only with WG_GREETS_AT_START */

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "events/settings.h"
+#include "launch/count_book.h"
 #include "launch/python.h"
 #include "launch/runtime_calls.h"
 #include "launch/stacks.h"
@@ -37,6 +38,7 @@ struct wg_collector {
     const struct wg_excuses *excuses;
     struct wg_catalog catalog;
     struct wg_stacks stacks;
+    struct wg_count_book count_book;
     WG_ARRAY(const struct loaded_module *) processes; /* each one's latest module */
     struct wg_map sightings;                          /* by process and id */
     WG_ARRAY(struct sighting *) waiting;              /* not reported yet */
@@ -65,6 +67,7 @@ struct wg_collector *wg_collector_create(struct wg_report *report,
 void wg_collector_destroy(struct wg_collector *collector)
 {
     wg_stacks_clear(&collector->stacks);
+    wg_count_book_clear(&collector->count_book);
     wg_catalog_clear(&collector->catalog);
     wg_map_clear(&collector->sightings);
     free(collector->processes.items);
@@ -381,6 +384,11 @@ uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
     case WG_MESSAGE_TIMINGS:
         take_timings(collector, process, &message->timings);
         break;
+    case WG_MESSAGE_COUNTS:
+        wg_count_book_add(&collector->count_book,
+                          find_module(collector, process, message->counts.module),
+                          &message->counts);
+        break;
     case WG_MESSAGE_STOP:
         take_stop(collector, process, &message->stop);
         break;
@@ -429,6 +437,9 @@ void wg_collector_finish(struct wg_collector *collector, const struct wg_shared_
     announce_outgrown(collector);
     if (collector->front)
         collector->front->finish(collector->front->context, report, page->has_checked_process);
+    else if (collector->request->profile)
+        wg_count_book_resolve(&collector->count_book, &collector->catalog, &collector->stacks,
+                              page->unsent_launches, collector->request->profile);
     else if (!collector->request->timeline)
         wg_print_summary(&collector->printer, report);
     flush(collector);

@@ -5,6 +5,7 @@
 #include "events/settings.h"
 #include "launch/front.h"
 #include "report/excuses.h"
+#include "report/profile/profile.h"
 #include "report/timeline.h"
 
 struct wg_run_request {
@@ -13,6 +14,7 @@ struct wg_run_request {
     struct wg_settings settings;
     bool is_on_gpu;
     struct wg_timeline *timeline; /* if set, launches are timed into it, and there is no summary */
+    struct wg_profile *profile;   /* likewise, for counts; it borrows from the report */
     bool stops_caching;           /* by the allocators of frameworks */
     unsigned timeout;             /* in seconds; 0 is none */
     const struct wg_front *front; /* or NULL */

@@ -1,4 +1,5 @@
 #include "cpu/access.h"
+#include "cpu/count/plant.h"
 #include "cpu/halt.h"
 #include "cpu/lower/draft.h"
 #include "cpu/lower/fuse.h"
@@ -151,6 +152,8 @@ static void draft_body(struct wg_lowering *lowering)
     uint32_t *joins = wg_ptx_find_joins(body);
     bool *is_join = find_meeting_places(body, joins);
     uint8_t *turning_points = wg_find_turning_points(body);
+    struct wg_planter planter =
+        lowering->kernel->tally ? wg_planter_for(body, is_join) : (struct wg_planter){0};
     struct wg_ptx_instruction last = {.form = &ret, .line = lowering->function->ptx->last_line};
 
     declare_registers(lowering);
@@ -164,8 +167,13 @@ static void draft_body(struct wg_lowering *lowering)
             add_op(lowering, wg_run_join, NULL);
         if (turning_points[i])
             add_turning_point(lowering, turning_points[i]);
+        if (lowering->kernel->tally && is_written)
+            wg_plant_before(lowering, &planter, i);
         lower_guarded(lowering, i, is_written ? joins[i] : WG_PTX_NOWHERE);
+        if (lowering->kernel->tally && is_written)
+            wg_plant_after(lowering, &planter, i);
     }
+    free(planter.starts_stretch);
     free(turning_points);
     free(is_join);
     free(joins);
