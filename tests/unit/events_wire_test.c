@@ -11,6 +11,8 @@ static const struct wg_place device_places[] = {{NULL, 57, NULL}};
 static const struct wg_trace host_trace = {0, WG_COUNT(host_places), host_places};
 static const struct wg_trace device_trace = {3, WG_COUNT(device_places), device_places};
 
+static const struct wg_count one_count = {57, WG_ACTIVE_LANES, 1ull << 40};
+
 static const struct wg_message samples[] = {
     {WG_MESSAGE_FINDING, .finding = {.id = 7,
                                      .is_settled = true,
@@ -29,6 +31,7 @@ static const struct wg_message samples[] = {
     {WG_MESSAGE_HELLO, .hello = {5, true}},
     {WG_MESSAGE_MODULE, .module = {3, "/bin/app", {(const uint8_t *)"a\0b", 3}, 90}},
     {WG_MESSAGE_QUERY, .query = {3, "_Z4fillPi"}},
+    {WG_MESSAGE_COUNTS, .counts = {3, "_Z4fillPi", true, 1, 2, 64, &one_count, 1}},
     {WG_MESSAGE_STOP, .stop = {"no such call", "", 0, &host_trace}},
 };
 

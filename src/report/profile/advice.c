@@ -8,6 +8,7 @@ enum {
     LANES = 32,
     /* Fewer instructions are a ragged end of the data, or one thread that writes a result. */
     LEAST_DIVERGENT = 1000,
+    NEGLIGIBLE_PART = 1000, /* of the whole run */
 };
 
 #define COALESCE "have neighbouring values of threadIdx.x use neighbouring addresses"
@@ -33,17 +34,21 @@ static const struct {
                           WG_SECTOR_SIZE, 10},
     [WG_DIVERGENCE] = {"divergence", "divergence",
                        "give the threads of a warp the same branch, and loops of the same length",
-                       LANES, 10},
+                       LANES, 20},
 };
+
+static void add_excess(struct wg_excess *sum, struct wg_excess one)
+{
+    sum->requests += one.requests;
+    sum->actual += one.actual;
+    sum->ideal += one.ideal;
+}
 
 /* Less than twice the ideal is what a row that starts mid-sector costs, and seldom avoidable. */
 static void add_if_double(struct wg_excess *sum, struct wg_excess one)
 {
-    if (one.actual < 2 * one.ideal)
-        return;
-    sum->requests += one.requests;
-    sum->actual += one.actual;
-    sum->ideal += one.ideal;
+    if (one.actual >= 2 * one.ideal)
+        add_excess(sum, one);
 }
 
 static struct wg_excess excess_at(const uint64_t *requests)
@@ -86,24 +91,58 @@ static void add_advice(struct wg_profile *profile, struct wg_advice advice)
         if (known->waste == advice.waste && known->line->file == advice.line->file &&
             known->line->line == advice.line->line) {
             known->kernel_count++;
-            known->excess.requests += advice.excess.requests;
-            known->excess.actual += advice.excess.actual;
-            known->excess.ideal += advice.excess.ideal;
+            add_excess(&known->excess, advice.excess);
             return;
         }
     }
     WG_PUSH(&profile->advice, advice);
 }
 
-static bool is_worth_a_change(const struct wg_profiled_kernel *kernel,
-                              const struct wg_profile_line *line, enum wg_waste waste)
+static bool is_users(const struct wg_profiled_kernel *kernel, const struct wg_profile_line *line)
 {
-    uint64_t weight = weight_of(waste, line->excesses[waste]);
-    bool is_users = line->file ? !line->is_library : !kernel->has_lines;
-    if (waste == WG_DIVERGENCE && line->excesses[waste].requests < LEAST_DIVERGENT)
-        return false;
-    return is_users && weight &&
+    return line->file ? !line->is_library : !kernel->has_lines;
+}
+
+static bool is_worth_a_change(const struct wg_profiled_kernel *kernel, enum wg_waste waste,
+                              struct wg_excess excess, uint64_t run_weight)
+{
+    uint64_t weight = weight_of(waste, excess);
+    return weight > run_weight / NEGLIGIBLE_PART &&
            weight * 100 >= wg_profile_weight(kernel->counts) * wastes[waste].least_percent;
+}
+
+static void advise_on_accesses(struct wg_profile *profile, const struct wg_profiled_kernel *kernel,
+                               uint64_t run_weight)
+{
+    for (size_t i = 0; i < kernel->lines.count; i++) {
+        const struct wg_profile_line *line = kernel->lines.items[i];
+        for (enum wg_waste waste = 0; waste < WG_DIVERGENCE && is_users(kernel, line); waste++)
+            if (is_worth_a_change(kernel, waste, line->excesses[waste], run_weight))
+                add_advice(profile,
+                           (struct wg_advice){waste, line, kernel, 1, line->excesses[waste]});
+    }
+}
+
+/* One branch idles lanes on all the lines under it. They count together, and the worst is named. */
+static void advise_on_divergence(struct wg_profile *profile,
+                                 const struct wg_profiled_kernel *kernel, uint64_t run_weight)
+{
+    struct wg_advice worst = {.waste = WG_DIVERGENCE, .kernel = kernel, .kernel_count = 1};
+    struct wg_excess sum = {0};
+    for (size_t i = 0; i < kernel->lines.count; i++) {
+        const struct wg_profile_line *line = kernel->lines.items[i];
+        struct wg_excess excess = line->excesses[WG_DIVERGENCE];
+        if (!is_users(kernel, line))
+            continue;
+        add_excess(&sum, excess);
+        if (weight_of(WG_DIVERGENCE, excess) > weight_of(WG_DIVERGENCE, worst.excess)) {
+            worst.line = line;
+            worst.excess = excess;
+        }
+    }
+    if (worst.line && sum.requests >= LEAST_DIVERGENT &&
+        is_worth_a_change(kernel, WG_DIVERGENCE, sum, run_weight))
+        add_advice(profile, worst);
 }
 
 static int compare_advice(const void *left, const void *right)
@@ -120,15 +159,12 @@ static int compare_advice(const void *left, const void *right)
 
 void wg_advice_gather(struct wg_profile *profile)
 {
-    for (size_t k = 0; k < profile->kernels.count; k++) {
-        const struct wg_profiled_kernel *kernel = profile->kernels.items[k];
-        for (size_t i = 0; i < kernel->lines.count; i++) {
-            const struct wg_profile_line *line = kernel->lines.items[i];
-            for (enum wg_waste waste = 0; waste < WG_WASTE_COUNT; waste++)
-                if (is_worth_a_change(kernel, line, waste))
-                    add_advice(profile,
-                               (struct wg_advice){waste, line, kernel, 1, line->excesses[waste]});
-        }
+    uint64_t run_weight = 0;
+    for (size_t i = 0; i < profile->kernels.count; i++)
+        run_weight += wg_profile_weight(profile->kernels.items[i]->counts);
+    for (size_t i = 0; i < profile->kernels.count; i++) {
+        advise_on_accesses(profile, profile->kernels.items[i], run_weight);
+        advise_on_divergence(profile, profile->kernels.items[i], run_weight);
     }
     if (profile->advice.count)
         qsort(profile->advice.items, profile->advice.count, sizeof(struct wg_advice),

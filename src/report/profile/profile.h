@@ -14,7 +14,7 @@ enum wg_waste {
     WG_CONFLICTING_WRITE,
     WG_CONTENDED_ATOMIC,
     WG_LOCAL_TRAFFIC,
-    WG_DIVERGENCE,
+    WG_DIVERGENCE, /* the only one that is not about accesses */
     WG_WASTE_COUNT
 };
 
