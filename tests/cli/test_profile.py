@@ -195,6 +195,7 @@ def test_generic_addresses_copies_and_tiles():
     result = subjects("anywhere", "tiles")
     generic = line_of(result, "anywhere", "generic read")
     assert (generic["shared_reads"], generic["global_reads"]) == (wavefronts(1, 16), sectors(1, 2))
+    assert line_of(result, "anywhere", "far apart")["global_writes"] == sectors(1, 8, 4)
     copy = line_of(result, "tiles", "copy")
     assert (copy["global_reads"], copy["shared_writes"]) == (sectors(1, 4), wavefronts(1, 32, 4))
     assert line_of(result, "tiles", "ldmatrix")["shared_reads"] == wavefronts(1, 16, 2)

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <unistd.h>
 
-constexpr int CELLS = 2048, MOST_PICKS = 1 << 16;
+constexpr int CELLS = 2048, MOST_PICKS = 1 << 16, WORDS = 1 << 20;
 
 // Each warp reads the elements that its lanes pick. A lane with a negative pick sits out.
 template <class T> __global__ void pick(const int *picks, int count, const T *cells, T *out)
@@ -62,17 +62,20 @@ __global__ void anywhere(int *out, int split)
     __shared__ int near[1024];
     int *from = threadIdx.x < split ? near + 32 * threadIdx.x : out + threadIdx.x, value;
     asm volatile("ld.u32 %0, [%1];" : "=r"(value) : "l"(from)); // generic read
-    out[threadIdx.x] = value;
+    out[threadIdx.x % 8 * (WORDS / 8)] = value; // far apart
 }
 
 __global__ void tiles(int *out)
 {
     __shared__ int4 rows[256];
-    unsigned row = __cvta_generic_to_shared(rows + 8 * threadIdx.x), size = threadIdx.x < 8 ? 16 : 0;
+    unsigned row = __cvta_generic_to_shared(rows + 8 * threadIdx.x);
+    unsigned size = threadIdx.x < 8 ? 16 : 0;
     int *from = out + 4 * threadIdx.x, a, b;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(row), "l"(from), "r"(size)); // copy
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" // copy
+                 ::"r"(row), "l"(from), "r"(size));
     asm volatile("cp.async.wait_all;");
-    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "r"(row)); // ldmatrix
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];" // ldmatrix
+                 : "=r"(a), "=r"(b) : "r"(row));
     out[threadIdx.x] = a + b;
 }
 
@@ -107,10 +110,10 @@ static void read_picks()
     launch_pick<int4>(picks, count, memory);
 }
 
-int main(int argc, char **argv)
+int main(int, char **argv)
 {
     int *out;
-    cudaMalloc(&out, 4096);
+    cudaMalloc(&out, WORDS * sizeof *out);
     for (char **word = argv + 1; *word; word++) {
         auto is = [&](const char *name) { return strcmp(*word, name) == 0; };
         if (is("picks"))
@@ -130,7 +133,7 @@ int main(int argc, char **argv)
         for (int i = 0; is("flood") && i < 20000; i++)
             touch<<<1, 4>>>(out);
         if (is("overflow"))
-            touch<<<1, 4>>>(out + 1022);
+            touch<<<1, 4>>>(out + WORDS - 2);
         if (is("endless"))
             endless<<<1, 1>>>(out);
         cudaDeviceSynchronize();
