@@ -8,14 +8,14 @@ from pathlib import Path
 
 from compare import Command, measure, output_of, seconds_of
 
-RUNS = 5
+RUNS = 3
 
 
 def times_of(command: Command, out: Path) -> dict[str, float]:
-    """Each kernel's own time, and that of whole programs."""
-    times = {name: seconds for name, (seconds, _) in measure([*command, out / "cuda"]).items()}
+    """Each kernel's own time, and that of a whole tiny program."""
+    rows = measure([*command, out / "cuda"]) | measure([*command, out / "scattered"])
+    times = {name: seconds for name, (seconds, _) in rows.items()}
     times["tiny"] = min(seconds_of([*command, out / "tiny"]) for _ in range(RUNS))
-    times["many"] = seconds_of([*command, out / "many", "100000"])
     return times
 
 
@@ -25,11 +25,13 @@ def main() -> None:
     build = Path(sys.argv[1]).resolve()
     out = build / "bench"
     out.mkdir(exist_ok=True)
-    for name in ("cuda", "tiny", "many"):
+    for name in ("cuda", "scattered", "tiny"):
         output_of(["nvcc", "-O2", "-lineinfo", "-arch=sm_90", f"{name}.cu", "-o", out / name])
 
     ways = (["profile"], ["run", "--check", "none"], ["run"])
-    rounds = [[times_of([build / "warpglass", *way], out) for way in ways] for _ in range(RUNS)]
+    rounds = [
+        [times_of([build / "warpglass", *way, "-j", "1"], out) for way in ways] for _ in range(RUNS)
+    ]
     print(f"{'':12}{'profile':>11}{'--check none':>14}{'ratio':>7}{'run':>11}{'ratio':>7}")
     for name in rounds[0][0]:
         ours, bare, checked = (

@@ -71,11 +71,11 @@ __global__ void tiles(int *out)
     unsigned row = __cvta_generic_to_shared(rows + 8 * threadIdx.x);
     unsigned size = threadIdx.x < 8 ? 16 : 0;
     int *from = out + 4 * threadIdx.x, a, b;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" // copy
-                 ::"r"(row), "l"(from), "r"(size));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 ::"r"(row), "l"(from), "r"(size)); // copy
     asm volatile("cp.async.wait_all;");
-    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];" // ldmatrix
-                 : "=r"(a), "=r"(b) : "r"(row));
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+                 : "=r"(a), "=r"(b) : "r"(row)); // ldmatrix
     out[threadIdx.x] = a + b;
 }
 
