@@ -8,6 +8,7 @@ enum {
     LANES = 32,
     /* Fewer instructions are a ragged end of the data, or one thread that writes a result. */
     LEAST_DIVERGENT = 1000,
+    NEGLIGIBLE_WEIGHT = 20,
     NEGLIGIBLE_PART = 1000, /* of the whole run */
 };
 
@@ -107,7 +108,7 @@ static bool is_worth_a_change(const struct wg_profiled_kernel *kernel, enum wg_w
                               struct wg_excess excess, uint64_t run_weight)
 {
     uint64_t weight = weight_of(waste, excess);
-    return weight > run_weight / NEGLIGIBLE_PART &&
+    return weight > WG_MAX(NEGLIGIBLE_WEIGHT, run_weight / NEGLIGIBLE_PART) &&
            weight * 100 >= wg_profile_weight(kernel->counts) * wastes[waste].least_percent;
 }
 
