@@ -78,5 +78,6 @@ struct wg_kernel {
     bool publishes; /* it has a release for other blocks */
     wg_locator *locate;
     const struct wg_prober *prober; /* NULL without a debugger */
+    struct wg_tally *tally; /* NULL unless it has probes: see cpu/count/probe.h */
     struct wg_arena arena;
 };
