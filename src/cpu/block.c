@@ -90,7 +90,7 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
     if (context->watches)
         wg_watch_create(block);
     if (context->floor)
-        context->kernel->prober->adopt(block);
+        context->kernel->hooks->adopt(block);
     if (context->tally)
         block->sheet = wg_tally_lend(context->tally);
     return block;
@@ -99,7 +99,7 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
 void wg_block_destroy(struct wg_block *block)
 {
     if (block->context.floor)
-        block->context.kernel->prober->disown(block);
+        block->context.kernel->hooks->disown(block);
     if (block->watch)
         wg_watch_destroy(block);
     if (block->sheet)

@@ -18,5 +18,5 @@ struct wg_engine {
     bool counts;              /* for a profile */
     struct wg_ledger *ledger; /* if there are any */
     uint64_t seed;
-    const struct wg_prober *prober;
+    const struct wg_debug_hooks *hooks;
 };

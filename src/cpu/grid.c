@@ -117,7 +117,7 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
     grid->context.checks_sync = WG_IS_OBSERVED(launch->observers, bad_sync);
     grid->context.dice = wg_dice_for(engine->seed, launch->number);
     grid->context.stint = &grid->stint;
-    grid->context.floor = kernel->prober ? &grid->floor : NULL;
+    grid->context.floor = kernel->hooks ? &grid->floor : NULL;
     wg_time_start(&grid->time, &engine->cycles);
     grid->context.watches = kernel->watches;
     if (kernel->tally && WG_IS_OBSERVED(launch->observers, counted))
@@ -413,12 +413,12 @@ static void show_interruption(struct wg_grid *grid, enum wg_interruption cause)
 
 static void run_workers(struct wg_grid *grid)
 {
-    const struct wg_prober *prober = grid->context.kernel->prober;
-    bool is_serial = prober && prober->begin(&grid->context, grid->started_count > 0);
+    const struct wg_debug_hooks *hooks = grid->context.kernel->hooks;
+    bool is_serial = hooks && hooks->begin(&grid->context, grid->started_count > 0);
     is_serial |= prints_in_turns(grid->context.kernel);
     wg_pool_run(grid->pool, is_serial ? 0 : grid->cluster_count - 1, work, grid);
-    if (prober)
-        prober->end();
+    if (hooks)
+        hooks->end();
 }
 
 enum wg_outcome wg_grid_run(struct wg_grid *grid)

@@ -74,7 +74,7 @@ enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *modu
     kernel->module = module;
     kernel->watches = engine->watches;
     kernel->locate = engine->isa.locate;
-    kernel->prober = engine->prober;
+    kernel->hooks = engine->hooks;
     if (engine->counts)
         kernel->tally = wg_tally_create(module->id, function->name, module->ptx->is_debug);
     kernel->functions =

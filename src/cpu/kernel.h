@@ -40,9 +40,9 @@ struct wg_function {
     uint32_t register_size, lane_size, local_size;
     struct wg_locals locals;
     const struct wg_extent *parameters;
-    const uint16_t *opcodes;           /* by op: see wg_opcode_of */
-    const uint8_t *shapes;             /* of the registers that start in each cache line */
-    const struct wg_probe_map *probes; /* if the kernel is probed */
+    const uint16_t *opcodes;              /* by op: see wg_opcode_of */
+    const uint8_t *shapes;                /* of the registers that start in each cache line */
+    const struct wg_debug_map *debug_map; /* if the kernel is debugged */
 };
 
 /* The detail of a call op. With no callee, it calls the address in in[0]. */
@@ -77,7 +77,7 @@ struct wg_kernel {
     unsigned watches;
     bool publishes; /* it has a release for other blocks */
     wg_locator *locate;
-    const struct wg_prober *prober; /* NULL without a debugger */
-    struct wg_tally *tally; /* NULL unless it has probes: see cpu/count/probe.h */
+    const struct wg_debug_hooks *hooks; /* NULL without a debugger */
+    struct wg_tally *tally;             /* NULL unless it has probes: see cpu/count/probe.h */
     struct wg_arena arena;
 };

@@ -21,7 +21,7 @@ struct wg_span wg_span_of_access(const struct wg_warp *warp, const struct wg_op 
 const struct wg_op *wg_warp_step(struct wg_warp *warp, const struct wg_op *op)
 {
     if (warp->block->context.floor) {
-        wg_probe_run(warp, op);
+        wg_debug_run(warp, op);
         return NULL;
     }
     while (op && wg_warp_needs_steps(warp))

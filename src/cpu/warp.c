@@ -38,8 +38,8 @@ void wg_warp_start(struct wg_warp *warp, uint32_t lanes)
     warp->failed_lanes = 0;
     warp->passers = (struct wg_passers){0};
     warp->is_astray = false;
-    warp->probe.steps = warp->probe.waiting = 0;
-    warp->probe.op = NULL;
+    warp->progress.steps = warp->progress.waiting = 0;
+    warp->progress.op = NULL;
     if (warp->block->dice)
         shorten_slice(warp);
     warp->joins.count = 0;

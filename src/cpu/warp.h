@@ -10,10 +10,10 @@
 #pragma once
 
 #include "cpu/clock.h"
+#include "cpu/debugging.h"
 #include "cpu/kernel.h"
 #include "cpu/lanes.h"
 #include "cpu/pace.h"
-#include "cpu/probe.h"
 #include "cpu/stack.h"
 #include "cpu/sync.h"
 
@@ -117,7 +117,7 @@ struct wg_warp {
     uint16_t last_errors[WG_LANES];
     struct wg_frame *kernel_frame;
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
-    struct wg_probe_state probe;
+    struct wg_debug_state progress;
 };
 
 WG_INLINE struct wg_warp *wg_warp_of(struct wg_lanes *lanes)

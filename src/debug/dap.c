@@ -134,7 +134,7 @@ static enum wg_status carry_out(struct wg_adapter *adapter, const char *command,
     }
     adapter->is_done = strcmp(command, "disconnect") == 0;
     if (strcmp(command, "pause") == 0)
-        *session->is_hailed = true;
+        wg_session_pause(session);
     else if (adapter->is_done || strcmp(command, "terminate") == 0)
         wg_session_kill(session);
     else if (strcmp(command, "setExceptionBreakpoints") != 0)

@@ -66,13 +66,13 @@ void wg_points_restart(struct wg_points *points)
     }
 }
 
-bool wg_points_hit(struct wg_points *points, uint64_t id)
+bool wg_points_hit(struct wg_points *points, uint64_t id, bool may_ignore)
 {
     struct wg_point *point = wg_points_find(points, id);
     if (!point || point->is_disabled)
         return false;
     point->hits++;
-    if (point->ignored) {
+    if (point->ignored && may_ignore) {
         point->ignored--;
         return false;
     }

@@ -41,7 +41,7 @@ void wg_points_remove(struct wg_points *points, struct wg_point *point);
 void wg_points_restart(struct wg_points *points);
 
 /* Counts a hit of the point, if there is one, and gives whether to stop for it. */
-bool wg_points_hit(struct wg_points *points, uint64_t id);
+bool wg_points_hit(struct wg_points *points, uint64_t id, bool may_ignore);
 
 /* Makes the request "points". */
 void wg_points_tell(const struct wg_points *points, struct wg_talk *out);

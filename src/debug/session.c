@@ -52,7 +52,8 @@ enum wg_status wg_session_start(struct wg_session *session, const int *streams,
 {
     wg_session_kill(session);
     wg_points_restart(&session->points);
-    *session->is_hailed = false;
+    *session->is_hailed = session->hails_for_points = false;
+    session->is_going_on = true;
     WG_TRY(wg_inferior_start(&session->request, session->token, streams, err, &session->inferior));
     session->state = WG_RUNNING;
     return WG_OK;
@@ -69,6 +70,8 @@ static void take_placed(struct wg_session *session, const struct wg_talk *messag
         session->placed(session->context, point);
 }
 
+static void welcome(struct wg_session *session, int line);
+
 /* Leaves the answer in place of the request. */
 static enum wg_status exchange(struct wg_session *session, int line, struct wg_talk *talk,
                                struct wg_error *err)
@@ -76,6 +79,13 @@ static enum wg_status exchange(struct wg_session *session, int line, struct wg_t
     bool is_there = wg_talk_send(line, talk);
     while (is_there && (is_there = wg_talk_receive(line, talk)) && wg_talk_is(talk, "placed"))
         take_placed(session, talk);
+    /* A replay has died, and the request has gone to the real process, which was just greeting. */
+    if (is_there && wg_talk_is(talk, "attach")) {
+        while (wg_talk_receive(line, talk) && wg_talk_is(talk, "placed"))
+            continue;
+        welcome(session, line);
+        is_there = false;
+    }
     if (!is_there) {
         session->state = WG_RUNNING;
         return wg_fail(err, WG_SYSTEM, "the process has ended");
@@ -112,18 +122,38 @@ static void send_points(struct wg_session *session, int line)
     wg_talk_clear(&talk);
 }
 
+static void welcome(struct wg_session *session, int line)
+{
+    struct wg_talk answer = {0};
+    struct wg_error ignored;
+    send_points(session, line);
+    ask_on(session, line, WG_WORDS("go"), &ignored, &answer);
+    wg_talk_clear(&answer);
+}
+
 void wg_session_send_points(struct wg_session *session)
 {
     if (session->state == WG_STOPPED)
         send_points(session, session->stopped_line);
+    else if (session->state == WG_RUNNING && session->is_going_on && !*session->is_hailed)
+        *session->is_hailed = session->hails_for_points = true;
+}
+
+void wg_session_pause(struct wg_session *session)
+{
+    session->hails_for_points = false;
+    *session->is_hailed = true;
 }
 
 enum wg_status wg_session_move(struct wg_session *session, const char *const *words,
                                struct wg_error *err)
 {
     struct wg_talk answer = {0};
-    wg_session_send_points(session);
-    *session->is_hailed = false;
+    if (session->state == WG_STOPPED) {
+        wg_session_send_points(session);
+        *session->is_hailed = session->hails_for_points = false;
+        session->is_going_on = strcmp(words[1], "continue") == 0;
+    }
     enum wg_status status = wg_session_ask(session, words, err, &answer);
     if (status == WG_OK)
         session->state = WG_RUNNING;
@@ -152,8 +182,9 @@ static void take_stop(struct wg_session *session, int line)
     struct wg_error ignored;
     session->state = WG_STOPPED;
     session->stopped_line = line;
-    if (is_for_point &&
-        !wg_points_hit(&session->points, wg_talk_number(&session->stop, WG_WORD_POINT)))
+    uint64_t id = wg_talk_number(&session->stop, WG_WORD_POINT);
+    if (is_for_point ? !wg_points_hit(&session->points, id, session->is_going_on)
+                     : session->hails_for_points && strcmp(reason, "pause") == 0)
         wg_session_move(session, WG_WORDS("resume", "continue"), &ignored);
 }
 
@@ -161,7 +192,6 @@ static void take_stop(struct wg_session *session, int line)
 static bool hear(struct wg_session *session, int line)
 {
     struct wg_talk *message = &session->stop;
-    struct wg_error ignored;
     if (!wg_talk_receive(line, message))
         return false;
     if (wg_talk_is(message, "placed")) {
@@ -169,8 +199,7 @@ static bool hear(struct wg_session *session, int line)
     } else if (wg_talk_is(message, "stop")) {
         take_stop(session, line);
     } else {
-        send_points(session, line);
-        ask_on(session, line, WG_WORDS("go"), &ignored, message);
+        welcome(session, line);
     }
     return true;
 }

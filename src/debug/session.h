@@ -23,6 +23,8 @@ struct wg_session {
 
     /* Private. */
     struct wg_inferior inferior;
+    bool is_going_on;      /* rather than stepping, or going back */
+    bool hails_for_points; /* and not for the user */
     uint64_t token;
     int listener, page_file, stopped_line;
     WG_ARRAY(int) lines;
@@ -54,8 +56,11 @@ enum wg_status wg_session_ask(struct wg_session *session, const char *const *wor
 enum wg_status wg_session_move(struct wg_session *session, const char *const *words,
                                struct wg_error *err);
 
-/* Has a stopped kernel find the code of new breakpoints at once. */
+/* Has the running kernel, or the next, take up changed breakpoints. */
 void wg_session_send_points(struct wg_session *session);
+
+/* As Ctrl-C does. */
+void wg_session_pause(struct wg_session *session);
 
 /* Adds a watch of an expression in a frame. */
 enum wg_status wg_session_watch(struct wg_session *session, const char *frame,

@@ -34,6 +34,7 @@ static struct wg_gpu_context *add_context(void *handle, uint64_t id)
     }
     context->handle = handle;
     context->id = id;
+    context->finished_through = wg_process.launch_count; /* none of those is its own */
     context->reaches_host = wg_driver_attribute(context->device, WG_DEVICE_REACHES_PAGEABLE) > 0;
     context->next = contexts;
     contexts = context;

@@ -92,6 +92,22 @@ def test_sectors_and_conflicts(traffic, name):
     assert kernel["active_lanes"] == 32 * kernel["instructions"]
 
 
+def test_sectors_and_conflicts_are_those_that_nsight_compute_counts(traffic):
+    rows = (PROGRAMS / "profile/nsight-compute.txt").read_text().splitlines()
+    recorded = {tuple(row.split()[:2]): row.split()[2] for row in rows if row[0] != "#"}
+    metrics = {
+        ("global", "sectors"): "l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum",
+        ("global", "requests"): "l1tex__t_requests_pipe_lsu_mem_global_op_{}.sum",
+        ("shared", "conflicts"): "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{}.sum",
+    }
+    assert {name for name, _ in recorded} == set(kernels_of(traffic))
+    for name, kernel in kernels_of(traffic).items():
+        for (space, count), metric in metrics.items():
+            for way, op in ("reads", "ld"), ("writes", "st"):
+                ours = kernel.get(f"{space}_{way}", {}).get(count, 0)
+                assert ours == int(recorded[name, metric.format(op)]), (name, space, way, count)
+
+
 def test_straight_code_runs_each_instruction_once_a_warp(traffic):
     ptx = warpglass("cuobjdump", "-ptx", nvcc(TRAFFIC)).stdout
     body = re.search(r"\.entry transpose_naive\(.*?^}", ptx, re.DOTALL | re.MULTILINE)[0]

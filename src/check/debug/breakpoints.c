@@ -89,16 +89,19 @@ static const struct wg_ptx_position *add_sites(struct wg_breakpoints *breakpoint
         spots.count > 1 && !place->function ? mark_line(symbols, place, &breakpoints->arena) : NULL;
     for (const struct wg_site_spot *spot = spots.items; spot && spot < spots.items + spots.count;
          spot++) {
-        const struct wg_op *op = &function->ops[function->probes->first_ops[spot->instruction]];
+        const struct wg_op *op = &function->ops[function->debug_map->first_ops[spot->instruction]];
         struct site *site = wg_arena_alloc(&breakpoints->arena, 1, sizeof *site);
         *site = (struct site){breakpoint, *spot, .is_on_line = spot->is_repeat ? is_on_line : NULL};
         for (const struct wg_ptx_position *at = symbols->positions[spot->instruction];
              at != spot->position; at = at->inlined_at)
             site->hidden++;
-        struct site **last = (struct site **)wg_map_slot(&breakpoints->sites, &op, sizeof(void *));
+        struct site **first = (struct site **)wg_map_slot(&breakpoints->sites, &op, sizeof(void *)),
+                    **last = first;
         while (*last)
             last = &(*last)->next;
         *last = site;
+        breakpoints->recent[(uintptr_t)op / sizeof *op % WG_COUNT(breakpoints->recent)] =
+            (struct wg_recent_site){op, *first};
         WG_PUSH(ops, op);
     }
     const struct wg_ptx_position *first = spots.count ? spots.items->position : NULL;
@@ -144,9 +147,9 @@ wg_breakpoints_place(struct wg_breakpoints *breakpoints, const struct wg_kernel 
 static bool goes_on_with_line(const struct site *site, const struct wg_warp *warp)
 {
     const struct wg_function *function = warp->frame->function;
-    const struct wg_op *previous = warp->probe.previous;
+    const struct wg_op *previous = warp->progress.previous;
     bool is_earlier = (uintptr_t)previous - (uintptr_t)function->ops <
-                      (uintptr_t)warp->probe.op - (uintptr_t)function->ops;
+                      (uintptr_t)warp->progress.op - (uintptr_t)function->ops;
     return site->is_on_line && is_earlier &&
            site->is_on_line[wg_instruction_index(function, previous)];
 }
@@ -161,7 +164,10 @@ static uint32_t possible_lanes(const struct site *site, const struct wg_warp *wa
 
 static struct site *first_site(const struct wg_breakpoints *breakpoints, const struct wg_warp *warp)
 {
-    return wg_map_get(&breakpoints->sites, &warp->probe.op, sizeof(void *));
+    const struct wg_op *op = warp->progress.op;
+    const struct wg_recent_site *recent =
+        &breakpoints->recent[(uintptr_t)op / sizeof *op % WG_COUNT(breakpoints->recent)];
+    return recent->op == op ? recent->first : wg_map_get(&breakpoints->sites, &op, sizeof(void *));
 }
 
 bool wg_breakpoints_may_stop(const struct wg_breakpoints *breakpoints, const struct wg_warp *warp)

@@ -7,6 +7,10 @@
 struct wg_breakpoints {
     WG_ARRAY(struct wg_breakpoint *) items;
     struct wg_map sites; /* by op */
+    struct wg_recent_site {
+        const struct wg_op *op;
+        void *first;
+    } recent[64]; /* some of them, which hot loops find with no hashing */
     struct wg_map placed_kernels;
     struct wg_arena arena;
 };

@@ -53,7 +53,8 @@ static struct wg_block *find_block(const struct wg_launch *launch, uint64_t inde
     pthread_mutex_lock(&debugger.blocks_lock);
     for (size_t i = 0; !found && i < debugger.blocks.count; i++) {
         struct wg_block *block = debugger.blocks.items[i];
-        if (block->context.launch == launch && block->where.block == index && block->live_warps)
+        if (block->context.launch->number == launch->number && block->where.block == index &&
+            block->live_warps)
             found = block;
     }
     pthread_mutex_unlock(&debugger.blocks_lock);
@@ -73,15 +74,16 @@ static void tell_placed(uint32_t id, const struct wg_ptx_position *at)
 
 static void arm_function(const struct wg_function *function, const struct wg_placement *placement)
 {
-    const struct wg_probe_map *probes = function->probes;
+    const struct wg_debug_map *debug_map = function->debug_map;
     size_t count = function->ptx->body->instruction_count;
     for (size_t i = 0; i <= count; i++)
-        probes->flags[probes->first_ops[i]] = WG_STARTS_INSTRUCTION | (is_all_armed ? WG_ARMED : 0);
+        debug_map->flags[debug_map->first_ops[i]] =
+            WG_STARTS_INSTRUCTION | (is_all_armed ? WG_ARMED : 0);
     for (size_t i = 0; i < placement->op_count; i++) {
         size_t index =
             ((uintptr_t)placement->ops[i] - (uintptr_t)function->ops) / sizeof(struct wg_op);
-        if (index <= probes->first_ops[count])
-            probes->flags[index] |= WG_ARMED;
+        if (index <= debug_map->first_ops[count])
+            debug_map->flags[index] |= WG_ARMED;
     }
 }
 
@@ -106,7 +108,7 @@ static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
     wg_debugger_arm(&debugger);
     /* The watches are new, and must see the instruction that is next. */
     struct wg_stop ignored;
-    if (warp->probe.op)
+    if (warp->progress.op)
         wg_watches_stop(&debugger.watches, warp, &ignored);
     resumed_at = wg_monotonic_ns();
     recording_ns = 0;
@@ -125,7 +127,7 @@ static bool is_in_prologue(const struct wg_warp *warp)
 {
     const struct wg_function *function = warp->frame->function;
     return wg_symbols_is_prologue(wg_symbols_of(function->ptx),
-                                  wg_instruction_index(function, warp->probe.op));
+                                  wg_instruction_index(function, warp->progress.op));
 }
 
 static enum wg_verdict judge(struct wg_warp *warp, struct wg_stop *stop)
@@ -187,7 +189,10 @@ static void stop_at_finding(struct wg_findings *findings, const struct wg_findin
     struct wg_stop stop;
     wg_stop_here(&stop, WG_STOP_FINDING, warp, lanes);
     stop.id = id;
-    snprintf(stop.note, sizeof stop.note, "%s", finding->message);
+    /* In a replay, the launcher prints no report. */
+    bool adds_detail = wg_replay_is_this_process() && finding->detail && *finding->detail;
+    snprintf(stop.note, sizeof stop.note, "%s%s%s", finding->message, adds_detail ? ", " : "",
+             adds_detail ? finding->detail : "");
     if (debugger.goal.kind == WG_SEEK_STOP)
         debugger.goal.stop = stop;
     if (debugger.goal.kind == WG_SKIP_LAUNCH || debugger.goal.kind >= WG_REACH) {
@@ -202,11 +207,12 @@ static void hear_finding(struct wg_findings *findings, const struct wg_finding *
                          uint32_t id)
 {
     const struct wg_origin *origin = finding->met_by ? finding->met_by : finding->origin;
-    struct wg_block *block = is_seen(id) ? NULL : find_block(origin->launch, origin->block);
+    struct wg_block *block =
+        !origin->launch || is_seen(id) ? NULL : find_block(origin->launch, origin->block);
     if (!block)
         return;
     /* A hang may be found while its grid is parked. */
-    bool is_parked = !debugger.grid || debugger.grid->launch != origin->launch;
+    bool is_parked = !debugger.grid || debugger.grid->launch->number != origin->launch->number;
     if (is_parked) {
         pthread_mutex_lock(&grid_lock);
         debugger.grid = &block->context;
@@ -234,7 +240,7 @@ static bool depends_on_order(const struct wg_kernel *kernel)
             const struct wg_ptx_operand *result = instruction->operands;
             if ((callee && strcmp(callee->name, "malloc") == 0) ||
                 (instruction->form->opcode == WG_PTX_OP_ATOM && result->kind == WG_PTX_REGISTER &&
-                 function->probes->registers[result->index] != WG_NO_SLOT))
+                 function->debug_map->registers[result->index] != WG_NO_SLOT))
                 return true;
         }
     }
@@ -303,11 +309,11 @@ static bool connect_to_debugger(void)
 
 void wg_debugger_attach(struct wg_engine *engine, struct wg_findings *findings)
 {
-    static struct wg_prober prober = {NULL, begin, end, hit, adopt, disown};
+    static struct wg_debug_hooks hooks = {NULL, begin, end, hit, adopt, disown};
     if (!connect_to_debugger())
         return;
-    prober.is_hailed = debugger.is_hailed;
-    wg_engine_set_prober(engine, &prober);
+    hooks.is_hailed = debugger.is_hailed;
+    wg_engine_set_hooks(engine, &hooks);
     wg_findings_listen(findings, hear_finding);
     wg_debugger_greet(&debugger);
     resumed_at = wg_monotonic_ns();

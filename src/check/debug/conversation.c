@@ -117,12 +117,13 @@ static void seek_thread(struct conversation *conversation, uint64_t block, uint3
     const struct wg_view_frame *view = conversation->focus.frames.items;
     const struct wg_function *function = view->frame->function;
     struct wg_goal *goal = &conversation->debugger->goal;
-    *goal = (struct wg_goal){WG_SEEK_THREAD,
-                             block,
-                             index,
-                             .op = &function->ops[function->probes->first_ops[view->instruction]],
-                             .steps_done = steps_done,
-                             .stop = conversation->stop};
+    *goal =
+        (struct wg_goal){WG_SEEK_THREAD,
+                         block,
+                         index,
+                         .op = &function->ops[function->debug_map->first_ops[view->instruction]],
+                         .steps_done = steps_done,
+                         .stop = conversation->stop};
     snprintf(goal->stop.note, sizeof goal->stop.note,
              "That thread does not run in what is left of the launch.");
     conversation->state = IS_OVER;
@@ -147,7 +148,7 @@ static enum wg_status move_focus(struct conversation *conversation, const struct
         !(is_live && (is_in_step || conversation->is_about_now) &&
           is_worth_seeing(conversation, thread))) {
         seek_thread(conversation, block, (uint32_t)index,
-                    is_in_step ? thread.warp->probe.steps : 0);
+                    is_in_step ? thread.warp->progress.steps : 0);
         return WG_OK;
     }
     if (!is_live)
@@ -168,7 +169,7 @@ static enum wg_status answer(struct conversation *conversation, const struct wg_
     if (wg_talk_is(request, "points"))
         take_points(conversation->debugger, request);
     else if (!conversation->focus.thread.warp)
-        conversation->state = IS_OVER;
+        conversation->state = wg_talk_is(request, "go") ? IS_OVER : GOES_ON;
     else if (wg_talk_is(request, "resume"))
         return resume(conversation, request, err);
     else if (wg_talk_is(request, "focus"))

@@ -74,35 +74,76 @@ static struct wg_view word_before(const char *start, const char *end)
     return (struct wg_view){first, (size_t)(end - first)};
 }
 
+/* Such as `const float *__restrict__`. NULL unless it is built in, or points to what is. */
+static const struct wg_type *type_spelled(const char *at, const char *end)
+{
+    struct wg_text spelling = {0};
+    size_t stars = 0;
+    while (at < end) {
+        struct wg_view word = {at, 0};
+        while (at + word.length < end && is_name_character(at[word.length]))
+            word.length++;
+        stars += *at == '*';
+        bool is_qualifier = wg_view_is(word, "const") || wg_view_is(word, "volatile") ||
+                            wg_view_is(word, "extern") || wg_view_is(word, "static") ||
+                            (word.length > 2 && wg_starts_with(at + word.length - 2, "__"));
+        if (word.length && !is_qualifier && !isdigit((unsigned char)*at))
+            wg_text_printf(&spelling, "%s%.*s", spelling.length ? " " : "", WG_VIEW_ARGS(word));
+        at += WG_MAX(word.length, 1);
+    }
+    const struct wg_type *type = wg_type_builtin(wg_text_string(&spelling));
+    wg_text_clear(&spelling);
+    while (type && stars--)
+        type = wg_type_pointer(type);
+    return type;
+}
+
+static struct wg_declaration read_parameter(const char *start, const char *end)
+{
+    struct wg_view name = word_before(start, end);
+    const struct wg_type *type = type_spelled(start, name.data);
+    return (struct wg_declaration){wg_arena_strndup(&arena, name.data, name.length),
+                                   type && *end == '[' ? wg_type_pointer(type) : type};
+}
+
 static void read_names(const struct wg_symbols *symbols, const char *function,
                        struct wg_declaration *parameters, size_t count)
 {
     const char *line = start_of_function(symbols), *name = find_word(line, function);
     const char *start = name && name < strchrnul(line, '\n') ? strchr(name, '(') : NULL;
-    const char **names = wg_alloc(count + 1, sizeof *names), *end = NULL;
+    struct wg_declaration *written = wg_alloc(count + 1, sizeof *written);
+    const char *end = NULL;
     size_t found = 0;
     int depth = 1;
     for (const char *at = start ? start + 1 : ""; *at && depth && found <= count; at++) {
         if (depth == 1 && !end && strchr("[=,)", *at))
             end = at;
         if (depth == 1 && (*at == ',' || *at == ')')) {
-            struct wg_view word = word_before(start, end);
-            names[found++] = wg_arena_strndup(&arena, word.data, word.length);
+            written[found++] = read_parameter(start + 1, end);
+            start = at;
             end = NULL;
         }
         depth += (strchr("(<[{", *at) != NULL) - (strchr(")>]}", *at) != NULL);
     }
-    for (size_t i = 0; !depth && found == count && i < count; i++)
-        if (*names[i] && !wg_type_builtin(names[i]))
-            parameters[i].name = names[i];
-    free(names);
+    for (size_t i = 0; !depth && found == count && i < count; i++) {
+        if (!*written[i].name || wg_type_builtin(written[i].name))
+            continue;
+        parameters[i].name = written[i].name;
+        if (parameters[i].type->is_raw && written[i].type &&
+            written[i].type->size == parameters[i].type->size)
+            parameters[i].type = written[i].type;
+    }
+    free(written);
 }
 
+/* PTX declares signed integers, and pointers, as unsigned. */
 static const struct wg_type *plain_type(const struct wg_ptx_variable *variable)
 {
     const struct wg_type *word = wg_type_of_ptx(variable->type);
-    if (variable->type == WG_PTX_B8 && variable->alignment >= 4 && variable->size % 4 == 0)
-        word = wg_type_of_ptx(WG_PTX_U32);
+    bool has_words = word->size == 1 && variable->alignment >= 4 && variable->size % 4 == 0;
+    if (!wg_type_is_real(word) && wg_type_is_scalar(word))
+        word =
+            wg_type_builtin(wg_arena_printf(&arena, "b%d", has_words ? 32 : 8 * (int)word->size));
     return variable->size == word->size ? word : wg_type_array(word, variable->size / word->size);
 }
 
@@ -143,47 +184,93 @@ static const struct wg_type *element_declared(const char *text, const char *name
 {
     static const char *const spaces[] = {"__shared__", "__device__", "__constant__", "__managed__"};
     const char *start = name;
-    while (start > text && !strchr(";{}()=*", start[-1]))
+    while (start > text && !strchr(";{}", start[-1]))
         start--;
-    struct wg_text spelling = {0};
-    bool has_space = false;
-    for (const char *at = start; at < name && *at != ',' && *at != '[';) {
-        struct wg_view word = {at, 0};
-        while (is_name_character(at[word.length]))
-            word.length++;
-        at += WG_MAX(word.length, 1);
-        for (size_t i = 0; i < WG_COUNT(spaces); i++)
-            has_space |= wg_view_is(word, spaces[i]);
-        bool is_declared = at[strspn(at, " \t")] && strchr("[,", at[strspn(at, " \t")]);
-        if (has_space && word.length && !is_declared && !wg_view_is(word, "volatile") &&
-            !wg_view_is(word, "const") && (*word.data != '_' || wg_view_is(word, "__half")))
-            wg_text_printf(&spelling, "%s%.*s", spelling.length ? " " : "", WG_VIEW_ARGS(word));
-    }
-    const struct wg_type *element = wg_type_builtin(wg_text_string(&spelling));
-    wg_text_clear(&spelling);
-    return element;
+    const char *space = NULL;
+    for (size_t i = 0; !space && i < WG_COUNT(spaces); i++)
+        space = memmem(start, (size_t)(name - start), spaces[i], strlen(spaces[i]));
+    if (!space)
+        return NULL;
+    const char *first_name = word_before(space, space + strcspn(space, "[,=;")).data;
+    /* A star belongs to one name, and not to the whole declaration. */
+    bool has_star = memchr(space, '*', (size_t)(first_name - space)) || name[-1] == '*';
+    return name != first_name && has_star ? NULL : type_spelled(space, first_name);
 }
 
-/* It needs each dimension but the first as a number. Without, a wrong shape would mislead. */
-static const struct wg_type *with_dimensions(const struct wg_type *element, const char *after_name,
-                                             uint64_t size)
+/* A number, or a name that the file gives one by #define or as a constant. 0 for anything else. */
+static uint64_t read_operand(const char *source, const char **at)
+{
+    const char *start = *at + strspn(*at, " "), *value = start, *end = start;
+    while (is_name_character(*end))
+        end++;
+    *at = end + strspn(end, " ");
+    if (!isdigit((unsigned char)*start)) {
+        value = find_word(source, wg_arena_strndup(&arena, start, (size_t)(end - start)));
+        value = value ? value + (end - start) : "";
+        value += strspn(value, " \t=");
+    }
+    char *after;
+    uint64_t number = strtoull(value, &after, 0);
+    return value == start || strchr(";,\r\n", after[strspn(after, " uU")]) ? number : 0;
+}
+
+/* Such as `TILE + 1]`; 0 unless all of it is understood. */
+static uint64_t read_dimension(const char *source, const char *at)
+{
+    uint64_t count = read_operand(source, &at);
+    char mark = *at;
+    if (mark == '+' || mark == '*') {
+        at++;
+        uint64_t other = read_operand(source, &at);
+        count = mark == '+' && count && other ? count + other : count * other;
+    }
+    return *at == ']' ? count : 0;
+}
+
+/* The dimensions count only if they give the size. Else the array is flat. */
+static const struct wg_type *with_dimensions(const struct wg_type *element, const char *source,
+                                             const char *after_name, uint64_t size)
 {
     uint64_t counts[MOST_DIMENSIONS];
     size_t rank = 0;
-    bool is_known = true;
     for (const char *at = after_name; *at == '[' && rank < MOST_DIMENSIONS; rank++) {
-        char *end;
-        counts[rank] = strtoull(at + 1, &end, 0);
-        is_known &= !rank || (*end == ']' && counts[rank]);
+        counts[rank] = read_dimension(source, at + 1);
         at = strchrnul(at, ']');
         at += *at != '\0';
     }
-    if (!rank)
-        return element->size == size ? element : NULL;
-    while (is_known && --rank)
-        element = wg_type_array(element, counts[rank]);
-    return element->size && size % element->size == 0 ? wg_type_array(element, size / element->size)
-                                                      : NULL;
+    const struct wg_type *type = element;
+    for (size_t i = rank; i-- > 0;)
+        type = wg_type_array(type, counts[i]);
+    if (type->size == size && size)
+        return type;
+    return rank && size % element->size == 0 ? wg_type_array(element, size / element->size) : NULL;
+}
+
+/* By the first declaration in the text, or by all if they agree. */
+static const struct wg_type *type_declared(const char *source, const char *text,
+                                           const struct wg_ptx_variable *variable, bool takes_first)
+{
+    const char *name = wg_demangle_terms(&arena, variable->name)->text;
+    const struct wg_type *type = NULL;
+    for (const char *at = text; (at = find_word(at, name)); at += strlen(name)) {
+        const struct wg_type *element = element_declared(text, at);
+        const struct wg_type *own =
+            element ? with_dimensions(element, source, at + strlen(name), variable->size) : NULL;
+        if (takes_first || (own && type && own != type))
+            return takes_first ? own : NULL;
+        type = own ? own : type;
+    }
+    return type;
+}
+
+static bool has_namesake(const struct wg_ptx_body *body, const struct wg_ptx_variable *variable)
+{
+    const char *name = wg_symbols_name(variable->name);
+    for (size_t i = 0; i < body->variable_count; i++)
+        if (body->variables[i] != variable &&
+            strcmp(wg_symbols_name(body->variables[i]->name), name) == 0)
+            return true;
+    return false;
 }
 
 const struct wg_type *wg_declared_type(const struct wg_symbols *symbols,
@@ -193,14 +280,11 @@ const struct wg_type *wg_declared_type(const struct wg_symbols *symbols,
     const struct wg_type *type = wg_map_get(&of_variables, key, sizeof key);
     if (type)
         return type;
-    /* One of a function is declared after that begins; any other, anywhere. */
-    const char *name = wg_demangle_terms(&arena, variable->name)->text;
-    const char *texts[] = {start_of_function(symbols), source_of(symbols)};
-    for (size_t i = 0; !type && i < (variable->is_in_body ? 1 : WG_COUNT(texts)); i++) {
-        const char *at = find_word(texts[i], name);
-        const struct wg_type *element = at ? element_declared(texts[i], at) : NULL;
-        type = element ? with_dimensions(element, at + strlen(name), variable->size) : NULL;
-    }
+    const char *source = source_of(symbols);
+    if (variable->space == WG_PTX_SHARED && !has_namesake(symbols->ptx->body, variable))
+        type = type_declared(source, start_of_function(symbols), variable, true);
+    if (!type && !variable->is_in_body)
+        type = type_declared(source, source, variable, false);
     type = type ? type : plain_type(variable);
     *wg_map_slot(&of_variables, key, sizeof key) = (void *)type;
     return type;

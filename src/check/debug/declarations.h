@@ -1,6 +1,6 @@
 /*
  * Names and types for a build with no DWARF, from the symbol and from the source text. A guess that
- * does not fit the PTX is dropped, for a name such as arg0 or for plain words of memory.
+ * does not fit the PTX is dropped, for a name such as arg0 or for raw words.
  */
 #pragma once
 

@@ -118,7 +118,7 @@ static void add_number(struct formatter *formatter, struct wg_value number)
     } else if (enumerator_of(number)) {
         wg_text_add(out, enumerator_of(number));
     } else {
-        add_in_base(out, number, type->kind == WG_TYPE_SIGNED ? 'd' : 'u');
+        add_in_base(out, number, type->is_raw ? 'x' : type->kind == WG_TYPE_SIGNED ? 'd' : 'u');
     }
 }
 

@@ -126,9 +126,9 @@ static enum wg_verdict judge_step(struct wg_goal *goal, struct wg_warp *warp, st
 static enum wg_verdict seek_thread(struct wg_goal *goal, const struct wg_warp *warp)
 {
     uint32_t lane = own_lane(goal, warp) & warp->lanes.active;
-    if (!lane || warp->probe.steps <= goal->steps_done)
+    if (!lane || warp->progress.steps <= goal->steps_done)
         return WG_KEEP_RUNNING;
-    bool is_there = warp->probe.op == goal->op;
+    bool is_there = warp->progress.op == goal->op;
     wg_stop_here(&goal->stop, WG_STOP_FOCUS, warp, lane);
     snprintf(goal->stop.note, sizeof goal->stop.note, "%s",
              is_there ? "That thread runs at another time. This is when it gets here."

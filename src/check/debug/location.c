@@ -1,6 +1,7 @@
 #include "check/debug/location.h"
 
 #include "base/reader.h"
+#include "check/debug/reaching.h"
 #include "cpu/call.h"
 #include "ptx/sections.h"
 
@@ -73,7 +74,8 @@ static struct place place_of_register(const struct wg_view_frame *view, uint64_t
         (uintptr_t)wg_map_get(&view->symbols->registers, name + start, sizeof name - start);
     struct place place = {.kind = IS_NUMBER};
     place.in_register = index ? wg_view_register(view, (uint32_t)index - 1) : NULL;
-    if (!place.in_register)
+    if (!place.in_register ||
+        !wg_is_written_before(view->symbols, (uint32_t)index - 1, view->instruction))
         return (struct place){.kind = NOWHERE};
     unsigned bits = wg_ptx_type_bits(view->symbols->ptx->body->register_types[index - 1]);
     memcpy(&place.number, place.in_register, (bits + 7) / 8);
@@ -171,7 +173,7 @@ struct wg_value wg_locate_die(const struct wg_view_frame *view, const struct wg_
 {
     const struct wg_type *type = wg_type_of_die(variable->type);
     const struct wg_die_span *span =
-        wg_symbols_span_at(view->symbols, variable->locations, view->instruction);
+        wg_reaching_span(view->symbols, variable->locations, view->instruction);
     struct place place = {variable->has_constant ? IS_NUMBER : NOWHERE,
                           .number = (uint64_t)variable->constant};
     struct wg_reader reader = {.bytes = span ? span->expression : (struct wg_bytes){0}};

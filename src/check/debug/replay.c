@@ -91,6 +91,11 @@ bool wg_replay_is_recorded(void)
     return is_replay || keeper > 0;
 }
 
+bool wg_replay_is_this_process(void)
+{
+    return is_replay;
+}
+
 bool wg_replay_travel(const struct wg_goal *goal)
 {
     *next_goal = *goal;

@@ -11,6 +11,7 @@
 bool wg_replay_record(struct wg_goal *goal);
 
 bool wg_replay_is_recorded(void);
+bool wg_replay_is_this_process(void);
 
 /*
  * Has a new replay pursue the goal. In a replay, it does not return. In the real process it does

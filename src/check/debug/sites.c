@@ -82,18 +82,32 @@ static bool means_entry(const struct wg_symbols *symbols, const struct wg_source
            wg_symbols_is_called(symbols->ptx->name, place->function);
 }
 
-static bool *find_block_starts(const struct wg_ptx_body *body)
+/* The head of a `for` or a `while` begins once, as in gdb, unless the whole loop is on its line. */
+static bool loops_through_line(const struct wg_symbols *symbols, const struct wg_source_place *place,
+                               size_t head, size_t branch)
 {
+    if (head > branch || !wg_sites_match(symbols->positions[head], place))
+        return false;
+    if (!wg_sites_match(symbols->positions[branch], place))
+        return true;
+    while (head < branch && wg_sites_match(symbols->positions[head], place))
+        head++;
+    return head == branch;
+}
+
+/* Where the line may begin anew. */
+static bool *find_starts(const struct wg_symbols *symbols, const struct wg_source_place *place)
+{
+    const struct wg_ptx_body *body = symbols->ptx->body;
     bool *starts = wg_alloc(body->instruction_count + 1, sizeof *starts);
-    for (size_t i = 0; i < body->instruction_count; i++) {
+    for (size_t i = 0; !place->function && i < body->instruction_count; i++) {
         size_t count = 0;
         const struct wg_ptx_instruction *instruction = &body->instructions[i];
         bool jumps = wg_ptx_opcode_row(instruction->form->opcode)->effect == WG_PTX_JUMPS;
-        const struct wg_ptx_operand *targets =
-            jumps ? wg_ptx_jump_targets(instruction, &count) : NULL;
+        const struct wg_ptx_operand *targets = jumps ? wg_ptx_jump_targets(instruction, &count) : NULL;
         for (size_t n = 0; n < count; n++)
-            starts[targets[n].index] = true;
-        starts[i + 1] |= jumps;
+            starts[targets[n].index] |= !symbols->die || loops_through_line(symbols, place, targets[n].index, i);
+        starts[i + 1] |= jumps && !symbols->die;
     }
     return starts;
 }
@@ -112,11 +126,11 @@ void wg_sites_find(const struct wg_symbols *symbols, const struct wg_source_plac
         WG_PUSH(out, entry);
         return;
     }
-    bool *starts_block = find_block_starts(body);
+    bool *starts = find_starts(symbols, place);
     struct wg_map last_blocks = {0};
     const struct wg_ptx_position *last = NULL, *match = NULL;
     for (uintptr_t i = entry.instruction, block = 1; i < body->instruction_count; i++) {
-        block += starts_block[i] && !symbols->die && !place->function;
+        block += starts[i];
         if (symbols->positions[i] != last)
             match = wg_sites_match(last = symbols->positions[i], place);
         void **slot = match ? wg_map_slot(&last_blocks, &match->inlined_at, sizeof(void *)) : NULL;
@@ -126,5 +140,5 @@ void wg_sites_find(const struct wg_symbols *symbols, const struct wg_source_plac
         }
     }
     wg_map_clear(&last_blocks);
-    free(starts_block);
+    free(starts);
 }

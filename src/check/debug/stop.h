@@ -30,12 +30,12 @@ struct wg_stop {
 
 static inline struct wg_moment wg_moment_of(const struct wg_warp *warp)
 {
-    return (struct wg_moment){warp->block->where.block, warp->probe.steps, warp->index};
+    return (struct wg_moment){warp->block->where.block, warp->progress.steps, warp->index};
 }
 
 static inline bool wg_is_at_moment(const struct wg_warp *warp, struct wg_moment moment)
 {
-    return warp->probe.steps == moment.steps && warp->index == moment.warp &&
+    return warp->progress.steps == moment.steps && warp->index == moment.warp &&
            warp->block->where.block == moment.block;
 }
 

@@ -23,19 +23,9 @@ static const struct wg_dwarf *dwarf_of(const struct wg_ptx_unit *unit)
     return (*slot)->dwarf;
 }
 
-static uint32_t label_index(const struct wg_symbols *symbols, const char *name)
+uint32_t wg_symbols_label(const struct wg_symbols *symbols, const char *name)
 {
     return (uint32_t)(uintptr_t)wg_map_get(&symbols->labels, name, strlen(name)) - 1;
-}
-
-const struct wg_die_span *wg_symbols_span_at(const struct wg_symbols *symbols,
-                                             const struct wg_die_span *spans, uint32_t instruction)
-{
-    for (; spans; spans = spans->next)
-        if (!spans->from || (label_index(symbols, spans->from) <= instruction &&
-                             instruction < label_index(symbols, spans->to)))
-            return spans;
-    return NULL;
 }
 
 /* `within` is the call that the scope was inlined at, and names the function that it called. */
@@ -43,9 +33,9 @@ static void cover(struct wg_symbols *symbols, const struct wg_die *scope,
                   const struct wg_die_span *span, const struct wg_ptx_position *within)
 {
     const struct wg_ptx_body *body = symbols->ptx->body;
-    uint32_t end = WG_MIN(label_index(symbols, span->to), body->instruction_count);
+    uint32_t end = WG_MIN(wg_symbols_label(symbols, span->to), body->instruction_count);
     const struct wg_ptx_position *given = NULL, *made = NULL;
-    for (uint32_t i = label_index(symbols, span->from); i < end; i++) {
+    for (uint32_t i = wg_symbols_label(symbols, span->from); i < end; i++) {
         const struct wg_ptx_position *own = body->instructions[i].position;
         symbols->scopes[i] = scope;
         if (!within || !own || own->inlined_at)

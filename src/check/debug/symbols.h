@@ -18,9 +18,8 @@ struct wg_symbols {
 /* The function's body is parsed. The result lives as long as the process. */
 const struct wg_symbols *wg_symbols_of(const struct wg_ptx_function *function);
 
-/* The first of the spans that takes in the instruction, or NULL. */
-const struct wg_die_span *wg_symbols_span_at(const struct wg_symbols *symbols,
-                                             const struct wg_die_span *spans, uint32_t instruction);
+/* The instruction that follows a label; UINT32_MAX if there is no such label. */
+uint32_t wg_symbols_label(const struct wg_symbols *symbols, const char *name);
 
 /* Whether the instruction still sets up the function, so that its arguments cannot be seen yet. */
 bool wg_symbols_is_prologue(const struct wg_symbols *symbols, uint32_t instruction);

@@ -8,7 +8,7 @@ static enum wg_thread_state state_of_path(const struct wg_warp *warp, const stru
         return WG_THREAD_AT_COLLECTIVE;
     if (path->state == WG_PATH_AT_BARRIER || path->state == WG_PATH_AT_CLUSTER)
         return WG_THREAD_AT_BARRIER;
-    return warp->probe.steps ? WG_THREAD_READY : WG_THREAD_NEW;
+    return warp->progress.steps ? WG_THREAD_READY : WG_THREAD_NEW;
 }
 
 struct wg_thread_spot wg_thread_spot(struct wg_thread thread)
@@ -27,7 +27,7 @@ struct wg_thread_spot wg_thread_spot(struct wg_thread thread)
     }
     if (warp->paused_at)
         return (struct wg_thread_spot){WG_THREAD_READY, warp->frame, warp->paused_at};
-    return (struct wg_thread_spot){WG_THREAD_ACTIVE, warp->frame, warp->probe.op};
+    return (struct wg_thread_spot){WG_THREAD_ACTIVE, warp->frame, warp->progress.op};
 }
 
 const char *wg_thread_state_text(enum wg_thread_state state)
@@ -88,7 +88,7 @@ const char *wg_view_frame_symbol(const struct wg_view_frame *view)
 const uint8_t *wg_view_register(const struct wg_view_frame *view, uint32_t index)
 {
     static const uint8_t truths[sizeof(uint64_t) + 1] = {1};
-    wg_slot slot = view->frame->function->probes->registers[index];
+    wg_slot slot = view->frame->function->debug_map->registers[index];
     enum wg_ptx_type type = view->symbols->ptx->body->register_types[index];
     if (slot == WG_NO_SLOT || type == WG_PTX_B128)
         return NULL;
@@ -125,7 +125,7 @@ const struct wg_extent *wg_view_extent(const struct wg_view_frame *view,
     if (is_parameter(function->ptx, variable))
         return function->ptx->is_kernel ? NULL : &function->parameters[variable->index];
     bool is_in_frame = variable->space == WG_PTX_LOCAL || variable->space == WG_PTX_PARAM;
-    return variable->is_in_body && is_in_frame ? &function->probes->variables[variable->index]
+    return variable->is_in_body && is_in_frame ? &function->debug_map->variables[variable->index]
                                                : NULL;
 }
 

@@ -31,6 +31,7 @@ struct wg_type {
     uint64_t count; /* of elements or members; an array of unknown length has none */
     const struct wg_member *members;
     const struct wg_die *enumerators;
+    bool is_raw; /* only its size is known, so it is shown in hexadecimal */
 };
 
 /* Types live as long as the process. NULL stands for void. */

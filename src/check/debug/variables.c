@@ -2,6 +2,7 @@
 
 #include "check/debug/declarations.h"
 #include "check/debug/location.h"
+#include "program/names.h"
 
 #include <stdlib.h>
 
@@ -58,11 +59,12 @@ static void add_arguments(const struct search *search)
 static void add_static(const struct search *search, const struct wg_ptx_variable *variable)
 {
     const struct wg_view_frame *view = search->view;
-    bool is_made_up = strchr(variable->name, '$') || wg_starts_with(variable->name, "__");
+    bool is_made_up = strchr(variable->name, '$') || wg_starts_with(variable->name, "__") ||
+                      wg_starts_with(variable->name, "_ZT");
     if (is_made_up || variable->space == WG_PTX_LOCAL || variable->space == WG_PTX_PARAM ||
         (search->name && !wg_symbols_is_called(variable->name, search->name)))
         return;
-    const char *name = wg_symbols_name(variable->name), *own_name = strrchr(name, ':');
+    const char *name = wg_name_full(search->arena, variable->name), *own_name = strrchr(name, ':');
     const struct wg_dwarf *dwarf = view->symbols->dwarf;
     const struct wg_die *die = dwarf ? wg_dwarf_find_symbol(dwarf, variable->name) : NULL;
     const struct wg_type *type =
@@ -76,12 +78,21 @@ static void add_static(const struct search *search, const struct wg_ptx_variable
         add(search, own_name && wg_starts_with(variable->name, "_ZZ") ? own_name + 1 : name, value);
 }
 
-static void add_locals(const struct search *search)
+static void add_declared(const struct search *search)
+{
+    add_from_scopes(search, WG_DIE_VARIABLE);
+}
+
+static void add_shared(const struct search *search)
 {
     const struct wg_ptx_body *body = search->view->symbols->ptx->body;
-    add_from_scopes(search, WG_DIE_VARIABLE);
-    for (size_t i = 0; (search->name || !search->view->scope) && i < body->variable_count; i++)
+    for (size_t i = 0; i < body->variable_count; i++)
         add_static(search, body->variables[i]);
+}
+
+static void add_locals(const struct search *search)
+{
+    (search->view->scope ? add_declared : add_shared)(search);
 }
 
 static void add_globals(const struct search *search)
@@ -197,16 +208,23 @@ enum wg_status wg_variables_find(const struct wg_view_frame *view, const char *n
                                  struct wg_arena *arena, struct wg_error *err, struct wg_value *out)
 {
     static void (*const order[])(const struct search *search) = {
-        add_builtins, add_locals,     add_arguments, add_member_of_this,
-        add_globals,  add_enumerator, add_registers,
+        add_builtins, add_declared, add_arguments,  add_member_of_this,
+        add_shared,   add_globals,  add_enumerator, add_registers,
     };
     wg_variables found = {0};
     struct search search = {view, name, arena, &found};
-    for (size_t i = 0; !found.count && i < WG_COUNT(order); i++)
-        order[i](&search);
+    size_t tried = 0;
+    while (!found.count && tried < WG_COUNT(order))
+        order[tried++](&search);
     if (found.count)
         *out = found.items->value;
+    bool is_ambiguous =
+        found.count > 1 && (order[tried - 1] == add_shared || order[tried - 1] == add_globals);
+    if (is_ambiguous)
+        wg_error_set(err, "%s may be %s or %s", name, found.items[0].name, found.items[1].name);
     free(found.items);
+    if (is_ambiguous)
+        return WG_USAGE;
     if (found.count)
         return WG_OK;
     const char *function = wg_symbols_name(wg_view_frame_symbol(view));

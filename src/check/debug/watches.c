@@ -106,7 +106,7 @@ static uint64_t size_stored(const struct wg_ptx_instruction *store)
 static void note_store(struct wg_memory_watch *watch, struct wg_view_frame view)
 {
     const struct wg_warp *warp = view.thread.warp;
-    const struct wg_ptx_instruction *store = warp->probe.op->instruction;
+    const struct wg_ptx_instruction *store = warp->progress.op->instruction;
     enum wg_ptx_opcode opcode = store->form->opcode;
     watch->lanes = 0;
     if ((opcode != WG_PTX_OP_ST && opcode != WG_PTX_OP_ATOM && opcode != WG_PTX_OP_RED) ||

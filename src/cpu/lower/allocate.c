@@ -123,7 +123,7 @@ static void assign_slots(struct allocator *allocator)
     for (size_t at = 0; at < allocator->lowering->drafts.count; at++) {
         for (uint32_t i = allocator->points[at].starting; i != NONE; i = lives[i].next_starting)
             lives[i].slot = take_slot(allocator, shapes[i]);
-        if (allocator->lowering->kernel->prober)
+        if (allocator->lowering->kernel->hooks)
             continue;
         for (uint32_t i = allocator->points[at].ending; i != NONE; i = lives[i].next_ending)
             WG_PUSH(&allocator->spare[shapes[i]], lives[i].slot);

@@ -170,8 +170,8 @@ void wg_lower_branch(struct wg_lowering *lowering, const struct wg_ptx_operand *
 void wg_lower_jump(struct wg_lowering *lowering, uint32_t join);
 void wg_lower_call(struct wg_lowering *lowering);
 
-/* simplify.c, allocate.c and probes.c: the passes. */
+/* simplify.c, allocate.c and debug_map.c: the passes. */
 
 void wg_lower_simplify(struct wg_lowering *lowering);
 void wg_lower_allocate(struct wg_lowering *lowering);
-void wg_lower_probes(struct wg_lowering *lowering);
+void wg_lower_debug_map(struct wg_lowering *lowering);

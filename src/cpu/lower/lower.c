@@ -227,8 +227,8 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         struct wg_uses *uses = wg_find_uses(&lowering);
         wg_lower_allocate(&lowering);
         link_ops(&lowering, uses);
-        if (lowering.kernel->prober)
-            wg_lower_probes(&lowering);
+        if (lowering.kernel->hooks)
+            wg_lower_debug_map(&lowering);
         free(uses);
     }
     wg_print_sites_destroy(lowering.print_sites);

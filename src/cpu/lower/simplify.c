@@ -103,7 +103,7 @@ static void remove_unused(struct wg_lowering *lowering, struct usage *usages)
     struct wg_draft *drafts = lowering->drafts.items;
     for (size_t index = lowering->drafts.count, end = index; index-- > 0;) {
         if (!wg_is_continuation(&drafts[index])) {
-            trim_op(&drafts[index], &drafts[end], usages, lowering->kernel->prober);
+            trim_op(&drafts[index], &drafts[end], usages, lowering->kernel->hooks);
             end = index;
         }
     }

@@ -32,7 +32,7 @@ measure() {
     echo "# $(nvidia-smi --query-gpu=name --format=csv,noheader | head -n 1)"
     echo "# Nsight Compute $(ncu --version | tail -n 1)"
     awk '/, Context [0-9]+, Stream / { kernel = $1; sub(/\(.*/, "", kernel) }
-         $1 ~ /^l1tex__|_op_shared_|memory_l1_wavefronts_shared|memory_l2_theoretical_sectors_global/ {
+         $1 ~ /^l1tex__(t|data)_.*sum$|_op_shared_.*sum$|^memory_l1_wavefronts_shared/ {
              gsub(/,/, "", $NF); print kernel, $1, $NF }' "$result.log" | sort
 } >"$result"
 grep -q '^matmul ' "$result" || { cat "$result.log" >&2; exit 1; }

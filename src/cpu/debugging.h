@@ -1,5 +1,5 @@
 /*
- * What a debugger needs of the engine. A probed kernel keeps every instruction, gives each PTX
+ * What a debugger needs of the engine. A debugged kernel keeps every instruction, gives each PTX
  * register a place of its own and runs by steps, so the handlers know nothing of it.
  */
 #pragma once
@@ -12,13 +12,13 @@ struct wg_block;
 struct wg_grid_context;
 struct wg_warp;
 
-enum wg_probe_flag {
+enum wg_debug_flag {
     WG_STARTS_INSTRUCTION = 1 << 0,
     WG_ARMED = 1 << 1,
 };
 
 /* Where the parts of a PTX function went. Only the debugger changes `flags`, while no warp runs. */
-struct wg_probe_map {
+struct wg_debug_map {
     const wg_slot *registers;          /* WG_NO_SLOT for one that no op writes */
     const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
     const uint32_t *first_ops;         /* by instruction, and of the return after the last */
@@ -26,7 +26,7 @@ struct wg_probe_map {
 };
 
 /* A warp's progress. With its block and index, `steps` names a moment that a replay meets again. */
-struct wg_probe_state {
+struct wg_debug_state {
     uint64_t steps;
     const struct wg_op *op;                   /* where its latest instruction began */
     const struct wg_op *previous;             /* and the one before */
@@ -34,7 +34,7 @@ struct wg_probe_state {
     const struct wg_op *waiting_in[WG_LANES]; /* and which */
 };
 
-struct wg_prober {
+struct wg_debug_hooks {
     const atomic_bool *is_hailed; /* while it is set, every instruction counts as armed */
     /* Around each run of a grid, one at a time. True asks for one worker, and so one order. */
     bool (*begin)(const struct wg_grid_context *context, bool is_resumed);
@@ -47,7 +47,7 @@ struct wg_prober {
 };
 
 /* Before the first kernel. */
-void wg_engine_set_prober(struct wg_engine *engine, const struct wg_prober *prober);
+void wg_engine_set_hooks(struct wg_engine *engine, const struct wg_debug_hooks *hooks);
 
-/* As wg_warp_step, for a probed kernel. */
-void wg_probe_run(struct wg_warp *warp, const struct wg_op *op);
+/* As wg_warp_step, for a debugged kernel. */
+void wg_debug_run(struct wg_warp *warp, const struct wg_op *op);

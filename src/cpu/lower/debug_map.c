@@ -1,7 +1,7 @@
 /* Notes for a debugger where a function's registers, variables and instructions went. */
+#include "cpu/debugging.h"
 #include "cpu/lower/draft.h"
 #include "cpu/pace.h"
-#include "cpu/probe.h"
 #include "cpu/warp.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static const wg_slot *map_registers(const struct wg_lowering *lowering)
 }
 
 /* An instruction begins once the lanes that meet there have met. No draft was removed. */
-void wg_lower_probes(struct wg_lowering *lowering)
+void wg_lower_debug_map(struct wg_lowering *lowering)
 {
     struct wg_arena *arena = &lowering->kernel->arena;
     const struct wg_draft *drafts = lowering->drafts.items;
@@ -40,12 +40,12 @@ void wg_lower_probes(struct wg_lowering *lowering)
         first_ops[i] = at;
         flags[at] = WG_STARTS_INSTRUCTION;
     }
-    struct wg_probe_map map = {
+    struct wg_debug_map map = {
         .registers = map_registers(lowering),
         .variables = wg_arena_copy(arena, lowering->variables, lowering->body->variable_count,
                                    sizeof *lowering->variables),
         .first_ops = first_ops,
         .flags = flags,
     };
-    lowering->function->probes = wg_arena_copy(arena, &map, 1, sizeof map);
+    lowering->function->debug_map = wg_arena_copy(arena, &map, 1, sizeof map);
 }

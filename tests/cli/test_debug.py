@@ -1,0 +1,299 @@
+"""The debugger's console. Expected values follow from the source, or are what the kernel prints."""
+
+import os
+import pty
+import random
+import re
+import select
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from debugging import BUILDS, at, debug, line, program
+from harness import WARPGLASS, warpglass
+
+SHOWN = {
+    "i": "5",
+    "n": "4",
+    "pair": "{x = 1, y = 2}",
+    "flag": "true",
+    "letter": "97 'a'",
+    "point": "{<Base> = {id = 1}, x = 5, y = 2, small = -2, colour = GREEN}",
+    "point.id + (&point)->small": "-1",
+    "point.colour == GREEN": "true",
+    "tiny": "1.5",
+    "big": str(-3 << 40),
+    "third": repr(1 / 3),
+    "length": str(29 + 2 + ord("h")),
+    "grid.side": "32",
+    "grid.cells[3]@8": "{3, 4, 5, 6, 0, 1, 2, 3}",
+    "*(grid.cells + 2) * 0.25": "0.5",
+    "&grid.cells[9] - grid.cells": "9",
+    "((float2 *)grid.cells)[1].y": "3",
+    "tile[1]": "{8, 9, 10, 11, 12, 13, 14, 15}",
+    "rest[31]": "-31",
+    "table": "{{1, 2}, {3, 4.5}}",
+    "counter": "7",
+    "right::twin": "2",
+    "sizeof(Point) + sizeof tile": "148",
+    "threadIdx": "{x = 5, y = 0, z = 0}",
+    "blockDim.x > warpSize ? 1 : (unsigned char)-1": "255",
+    "/x grid.cells[1]": "0x3f800000",
+    "/t i": "101",
+    "$1 + 1": "6",
+}
+
+
+def test_values_by_name():
+    prints = [f"print {text}" for text in SHOWN]
+    result = debug("values", f"break {at('store')} if i == 5", "run", *prints)
+    assert dict(zip(SHOWN, result.values, strict=True)) == SHOWN
+    assert result.threads == [("5,0,0", "0,0,0")]
+
+
+def test_line_information_gives_parameters_variables_and_registers():
+    names = ["n", "pair.y", "letter", "tile[1][2]", "rest[3]", "table", "counter", "right::twin"]
+    commands = [f"p {name}" for name in names] + ["info registers", "p i", "p twin"]
+    result = debug(
+        "values", "break scaled", "r", "bt", "up", *commands, build="-lineinfo", status=1
+    )
+    assert result.values == ["3", "2", "97 'a'", "10", "-3", "{{1, 2}, {3, 4.5}}", "7", "2"]
+    frames = re.findall(r"^#\d +(\S+) .*:(\d+)$", result.text, re.MULTILINE)[:2]
+    assert frames == [("scaled<float>", str(line("inlined"))), ("values", str(line("scale")))]
+    assert re.search(r"^%rd\d+ = \d+$", result.text, re.MULTILINE)
+    assert "no i at this point of values; for local variables, build with -G" in result.errors
+    assert "twin may be left::twin or right::twin" in result.errors
+
+
+def random_expression(dice, depth):
+    """C's text for it, and its value as an int; None after a division by zero."""
+    if not depth:
+        return dice.choice(
+            [("i", 5), ("n", 4), ("rest[7]", -7), *[(str(k), k) for k in (0, 3, 99)]]
+        )
+    (left, a), (right, b) = (random_expression(dice, dice.randrange(depth)) for _ in "ab")
+    mark = dice.choice(["+", "-", "*", "/", "%", "&", "|", "^", "<", ">=", "!="])
+    text = f"(int)({left} {mark} {right})"
+    if a is None or b is None or (b == 0 and mark in "/%"):
+        return text, None
+    value = {"/": int(a / (b or 1)), "%": a - int(a / (b or 1)) * b}.get(mark)
+    value = int(eval(f"{a} {mark} {b}")) if value is None else value
+    return text, (value + 2**31) % 2**32 - 2**31
+
+
+def test_arithmetic_is_that_of_c():
+    dice = random.Random(1)
+    cases = [random_expression(dice, 5) for _ in range(200)]
+    cases += [
+        ("1 + 2 * 3 << 1 | 1", 15),
+        ("-1 < 1u ? 1 : 2", 2),
+        ("-8 >> 1", -4),
+        ("0 && 1/0 ? 1 : 0", 0),
+    ]
+    prints = [f"p {text}" for text, _ in cases]
+    result = debug("values", f"b {at('store')} if i == 5", "r", *prints, status=1)
+    assert result.values == [str(value) for _, value in cases if value is not None]
+    assert result.errors.count("division by zero") == sum(value is None for _, value in cases)
+
+
+def test_nonsense_gets_a_message_and_the_next_command_runs():
+    dice = random.Random(2)
+    pieces = [*"()[]*&-.@?:%$'1i ", "->", "point", "grid.cells", "tile", "sizeof", "(int)", "1e99"]
+    soup = ["".join(dice.choices(pieces, k=dice.randrange(1, 7))) for _ in range(300)]
+    commands = [f"{dice.choice(['p', 'x', 'whatis'])} {text}" for text in soup]
+    wrong = {
+        "frobnicate": "there is no command 'frobnicate'",
+        "p " + "(" * 5000: "the expression is too long",
+        "p i = 1": "values cannot be changed",
+        "p *(int *)8": "cannot access memory at 0x8",
+        "p point.z": "there is no member named z",
+        "break 12 if (": "expected a value",
+        "thread 32": "there is no thread 32; the last is 31,0,0",
+        "frame 9": "there is no such frame",
+        "delete 9": "there is no breakpoint or watch '9'",
+        "watch i": "only global and shared memory can be watched",
+        "finish": "the kernel is the outermost frame",
+    }
+    script = ["p 1", f"b {at('store')}", "r", *commands, *wrong, "p 42"]
+    result = debug("values", *script, status=1)
+    assert [message for message in wrong.values() if message not in result.errors] == []
+    assert result.errors.startswith("error: the program is not running")
+    assert result.values[-1] == "42"
+
+
+def test_a_variable_is_followed_through_branches():
+    breaks = [f"tbreak {at('else')} if i == 2", f"tbreak {at('then')} if i == 3"]
+    result = debug("branches", *breaks, "r", "p v", "lanes v", "c", "p v")
+    assert sorted(result.values) == ["102", "6"]
+    assert len(re.findall(r"\(inactive: ", result.text)) == 16
+
+    result = debug(
+        "branches", f"b {at('even')} if i == 2", "r", "p sum", "p late", "c", "p sum", "c"
+    )
+    assert [result.values[0], result.values[2]] == re.findall(r"^sum = (.*)", result.text, re.M)
+    assert result.values[1] == "<optimized out>"
+
+
+def test_steps_go_into_calls_over_barriers_and_back():
+    marks = ["first", "fill", "barrier", "after barrier"]
+    result = debug("values", "break values", "r", "next", "next 2", "step")
+    assert [n for n in result.lines if n != line("fill") + 1] == [line(mark) for mark in marks]
+
+    steps = ["step", "next", "p calls", "p word", "reverse-step", "finish", "n", "s", "bt", "rn"]
+    result = debug("values", f"b {at('call')}", "r", *steps)
+    marks = ["call", "measure", "counted", "measure", "call", "scale", "inlined", "scale"]
+    assert result.lines == [line(mark) for mark in marks]
+    assert result.values[0] == "3" and result.values[1].endswith(' "hi"')
+
+    result = debug("branches", f"b {at('shuffle')}", "r", "next", "c")
+    assert result.lines == [line("shuffle"), line("last")]
+
+
+def test_a_method_sees_its_members():
+    result = debug("values", "break square if x == 3", "r", "p y", "p this->id", "up", "x/3f parts")
+    assert result.values == ["2", "1"] and result.text.endswith(":\t1\t2\t3\n")
+
+
+def test_a_line_with_no_code_stands_for_the_next():
+    result = debug("values", f"b {at('no code')}", "b nowhere.cu:3", "r", "list", "c")
+    assert result.lines[0] == line("first")
+    assert result.lines[1:] == list(range(line("first") - 5, line("first") + 5))
+    assert "Breakpoint 2 (nowhere.cu:3) matched no code" in result.text
+
+
+def test_instructions_are_those_of_the_listing():
+    result = debug("values", "start", "disassemble", "stepi 3", "reverse-stepi")
+    listing = re.findall(r"^(=>|  ) +(\d+  .*;)$", result.text, re.MULTILINE)
+    first = [mark for mark, _ in listing].index("=>")
+    assert [text for _, text in listing[-4:]] == [listing[first + n][1] for n in (1, 2, 3, 2)]
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_stops_come_in_the_order_of_the_blocks(threads):
+    condition = "threadIdx.x == 33 && blockIdx.x % 20 == 19"
+    result = debug("sums", f"b {at('result')} if {condition}", "r", *["c"] * 6, threads=threads)
+    assert result.threads == [("33,0,0", f"{block},0,0") for block in (19, 39, 59)] * 2
+    assert f"last {2 * (3 * 4095 + 3)}\n" in result.text
+
+
+def test_the_focus_moves_to_threads_that_ran_before_or_have_yet_to():
+    moves = ["thread 60", "block 50", "block 2 thread 1", "thread 2"]
+    script = [command for move in moves for command in (move, "p sum")]
+    result = debug("sums", f"tb {at('result')} if at == 640", "r", *script, "info warps", "c")
+    assert result.values == [str(3 * at + 3) for at in (700, 3260, 129, 130)]
+    assert set(result.lines) == {line("result")}
+    assert f"last {2 * (3 * 4095 + 3)}\n" in result.text
+
+
+def test_going_back_shows_memory_as_it_was():
+    look = "p sums[100]"
+    script = [f"b {at('result')} if at == 100", "r", "c", look, "n", look, "rs", look]
+    script += [f"b {at('add')} if at == 100", "rc", "p k", "rc", "p sum", "delete", "rc", "c"]
+    result = debug("sums", *script)
+    assert result.values == ["303", "606", "303", "2", "100"]
+    assert "This is the start of the launch." in result.text
+    assert f"last {2 * (3 * 4095 + 3)}\n" in result.text
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_a_watch_names_the_writer(build):
+    result = debug("sums", "start", "watch sums[200]", "c", "c", "c", build=build)
+    writer = f"Written by thread (8,0,0) of block (3,0,0) at {at('result')}"
+    assert re.findall(r"Old value = (.*)\nNew value = (.*)\n(.*)", result.text) == [
+        ("0", "603", writer),
+        ("603", "1206", writer),
+    ]
+    result = debug("values", "start", "watch tile[1]", "c", build=build)
+    assert "Element 0 is the first that changed\nOld value = 0\nNew value = 8\n" in result.text
+    assert result.threads[-1] == ("8,0,0", "0,0,0")
+
+
+def test_it_stops_at_a_finding_with_its_thread_in_focus():
+    result = debug("overflow", "r", "p at", "rs", "c", "c")
+    assert result.errors.count("error: write of 4 bytes out of bounds") == 1
+    assert (result.threads[0], result.values) == (("41,0,0", "0,0,0"), ["4100"])
+    assert result.lines[0] == line("overflow")
+    assert "Stopped at a finding: race between" in debug("race", "r").text
+
+
+def test_breakpoints_can_be_passed_and_switched_off():
+    script = [f"b {at('add')} if at == 0", "ignore 1 1", "r", "p k", "disable 1", "info b", "c"]
+    result = debug("sums", *script, "enable", "condition 1 at == 9", "r", "p at", "run failing")
+    assert result.values == ["1", "9"] and "(disabled, 2 hits)" in result.text
+    assert result.text.endswith("[The program exited with status 3]\n")
+
+
+def test_a_program_that_is_not_there():
+    assert warpglass("debug", "--batch", "./absent").returncode == 127
+    assert warpglass("debug", "--batch").returncode == 125
+
+
+def descendants(process):
+    parents = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            parents[int(path.parent.name)] = int(path.read_text().rpartition(")")[2].split()[1])
+        except OSError:
+            continue
+    found = [process]
+    for parent in found:
+        found += [child for child in parents if parents[child] == parent]
+    return found[1:]
+
+
+class Terminal:
+    def __init__(self, subject):
+        self.end, other = pty.openpty()
+        self.process = subprocess.Popen(
+            ["setsid", "--ctty", WARPGLASS, "debug", program(), subject],
+            **dict.fromkeys(["stdin", "stdout", "stderr"], other),
+            env=os.environ | {"TERM": "xterm"},
+        )
+        os.close(other)
+        self.type("", "(warpglass) ")
+
+    def type(self, keys, awaited):
+        os.write(self.end, keys.encode())
+        text = ""
+        while awaited not in text:
+            assert select.select([self.end], [], [], 60)[0], text
+            text += os.read(self.end, 4096).decode()
+        return text
+
+    def command(self, keys, awaited):
+        text = self.type(keys, awaited)
+        return text if "(warpglass) " in text.split(awaited)[-1] else self.type("", "(warpglass) ")
+
+    def quit(self):
+        os.write(self.end, b"quit\n")
+        assert self.process.wait(60) == 0
+        os.close(self.end)
+
+
+def test_a_terminal_has_editing_history_and_ctrl_c():
+    terminal = Terminal("spin")
+    terminal.type("run\n", "spinning")
+    terminal.command("\x03", f"{line('spin')}\t")
+    terminal.command(" 6 * 7\x01print\n", "$1 = 42")
+    terminal.command("\x1b[A + 1\n", "$2 = 43")
+    family = descendants(terminal.process.pid)
+    terminal.quit()
+    assert len(family) >= 2 and not any(Path(f"/proc/{process}").exists() for process in family)
+
+
+@pytest.mark.parametrize("victim", ["program", "replay"])
+def test_a_process_that_dies_while_stopped_leaves_nothing_behind(victim):
+    terminal = Terminal("sums")
+    terminal.command(f"break {at('result')}\n", "Breakpoint 1 at")
+    terminal.command("run\n", f"{line('result')}\t")
+    terminal.command("reverse-step\n", "\t  for")
+    family = descendants(terminal.process.pid)
+    os.kill(family[1 if victim == "program" else -1], signal.SIGKILL)
+    if victim == "replay":
+        terminal.command("print at\n", "This is where the program really is.")
+        terminal.command("kill\n", "killed")
+    else:
+        terminal.command("continue\n", "exited with status 137")
+    assert descendants(terminal.process.pid) == []
+    terminal.quit()

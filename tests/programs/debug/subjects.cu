@@ -1,0 +1,121 @@
+// subjects SUBJECT: kernels to stop in. What they print is what the debugger must show.
+#include <cstdio>
+#include <cstring>
+#include <cuda_fp16.h>
+
+#define SIDE 4
+
+enum Colour { RED, GREEN = 5 };
+struct Base { int id; };
+struct Point : Base {
+  float x, y;
+  int small : 3;
+  Colour colour;
+  __device__ float square() const {
+    return x * x + y * y; // square
+  }
+};
+struct Grid { int side; float *cells; };
+
+__device__ int counter = 7;
+__constant__ float table[2][2] = {{1, 2}, {3, 4.5f}};
+namespace left { __device__ int twin = 1; }
+namespace right { __device__ float twin = 2; }
+
+template <class T> __device__ __forceinline__ T scaled(T value, const float *by) {
+  T result = value * by[threadIdx.x]; // inlined
+  return result;
+}
+
+__device__ __noinline__ float measure(Point point, int &calls, const char *word) {
+  float parts[3] = {1, 2, 3}; // measure
+  calls++; // counted
+  return point.square() + parts[calls % 3] + word[0];
+}
+
+__global__ void values(Grid grid, int n, float2 pair, bool flag, char letter) {
+  __shared__ float tile[SIDE][SIDE + 4]; // no code
+  extern __shared__ int rest[];
+  int i = threadIdx.x; // first
+  tile[i / 8][i % 8] = i; // fill
+  rest[i] = -i;
+  __syncthreads(); // barrier
+  Point point;
+  point.id = 1, point.x = i, point.y = pair.y, point.small = -2, point.colour = GREEN; // after barrier
+  __half tiny = __float2half(1.5f);
+  long long big = -(1ll << 40) * n;
+  double third = 1.0 / n;
+  float length = measure(point, n, "hi"); // call
+  float sum = scaled(length, grid.cells); // scale
+  sum += tile[0][1] + rest[1] + counter + table[1][1] + left::twin + right::twin + flag + letter;
+  grid.cells[32 + i] = sum + __half2float(tiny) + big + third; // store
+}
+
+__global__ void branches(int *out, int n) {
+  int i = threadIdx.x, v = i + 100;
+  if (i & 1) {
+    v = i * 2;
+    out[i] = v; // then
+  } else {
+    out[i] = v; // else
+  }
+  int sum = n;
+  for (int k = 0; k < 4; k++) {
+    if (k & 1) {
+      sum += 100;
+    } else {
+      if (i == 2) printf("sum = %d\n", sum); // even
+      sum += k + 1;
+    }
+  }
+  int late = sum * 7; // late
+  out[32 + i] = late + __shfl_sync(~0u, v, 3); // shuffle
+  out[64 + i] = late; // last
+}
+
+__global__ void add_up(int *sums, int rounds) {
+  int at = blockIdx.x * blockDim.x + threadIdx.x, sum = 0;
+  for (int k = 0; k < rounds; k++) {
+    sum += at + k; // add
+  }
+  sums[at] += sum; // result
+}
+
+__global__ void overflow(int *out) {
+  int at = threadIdx.x * 100;
+  out[at] = 1; // overflow
+}
+
+__global__ void race(int *out) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = 1;
+  out[threadIdx.x] = cells[63 - threadIdx.x];
+}
+
+__global__ void spin(volatile int *out) {
+  printf("spinning\n");
+  for (;;) out[1] = out[1] + 1; // spin
+}
+
+int main(int, char **words) {
+  float cells[4096];
+  for (int i = 0; i < 4096; i++) cells[i] = i < 64 ? i % 7 : 0;
+  void *memory;
+  cudaMalloc(&memory, sizeof cells);
+  cudaMemset(memory, 0, sizeof cells);
+  auto is = [&](const char *subject) { return !strcmp(words[1], subject); };
+  if (is("values")) {
+    cudaMemcpy(memory, cells, sizeof cells, cudaMemcpyHostToDevice);
+    values<<<1, 32, 128>>>({32, (float *)memory}, 3, {1, 2}, true, 'a');
+  }
+  if (is("branches")) branches<<<1, 32>>>((int *)memory, 3);
+  for (int launch = 0; is("sums") && launch < 2; launch++) add_up<<<64, 64>>>((int *)memory, 3);
+  if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
+  if (is("race")) race<<<1, 64>>>((int *)memory);
+  if (is("spin")) spin<<<1, 1>>>((int *)memory);
+  int last;
+  cudaMemcpy(&last, (int *)memory + 4095, sizeof last, cudaMemcpyDeviceToHost);
+  printf("last %d\n", last);
+  cudaFree(memory);
+  return is("failing") ? 3 : 0;
+}
