@@ -22,6 +22,10 @@ IS_SANITIZED = "WARPGLASS_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_t
 CACHE = ROOT / "build-programs"
 NVCC = {13: shutil.which("nvcc"), 12: os.environ.get("WARPGLASS_NVCC12")}
 USUAL_FLAGS = ("-arch=sm_90", "-lineinfo", "-g")
+# A small program takes as long to compile as the headers that nvcc includes unasked. This is the
+# guard of C++17's special mathematical functions, which are a quarter of those.
+COMMON_FLAGS = ("-w", "-std=c++17", "-D_GLIBCXX_BITS_SPECFUN_H")
+DEVICE_LAMBDA = re.compile(rb"\]\s*__(host|device)__")
 
 
 def missing(what):
@@ -35,8 +39,10 @@ def nvcc(source, *flags, cuda=13, suffix=""):
     """Compile tests/programs/SOURCE, with USUAL_FLAGS if none are given; return the output."""
     compiler = NVCC[cuda] or missing("nvcc" if cuda == 13 else "CUDA 12's nvcc in WARPGLASS_NVCC12")
     source = PROGRAMS / source
-    command = [compiler, "-w", "-std=c++17", "--extended-lambda", *(flags or USUAL_FLAGS), source]
     texts = [path.read_bytes() for path in [source, *sorted(source.parent.glob("*.*h"))]]
+    command = [compiler, *COMMON_FLAGS, *(flags or USUAL_FLAGS), source]
+    if any(map(DEVICE_LAMBDA.search, texts)):
+        command.append("--extended-lambda")  # which includes as much again
     folder = CACHE / hashlib.sha1(repr((command, texts)).encode()).hexdigest()[:12]
     output = folder / (source.stem + suffix)
     folder.mkdir(parents=True, exist_ok=True)
