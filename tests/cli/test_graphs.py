@@ -9,8 +9,10 @@ MISTAKES = "runtime/graph_mistakes.cu"
 @pytest.mark.parametrize("cuda", [12, 13])
 @pytest.mark.parametrize("subject", recording("runtime/graphs-13.txt"))
 def test_calls_return_what_they_do_on_a_gpu(subject, cuda):
+    # Only linking depends on the build, so the plain and the sanitized one share the object.
+    code = nvcc("runtime/graphs.cu", "-arch=sm_90", "-c", cuda=cuda, suffix=".o")
     flags = ("-arch=sm_90", f"-L{BUILD / 'lib/warpglass'}", "-lcuda")
-    result = run(nvcc("runtime/graphs.cu", *flags, cuda=cuda), subject)
+    result = run(nvcc(code, *flags, cuda=cuda), subject)
     recorded = recording("runtime/graphs-13.txt") | recording(f"runtime/graphs-{cuda}.txt")
     assert result.stdout == recorded[subject]
     assert result.report["status"] == 0
