@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import NVCC, PROGRAMS, missing, run
+from harness import CACHE, NVCC, PROGRAMS, missing, run
 
 BINDINGS, NUMBA = "jit/use_bindings.py", "jit/use_numba.py"
 
@@ -12,8 +12,10 @@ BINDINGS, NUMBA = "jit/use_bindings.py", "jit/use_numba.py"
 def python(*arguments):
     interpreter = os.environ.get("WARPGLASS_PYTHON") or missing("a Python in WARPGLASS_PYTHON")
     toolkit = Path(NVCC[13] or missing("nvcc")).resolve().parents[1]
-    environment = os.environ | {"CUDA_HOME": str(toolkit)}
-    return run(interpreter, "-B", *arguments, env=environment, cwd=PROGRAMS)
+    # Compiling the packages takes longer than the tests, so their bytecode is kept.
+    bytecode = {"PYTHONPYCACHEPREFIX": str(CACHE / "python"), "PYTHONDONTWRITEBYTECODE": ""}
+    environment = os.environ | bytecode | {"CUDA_HOME": str(toolkit)}
+    return run(interpreter, *arguments, env=environment, cwd=PROGRAMS)
 
 
 def own_place(stack):
