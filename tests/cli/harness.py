@@ -25,6 +25,9 @@ USUAL_FLAGS = ("-arch=sm_90", "-lineinfo", "-g")
 # A small program takes as long to compile as the headers that nvcc includes unasked. This is the
 # guard of C++17's special mathematical functions, which are a quarter of those.
 COMMON_FLAGS = ("-w", "-std=c++17", "-D_GLIBCXX_BITS_SPECFUN_H")
+# nvcc is a little faster with huge pages, and with a heap that grows in large steps.
+FAST_HEAP = ("hugetlb=1", "top_pad=8388608", "mmap_threshold=33554432", "tcache_count=1000")
+TUNABLES = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in FAST_HEAP)}
 DEVICE_LAMBDA = re.compile(rb"\]\s*__(host|device)__")
 
 
@@ -50,7 +53,7 @@ def nvcc(source, *flags, cuda=13, suffix=""):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not output.exists():
             partial = folder / ("partial" + suffix)
-            subprocess.run([*command, "-o", partial], check=True)
+            subprocess.run([*command, "-o", partial], check=True, env=os.environ | TUNABLES)
             partial.rename(output)
     return output
 
