@@ -3,6 +3,7 @@ project(warpglass VERSION 0.1.0 LANGUAGES C)
 
 option(WARPGLASS_WERROR "Treat warnings as errors" OFF)
 option(WARPGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WARPGLASS_TERSE "Leave out variables' debug information and UBSan's messages" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -28,6 +29,12 @@ if(WARPGLASS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(WARPGLASS_TERSE)
+  # For CI. The checks are the same, but UBSan stops at an illegal instruction. Its messages are
+  # two thirds of our library, and with its runtime a third of the time that a short run takes.
+  add_compile_options(-g1 $<$<BOOL:${WARPGLASS_SANITIZE}>:-fsanitize-undefined-trap-on-error>)
+  set_property(GLOBAL PROPERTY RULE_MESSAGES OFF) # each is a process
 endif()
 
 find_package(Threads REQUIRED)

@@ -5,6 +5,11 @@ if(NOT CMOCKA_FOUND OR NOT PYTEST)
   return()
 endif()
 
+set(environment "WARPGLASS_BUILD=${PROJECT_BINARY_DIR}")
+if(WARPGLASS_SANITIZE AND WARPGLASS_TERSE)
+  list(APPEND environment ASAN_OPTIONS=handle_sigill=2) # ASan prints where UBSan stopped
+endif()
+
 # unit/COMPONENT_SUBJECT_test.c is a cmocka program that links src/COMPONENT.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source IN LISTS unit_tests)
@@ -13,6 +18,7 @@ foreach(source IN LISTS unit_tests)
   add_executable(${name} "${source}")
   target_link_libraries(${name} wg_${component} PkgConfig::CMOCKA m)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 
 # Occupancy is checked against the toolkit's calculator, where there is one.
@@ -38,5 +44,5 @@ file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(source IN LISTS cli_tests)
   get_filename_component(name "${source}" NAME_WE)
   add_test(NAME ${name} COMMAND "${PYTEST}" -q "${source}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WARPGLASS_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
