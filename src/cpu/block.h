@@ -64,12 +64,12 @@ struct wg_block {
 
     uint32_t stalls; /* how often paths have yielded to wait, since anything else happened */
     bool waits_for_outside;
-    bool is_impatient; /* so it lets lanes go from joins that they would rather wait at */
+    bool is_impatient;       /* so it lets lanes go from joins that they would rather wait at */
+    enum wg_outcome outcome; /* WG_FINISHED unless a warp halted */
     struct wg_block_time time;
     struct wg_vigil *vigil; /* its cluster's, while that is open */
     uint64_t dice;
 
-    enum wg_outcome outcome; /* WG_FINISHED unless a warp halted */
     struct wg_stop_event refusal;
     struct wg_text printed;
     struct wg_map dependences; /* of bad accesses on bad reads, once worked out */

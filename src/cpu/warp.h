@@ -96,17 +96,16 @@ struct wg_warp {
     struct wg_frame *frame;
     uint32_t live;  /* the lanes that have not exited */
     uint32_t slice; /* backward branches left until it lets the other warps run */
-    uint32_t slice_count;
+    uint32_t slice_count, path_count;
     const struct wg_op *paused_at;
     struct wg_pace pace;
     struct wg_polling polling;
     struct wg_warp_time time;
-    uint32_t path_count;
     WG_ARRAY(struct wg_join) joins; /* innermost last */
     struct wg_arrival arrival;
+    uint32_t index;
     uint32_t cluster_arrivals; /* lanes that are counted at the cluster's barrier */
     struct wg_stack *stack;    /* NULL until it is used */
-    uint32_t index;
     struct wg_bad_reads bad_reads;
     struct wg_passers passers;
     bool is_astray; /* see cpu/sync.h */

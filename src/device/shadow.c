@@ -1,5 +1,7 @@
 #include "device/shadow.h"
 
+#include "device/storage.h"
+
 #include <pthread.h>
 #include <string.h>
 
@@ -113,6 +115,9 @@ uint32_t *wg_shadow_stamps(struct wg_memory *memory, const struct wg_allocation 
         uint64_t size = wg_stamps_size(allocation);
         wg_memory_give_shadow(memory, allocation, shadow->stamps, size);
         shadow->stamps = (uint32_t *)wg_memory_take_shadow(memory, allocation, size);
+        /* A debugger's replay can do without the accesses of earlier launches. */
+        if (!wg_memory_is_recycled(allocation->kind))
+            wg_storage_keep_from_forks((uint8_t *)shadow->stamps, size);
         shadow->generation = generation;
     }
     pthread_mutex_unlock(&lock);

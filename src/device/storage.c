@@ -30,6 +30,12 @@ uint8_t *wg_storage_create(uint64_t size)
     return storage ? memset(storage, 0, size) : NULL;
 }
 
+void wg_storage_keep_from_forks(uint8_t *storage, uint64_t size)
+{
+    if (storage && size >= LEAST_MAPPED)
+        madvise(storage, size, MADV_WIPEONFORK);
+}
+
 void wg_storage_destroy(uint8_t *storage, uint64_t size)
 {
     if (size >= LEAST_MAPPED)

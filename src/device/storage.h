@@ -7,6 +7,9 @@
 uint8_t *wg_storage_create(uint64_t size);
 void wg_storage_destroy(uint8_t *storage, uint64_t size);
 
+/* Lets a fork find it zero, if it is large, so that writing it afterwards needs no copies. */
+void wg_storage_keep_from_forks(uint8_t *storage, uint64_t size);
+
 /* Makes part of the reserved range real memory, for the host to share, and takes that back. */
 uint8_t *wg_storage_map(uint64_t address, uint64_t size);
 void wg_storage_unmap(uint64_t address, uint64_t size);

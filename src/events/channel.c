@@ -198,6 +198,8 @@ const struct wg_settings *wg_channel_settings(void)
 
 void wg_channel_fall_silent(void)
 {
+    if (line.socket >= 0)
+        close(line.socket);
     line.is_lost = true;
 }
 

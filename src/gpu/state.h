@@ -41,7 +41,7 @@ struct wg_cause_slot {
 /* By a thread's place on the hardware. Only those that have met a cause have one. */
 struct wg_thread_slot {
     uint32_t tag, bad_reads;
-    uint64_t causes; /* a bit for each that has counted it, modulo 64 */
+    uint64_t causes; /* those that have counted it: see wg$count */
 };
 
 struct wg_bounds_memo {

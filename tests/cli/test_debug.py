@@ -28,6 +28,7 @@ SHOWN = {
     "length": str(29 + 2 + ord("h")),
     "grid.side": "32",
     "grid.cells[3]@8": "{3, 4, 5, 6, 0, 1, 2, 3}",
+    "grid.cells[62]@40": "{6, 0 <repeats 39 times>}",
     "*(grid.cells + 2) * 0.25": "0.5",
     "&grid.cells[9] - grid.cells": "9",
     "((float2 *)grid.cells)[1].y": "3",
@@ -213,7 +214,7 @@ def test_it_stops_at_a_finding_with_its_thread_in_focus():
     result = debug("overflow", "r", "p at", "rs", "c", "c")
     assert result.errors.count("error: write of 4 bytes out of bounds") == 1
     assert (result.threads[0], result.values) == (("41,0,0", "0,0,0"), ["4100"])
-    assert result.lines[0] == line("overflow")
+    assert result.lines[0] == line("overflow") and "Back at the start of this line" in result.text
     assert "Stopped at a finding: race between" in debug("race", "r").text
 
 
@@ -289,11 +290,13 @@ def test_a_process_that_dies_while_stopped_leaves_nothing_behind(victim):
     terminal.command("run\n", f"{line('result')}\t")
     terminal.command("reverse-step\n", "\t  for")
     family = descendants(terminal.process.pid)
+    replay = os.pidfd_open(family[-1])
     os.kill(family[1 if victim == "program" else -1], signal.SIGKILL)
     if victim == "replay":
         terminal.command("print at\n", "This is where the program really is.")
         terminal.command("kill\n", "killed")
     else:
+        select.select([replay], [], [], 60)
         terminal.command("continue\n", "exited with status 137")
     assert descendants(terminal.process.pid) == []
     terminal.quit()

@@ -87,8 +87,8 @@ static const struct wg_ptx_position *add_sites(struct wg_breakpoints *breakpoint
     wg_sites_find(symbols, place, &spots);
     const bool *is_on_line =
         spots.count > 1 && !place->function ? mark_line(symbols, place, &breakpoints->arena) : NULL;
-    for (const struct wg_site_spot *spot = spots.items; spot && spot < spots.items + spots.count;
-         spot++) {
+    for (size_t i = 0; i < spots.count; i++) {
+        const struct wg_site_spot *spot = &spots.items[i];
         const struct wg_op *op = &function->ops[function->debug_map->first_ops[spot->instruction]];
         struct site *site = wg_arena_alloc(&breakpoints->arena, 1, sizeof *site);
         *site = (struct site){breakpoint, *spot, .is_on_line = spot->is_repeat ? is_on_line : NULL};

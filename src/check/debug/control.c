@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* A launch that may well not stop is recorded only while that takes little of the time. */
@@ -19,13 +20,14 @@ enum {
     FREE_RECORDING_NS = 20000000,
     RECORDING_SHARE = 10, /* one part in */
     SMALL_MEMORY = 16 << 20,
+    PAGE_FAULT_NS = 4000, /* for a page that is written while the copy shares it */
 };
 
 static struct wg_debugger debugger = {.blocks_lock = PTHREAD_MUTEX_INITIALIZER};
 static pthread_mutex_t grid_lock = PTHREAD_MUTEX_INITIALIZER; /* one grid runs at a time */
 static pthread_mutex_t judge_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wg_map seen_findings;
-static uint64_t stop_count, resumed_at, recording_ns;
+static uint64_t stop_count, resumed_at, recording_ns, faults_before;
 static bool is_all_armed;
 
 static void adopt(struct wg_block *block)
@@ -61,9 +63,9 @@ static struct wg_block *find_block(const struct wg_launch *launch, uint64_t inde
     return found;
 }
 
-struct wg_thread wg_debugger_find_thread(struct wg_debugger *own, uint64_t block, uint32_t thread)
+struct wg_thread wg_debugger_find_thread(struct wg_debugger *state, uint64_t block, uint32_t thread)
 {
-    struct wg_block *found = find_block(own->grid->launch, block);
+    struct wg_block *found = find_block(state->grid->launch, block);
     return (struct wg_thread){found ? &found->warps[thread / WG_LANES] : NULL, thread % WG_LANES};
 }
 
@@ -87,16 +89,23 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
     }
 }
 
-const struct wg_placement *wg_debugger_arm(struct wg_debugger *own)
+const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
 {
-    const struct wg_kernel *kernel = own->grid->kernel;
+    const struct wg_kernel *kernel = state->grid->kernel;
     const struct wg_placement *placement =
-        wg_breakpoints_place(&own->breakpoints, kernel, tell_placed);
-    is_all_armed = own->watches.items.count || own->goal.kind > WG_SKIP_LAUNCH;
+        wg_breakpoints_place(&state->breakpoints, kernel, tell_placed);
+    is_all_armed = state->watches.items.count || state->goal.kind > WG_SKIP_LAUNCH;
     for (size_t i = 0; i < kernel->module->ptx->function_count; i++)
         if (kernel->functions[i])
             arm_function(kernel->functions[i], placement);
     return placement;
+}
+
+static uint64_t count_page_faults(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_minflt;
 }
 
 static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
@@ -112,6 +121,7 @@ static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
         wg_watches_stop(&debugger.watches, warp, &ignored);
     resumed_at = wg_monotonic_ns();
     recording_ns = 0;
+    faults_before = count_page_faults();
 }
 
 static bool has_stepper_exited(void)
@@ -121,13 +131,6 @@ static bool has_stepper_exited(void)
         return false;
     struct wg_thread thread = wg_debugger_find_thread(&debugger, goal->block, goal->thread);
     return !thread.warp || !(thread.warp->live >> thread.lane & 1);
-}
-
-static bool is_in_prologue(const struct wg_warp *warp)
-{
-    const struct wg_function *function = warp->frame->function;
-    return wg_symbols_is_prologue(wg_symbols_of(function->ptx),
-                                  wg_instruction_index(function, warp->progress.op));
 }
 
 static enum wg_verdict judge(struct wg_warp *warp, struct wg_stop *stop)
@@ -140,7 +143,7 @@ static enum wg_verdict judge(struct wg_warp *warp, struct wg_stop *stop)
     if (!wg_watches_stop(&debugger.watches, warp, stop))
         wg_breakpoints_stop(&debugger.breakpoints, warp, stop);
     enum wg_verdict verdict = wg_goal_judge(&debugger.goal, warp, stop);
-    if (verdict != WG_KEEP_RUNNING || !has_stepper_exited() || is_in_prologue(warp))
+    if (verdict != WG_KEEP_RUNNING || !has_stepper_exited() || wg_warp_is_in_prologue(warp))
         return verdict;
     wg_stop_here(stop, WG_STOP_STEP, warp, warp->lanes.active);
     snprintf(stop->note, sizeof stop->note, "The thread has exited. This one runs next.");
@@ -279,6 +282,7 @@ static bool begin(const struct wg_grid_context *grid, bool is_resumed)
         return true;
     }
     recording_ns += 2 * (wg_monotonic_ns() - started); /* ending the copy takes as long */
+    faults_before = count_page_faults();
     return debugger.watches.items.count || depends_on_order(grid->kernel);
 }
 
@@ -286,6 +290,8 @@ static void end(void)
 {
     if (debugger.goal.kind > WG_REACH)
         reach_what_was_sought();
+    if (wg_replay_is_recorded())
+        recording_ns += PAGE_FAULT_NS * (count_page_faults() - faults_before);
     wg_replay_end(debugger.goal.kind != WG_REACH);
     debugger.goal.kind = WG_GO_ON;
     debugger.grid = NULL;

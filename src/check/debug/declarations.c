@@ -116,10 +116,10 @@ static void read_names(const struct wg_symbols *symbols, const char *function,
     size_t found = 0;
     int depth = 1;
     for (const char *at = start ? start + 1 : ""; *at && depth && found <= count; at++) {
-        if (depth == 1 && !end && strchr("[=,)", *at))
+        if (depth == 1 && !end && (*at == '[' || *at == '='))
             end = at;
         if (depth == 1 && (*at == ',' || *at == ')')) {
-            written[found++] = read_parameter(start + 1, end);
+            written[found++] = read_parameter(start + 1, end ? end : at);
             start = at;
             end = NULL;
         }

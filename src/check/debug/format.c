@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DEPTH = 20
+    MOST_DEPTH = 20,
+    MOST_UNFOLDED = 10, /* equal elements in a row */
 };
 
 struct formatter {
@@ -54,7 +55,7 @@ static void add_real(struct wg_text *out, struct wg_value number)
     wg_text_add(out, text);
 }
 
-static void add_in_base(struct wg_text *out, struct wg_value number, char letter)
+static void add_in_base(struct wg_text *out, struct wg_value number, int letter)
 {
     const struct wg_type *as_unsigned = wg_type_number(WG_TYPE_UNSIGNED, number.type->size);
     uint64_t bits = wg_value_integer(as_unsigned, number.bits).bits;
@@ -101,7 +102,7 @@ static void add_number(struct formatter *formatter, struct wg_value number)
 {
     const struct wg_type *type = number.type;
     struct wg_text *out = formatter->out;
-    char letter = formatter->letter == 'f' ? '\0' : formatter->letter;
+    int letter = formatter->letter == 'f' ? 0 : formatter->letter;
     bool is_character = letter == 'c' || (!letter && type->name && strcmp(type->name, "char") == 0);
     if (wg_type_is_real(type)) {
         add_real(out, number);
@@ -159,6 +160,22 @@ static bool add_part(struct formatter *formatter, struct wg_value whole, uint64_
     return status == WG_OK || type->kind != WG_TYPE_ARRAY;
 }
 
+/* How many elements from this one on are the same. */
+static uint64_t count_repeats(const struct formatter *formatter, struct wg_value whole,
+                              uint64_t index)
+{
+    const struct wg_type *type = whole.type;
+    if (type->kind != WG_TYPE_ARRAY || !type->target->size)
+        return 1;
+    const uint8_t *bytes =
+        whole.bytes ? whole.bytes : wg_view_memory(formatter->view, whole.address, type->size);
+    uint64_t size = type->target->size, end = index + 1;
+    while (bytes && end < type->count &&
+           memcmp(bytes + index * size, bytes + end * size, size) == 0)
+        end++;
+    return end - index;
+}
+
 static void add_parts(struct formatter *formatter, struct wg_value whole)
 {
     wg_text_add(formatter->out, "{");
@@ -169,9 +186,14 @@ static void add_parts(struct formatter *formatter, struct wg_value whole)
             wg_text_add(formatter->out, "...");
             break;
         }
-        formatter->shown += !whole.type->target || !whole.type->target->count;
+        formatter->shown += whole.type->kind != WG_TYPE_ARRAY || !whole.type->target->count;
         if (!add_part(formatter, whole, i))
             break;
+        uint64_t repeats = count_repeats(formatter, whole, i);
+        if (repeats > MOST_UNFOLDED) {
+            wg_text_printf(formatter->out, " <repeats %" PRIu64 " times>", repeats);
+            i += repeats - 1;
+        }
     }
     formatter->depth--;
     wg_text_add(formatter->out, "}");

@@ -86,13 +86,10 @@ static bool begins_line(struct wg_goal *goal, struct wg_warp *warp, struct wg_st
 {
     static wg_view_frames frames;
     wg_thread_frames((struct wg_thread){warp, goal->thread % WG_LANES}, &frames);
-    const struct wg_view_frame *innermost = frames.items;
     struct wg_line_mark mark = mark_for(goal, &frames), last = goal->mark;
     bool is_new = mark.depth != last.depth || mark.line != last.line || mark.file != last.file;
-    if (goal->kind == WG_STEP_OUT
-            ? mark.depth >= last.depth
-            : !is_new || !mark.line ||
-                  wg_symbols_is_prologue(innermost->symbols, innermost->instruction))
+    if (goal->kind == WG_STEP_OUT ? mark.depth >= last.depth
+                                  : !is_new || !mark.line || wg_warp_is_in_prologue(warp))
         return false;
     goal->mark = mark;
     wg_stop_here(out, WG_STOP_STEP, warp, own_lane(goal, warp));
@@ -138,13 +135,17 @@ static enum wg_verdict seek_thread(struct wg_goal *goal, const struct wg_warp *w
 
 static enum wg_verdict seek_back(struct wg_goal *goal, struct wg_warp *warp, struct wg_stop *stop)
 {
-    if (wg_is_at_moment(warp, goal->until))
+    if (wg_is_at_moment(warp, goal->until)) {
+        if (goal->kind == WG_SEEK_LINE && goal->stop.reason == WG_STOP_STEP &&
+            own_lane(goal, warp) & warp->lanes.active && !begins_line(goal, warp, stop))
+            snprintf(goal->stop.note, sizeof goal->stop.note, "Back at the start of this line.");
         return WG_SEEK_IS_OVER;
+    }
     if (goal->kind != WG_SEEK_STOP) {
         ends_step(goal, warp, &goal->stop);
     } else if (stop->reason != WG_NO_STOP) {
         goal->stop = *stop;
-    } else if (goal->stop.reason == WG_STOP_FOCUS) {
+    } else if (goal->stop.reason == WG_STOP_FOCUS && !wg_warp_is_in_prologue(warp)) {
         wg_stop_here(&goal->stop, WG_STOP_STEP, warp, warp->lanes.active);
         snprintf(goal->stop.note, sizeof goal->stop.note, "This is the start of the launch.");
     }

@@ -83,8 +83,8 @@ static bool means_entry(const struct wg_symbols *symbols, const struct wg_source
 }
 
 /* The head of a `for` or a `while` begins once, as in gdb, unless the whole loop is on its line. */
-static bool loops_through_line(const struct wg_symbols *symbols, const struct wg_source_place *place,
-                               size_t head, size_t branch)
+static bool loops_through_line(const struct wg_symbols *symbols,
+                               const struct wg_source_place *place, size_t head, size_t branch)
 {
     if (head > branch || !wg_sites_match(symbols->positions[head], place))
         return false;
@@ -104,9 +104,11 @@ static bool *find_starts(const struct wg_symbols *symbols, const struct wg_sourc
         size_t count = 0;
         const struct wg_ptx_instruction *instruction = &body->instructions[i];
         bool jumps = wg_ptx_opcode_row(instruction->form->opcode)->effect == WG_PTX_JUMPS;
-        const struct wg_ptx_operand *targets = jumps ? wg_ptx_jump_targets(instruction, &count) : NULL;
+        const struct wg_ptx_operand *targets =
+            jumps ? wg_ptx_jump_targets(instruction, &count) : NULL;
         for (size_t n = 0; n < count; n++)
-            starts[targets[n].index] |= !symbols->die || loops_through_line(symbols, place, targets[n].index, i);
+            starts[targets[n].index] |=
+                !symbols->die || loops_through_line(symbols, place, targets[n].index, i);
         starts[i + 1] |= jumps && !symbols->die;
     }
     return starts;

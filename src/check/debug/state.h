@@ -23,11 +23,11 @@ struct wg_debugger {
 /* control.c */
 
 /* Of the running grid. Its warp is NULL unless the block has started, and has not ended. */
-struct wg_thread wg_debugger_find_thread(struct wg_debugger *debugger, uint64_t block,
+struct wg_thread wg_debugger_find_thread(struct wg_debugger *state, uint64_t block,
                                          uint32_t thread);
 
 /* Has the running kernel call the debugger wherever its breakpoints, watches and goal need it. */
-const struct wg_placement *wg_debugger_arm(struct wg_debugger *debugger);
+const struct wg_placement *wg_debugger_arm(struct wg_debugger *state);
 
 /* conversation.c: both return when the debugger lets the process go on. */
 

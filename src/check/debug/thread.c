@@ -52,6 +52,13 @@ uint32_t wg_instruction_index(const struct wg_function *function, const struct w
     return (uint32_t)WG_MIN(index, body->instruction_count);
 }
 
+bool wg_warp_is_in_prologue(const struct wg_warp *warp)
+{
+    const struct wg_function *function = warp->frame->function;
+    return wg_symbols_is_prologue(wg_symbols_of(function->ptx),
+                                  wg_instruction_index(function, warp->progress.op));
+}
+
 static const struct wg_die *scope_of_caller(const struct wg_die *scope)
 {
     while (scope && scope->tag != WG_DIE_INLINED)

@@ -10,38 +10,38 @@ enum {
 
 /* Of those that share a kind and size, the first is the usual one. */
 static const struct wg_type builtins[] = {
-    {WG_TYPE_VOID, "void", .size = 1},
-    {WG_TYPE_BOOL, "bool", .size = 1},
-    {WG_TYPE_SIGNED, "char", .size = 1},
-    {WG_TYPE_SIGNED, "short", .size = 2},
-    {WG_TYPE_SIGNED, "int", .size = 4},
-    {WG_TYPE_SIGNED, "long", .size = 8},
-    {WG_TYPE_UNSIGNED, "unsigned char", .size = 1},
-    {WG_TYPE_UNSIGNED, "unsigned short", .size = 2},
-    {WG_TYPE_UNSIGNED, "unsigned int", .size = 4},
-    {WG_TYPE_UNSIGNED, "unsigned long", .size = 8},
-    {WG_TYPE_FLOAT, "__half", .size = 2},
-    {WG_TYPE_FLOAT, "float", .size = 4},
-    {WG_TYPE_FLOAT, "double", .size = 8},
-    {WG_TYPE_BFLOAT, "__nv_bfloat16", .size = 2},
-    {WG_TYPE_UNSIGNED, "b8", .size = 1, .is_raw = true},
-    {WG_TYPE_UNSIGNED, "b16", .size = 2, .is_raw = true},
-    {WG_TYPE_UNSIGNED, "b32", .size = 4, .is_raw = true},
-    {WG_TYPE_UNSIGNED, "b64", .size = 8, .is_raw = true},
-    {WG_TYPE_FLOAT, "half", .size = 2},
-    {WG_TYPE_SIGNED, "signed char", .size = 1},
-    {WG_TYPE_SIGNED, "long long", .size = 8},
-    {WG_TYPE_SIGNED, "int8_t", .size = 1},
-    {WG_TYPE_SIGNED, "int16_t", .size = 2},
-    {WG_TYPE_SIGNED, "int32_t", .size = 4},
-    {WG_TYPE_SIGNED, "int64_t", .size = 8},
-    {WG_TYPE_UNSIGNED, "unsigned", .size = 4},
-    {WG_TYPE_UNSIGNED, "unsigned long long", .size = 8},
-    {WG_TYPE_UNSIGNED, "size_t", .size = 8},
-    {WG_TYPE_UNSIGNED, "uint8_t", .size = 1},
-    {WG_TYPE_UNSIGNED, "uint16_t", .size = 2},
-    {WG_TYPE_UNSIGNED, "uint32_t", .size = 4},
-    {WG_TYPE_UNSIGNED, "uint64_t", .size = 8},
+    {WG_TYPE_VOID, .name = "void", .size = 1},
+    {WG_TYPE_BOOL, .name = "bool", .size = 1},
+    {WG_TYPE_SIGNED, .name = "char", .size = 1},
+    {WG_TYPE_SIGNED, .name = "short", .size = 2},
+    {WG_TYPE_SIGNED, .name = "int", .size = 4},
+    {WG_TYPE_SIGNED, .name = "long", .size = 8},
+    {WG_TYPE_UNSIGNED, .name = "unsigned char", .size = 1},
+    {WG_TYPE_UNSIGNED, .name = "unsigned short", .size = 2},
+    {WG_TYPE_UNSIGNED, .name = "unsigned int", .size = 4},
+    {WG_TYPE_UNSIGNED, .name = "unsigned long", .size = 8},
+    {WG_TYPE_FLOAT, .name = "__half", .size = 2},
+    {WG_TYPE_FLOAT, .name = "float", .size = 4},
+    {WG_TYPE_FLOAT, .name = "double", .size = 8},
+    {WG_TYPE_BFLOAT, .name = "__nv_bfloat16", .size = 2},
+    {WG_TYPE_UNSIGNED, .name = "b8", .size = 1, .is_raw = true},
+    {WG_TYPE_UNSIGNED, .name = "b16", .size = 2, .is_raw = true},
+    {WG_TYPE_UNSIGNED, .name = "b32", .size = 4, .is_raw = true},
+    {WG_TYPE_UNSIGNED, .name = "b64", .size = 8, .is_raw = true},
+    {WG_TYPE_FLOAT, .name = "half", .size = 2},
+    {WG_TYPE_SIGNED, .name = "signed char", .size = 1},
+    {WG_TYPE_SIGNED, .name = "long long", .size = 8},
+    {WG_TYPE_SIGNED, .name = "int8_t", .size = 1},
+    {WG_TYPE_SIGNED, .name = "int16_t", .size = 2},
+    {WG_TYPE_SIGNED, .name = "int32_t", .size = 4},
+    {WG_TYPE_SIGNED, .name = "int64_t", .size = 8},
+    {WG_TYPE_UNSIGNED, .name = "unsigned", .size = 4},
+    {WG_TYPE_UNSIGNED, .name = "unsigned long long", .size = 8},
+    {WG_TYPE_UNSIGNED, .name = "size_t", .size = 8},
+    {WG_TYPE_UNSIGNED, .name = "uint8_t", .size = 1},
+    {WG_TYPE_UNSIGNED, .name = "uint16_t", .size = 2},
+    {WG_TYPE_UNSIGNED, .name = "uint32_t", .size = 4},
+    {WG_TYPE_UNSIGNED, .name = "uint64_t", .size = 8},
 };
 
 static struct wg_arena arena;
@@ -116,8 +116,8 @@ static const struct wg_type *find_vector(const char *name)
     struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
     for (uint64_t i = 0; i < count; i++)
         members[i] = (struct wg_member){components[i], element, .offset = i * element->size};
-    struct wg_type type = {WG_TYPE_STRUCT, wg_arena_strdup(&arena, name), count * element->size,
-                           .count = count, .members = members};
+    struct wg_type type = {WG_TYPE_STRUCT, .name = wg_arena_strdup(&arena, name),
+                           .size = count * element->size, .count = count, .members = members};
     return *slot = wg_arena_copy(&arena, &type, 1, sizeof type);
 }
 
@@ -200,8 +200,8 @@ static const struct wg_type *convert_struct(const struct wg_die *die, unsigned d
     /* It is known before its members are, since they may point to it. */
     struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
     struct wg_type *type =
-        keep(die, (struct wg_type){WG_TYPE_STRUCT, die->name ? die->name : "struct", die->size,
-                                   .members = members});
+        keep(die, (struct wg_type){WG_TYPE_STRUCT, .name = die->name ? die->name : "struct",
+                                   .size = die->size, .members = members});
     for (const struct wg_die *child = die->children; child; child = child->next) {
         struct wg_member member =
             is_field(child) ? convert_field(child, depth) : (struct wg_member){0};

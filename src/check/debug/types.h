@@ -25,13 +25,13 @@ struct wg_member {
 
 struct wg_type {
     enum wg_type_kind kind;
+    bool is_raw;      /* only its size is known, so it is shown in hexadecimal */
     const char *name; /* NULL if it is made from `target` */
     uint64_t size;
     const struct wg_type *target;
     uint64_t count; /* of elements or members; an array of unknown length has none */
     const struct wg_member *members;
     const struct wg_die *enumerators;
-    bool is_raw; /* only its size is known, so it is shown in hexadecimal */
 };
 
 /* Types live as long as the process. NULL stands for void. */

@@ -146,7 +146,7 @@ static void add_writer(const struct wg_memory_watch *watch, const struct wg_laun
     const struct wg_ptx_position *at = watch->store->position;
     while (at && at->inlined_at && wg_symbols_is_library(at))
         at = at->inlined_at;
-    if (!wg_symbols_is_library(at))
+    if (at && !wg_symbols_is_library(at))
         wg_text_printf(note, " at %s:%u", basename(at->file), at->line);
 }
 
