@@ -1,6 +1,7 @@
 /* Follows the engine, and decides when a kernel stops. */
 #include "base/clock.h"
 #include "check/debug/debugger.h"
+#include "check/debug/naming.h"
 #include "check/debug/replay.h"
 #include "check/debug/state.h"
 #include "cpu/cluster.h"
@@ -316,8 +317,11 @@ static bool connect_to_debugger(void)
 void wg_debugger_attach(struct wg_engine *engine, struct wg_findings *findings)
 {
     static struct wg_debug_hooks hooks = {NULL, begin, end, hit, adopt, disown};
+    struct wg_error err;
     if (!connect_to_debugger())
         return;
+    if (wg_namer_load(&err) != WG_OK)
+        wg_channel_stop(&(struct wg_stop_event){.message = err.message, .kernel = ""});
     hooks.is_hailed = debugger.is_hailed;
     wg_engine_set_hooks(engine, &hooks);
     wg_findings_listen(findings, hear_finding);

@@ -1,7 +1,7 @@
 #include "check/debug/declarations.h"
 
 #include "base/file.h"
-#include "program/demangle.h"
+#include "check/debug/naming.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -165,7 +165,7 @@ const struct wg_declaration *wg_declared_parameters(const struct wg_symbols *sym
     size_t count = ptx->parameter_count - ptx->result_count, term_count = 0;
     struct wg_declaration *parameters = *slot =
         wg_arena_alloc(&arena, count + 1, sizeof *parameters);
-    const struct wg_term *root = wg_demangle_terms(&arena, ptx->name);
+    const struct wg_term *root = wg_namer->terms(&arena, ptx->name);
     const struct wg_term *term = root->children[WG_TERM_PARAMETER];
     for (const struct wg_term *other = term; other; other = other->next)
         term_count++;
@@ -250,7 +250,7 @@ static const struct wg_type *with_dimensions(const struct wg_type *element, cons
 static const struct wg_type *type_declared(const char *source, const char *text,
                                            const struct wg_ptx_variable *variable, bool takes_first)
 {
-    const char *name = wg_demangle_terms(&arena, variable->name)->text;
+    const char *name = wg_namer->terms(&arena, variable->name)->text;
     const struct wg_type *type = NULL;
     for (const char *at = text; (at = find_word(at, name)); at += strlen(name)) {
         const struct wg_type *element = element_declared(text, at);

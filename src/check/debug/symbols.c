@@ -1,6 +1,6 @@
 #include "check/debug/symbols.h"
 
-#include "program/names.h"
+#include "check/debug/naming.h"
 #include "program/origin.h"
 
 #include <stdio.h>
@@ -123,7 +123,7 @@ const char *wg_symbols_name(const char *symbol)
 {
     void **slot = wg_map_slot(&names, symbol, strlen(symbol));
     if (!*slot)
-        *slot = wg_arena_strdup(&arena, wg_name_brief(&arena, symbol));
+        *slot = wg_arena_strdup(&arena, wg_namer->brief(&arena, symbol));
     return *slot;
 }
 
@@ -150,7 +150,7 @@ bool wg_symbols_is_called(const char *symbol, const char *name)
     if (strcmp(symbol, name) == 0 || spells(wg_symbols_name(symbol), name))
         return true;
     struct wg_arena scratch = {0};
-    bool is_called = strpbrk(name, ":<(") && spells(wg_name_full(&scratch, symbol), name);
+    bool is_called = strpbrk(name, ":<(") && spells(wg_namer->full(&scratch, symbol), name);
     wg_arena_clear(&scratch);
     return is_called;
 }

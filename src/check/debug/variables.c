@@ -2,7 +2,7 @@
 
 #include "check/debug/declarations.h"
 #include "check/debug/location.h"
-#include "program/names.h"
+#include "check/debug/naming.h"
 
 #include <stdlib.h>
 
@@ -64,7 +64,8 @@ static void add_static(const struct search *search, const struct wg_ptx_variable
     if (is_made_up || variable->space == WG_PTX_LOCAL || variable->space == WG_PTX_PARAM ||
         (search->name && !wg_symbols_is_called(variable->name, search->name)))
         return;
-    const char *name = wg_name_full(search->arena, variable->name), *own_name = strrchr(name, ':');
+    const char *name = wg_namer->full(search->arena, variable->name),
+               *own_name = strrchr(name, ':');
     const struct wg_dwarf *dwarf = view->symbols->dwarf;
     const struct wg_die *die = dwarf ? wg_dwarf_find_symbol(dwarf, variable->name) : NULL;
     const struct wg_type *type =
