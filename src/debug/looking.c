@@ -115,7 +115,8 @@ static enum wg_status show_variables(struct wg_console *console, const struct wg
             wg_say("%s = %s", wg_talk_word(rows, row), wg_talk_word(rows, row + WG_WORD_VALUE));
     if (rows->starts.count == 1)
         wg_say("No %s%s.", order->name,
-               strcmp(order->name, "locals") == 0 ? " here; most need a build with -G" : "");
+               strcmp(order->name, "locals") == 0 ? " here (without -G, only shared ones show)"
+                                                  : "");
     return WG_OK;
 }
 
