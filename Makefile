@@ -37,9 +37,10 @@ test-gpu: all
 	WARPGLASS_BUILD="$(abspath $(BUILD))" WARPGLASS_TEST_GPU=1 $(PYTHON) -m pytest -q -rs \
 	    tests/cli/test_gpu.py tests/cli/test_gpu_rewriting.py tests/cli/hardware_gpu.py
 
-# With huge pages the analyzer is a little faster.
+# One file a process: the analyzer remembers va_start by an address that is stale in the next file,
+# and then takes some other function for it. With huge pages it is a little faster.
 tidy: all
-	@git ls-files -z '*.c' | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -0 -n 4 -P $(JOBS) \
+	@git ls-files -z '*.c' | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -0 -n 1 -P $(JOBS) \
 	    clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics \
 	    $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS))
 
