@@ -58,12 +58,12 @@ static void create_warp(struct wg_block *block, uint32_t index)
     warp->index = index;
     warp->kernel_frame = wg_block_take_frame(block, kernel->entry);
     wg_frame_place(warp->kernel_frame, WG_FIRST_FRAME_FLOOR);
-    warp->lanes.banks[WG_BANK_CONSTANT] = kernel->constants;
-    warp->lanes.banks[WG_BANK_BLOCK] = block->bank;
-    warp->lanes.banks[WG_BANK_THREAD] =
-        wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+    warp->bank = wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+    wg_set_bank(&warp->lanes, WG_BANK_CONSTANT, kernel->constants);
+    wg_set_bank(&warp->lanes, WG_BANK_BLOCK, block->bank);
+    wg_set_bank(&warp->lanes, WG_BANK_THREAD, warp->bank);
     block->where.thread = index * WG_LANES;
-    wg_fill_presets(kernel, WG_OF_THREAD, &block->where, warp->lanes.banks[WG_BANK_THREAD]);
+    wg_fill_presets(kernel, WG_OF_THREAD, &block->where, warp->bank);
 }
 
 struct wg_block *wg_block_create(const struct wg_grid_context *context, struct wg_cluster *cluster,
@@ -105,7 +105,7 @@ void wg_block_destroy(struct wg_block *block)
     if (block->sheet)
         wg_tally_hand_in(block->context.tally, block->sheet);
     for (uint32_t i = 0; i < block->warp_count; i++) {
-        free(block->warps[i].lanes.banks[WG_BANK_THREAD]);
+        free(block->warps[i].bank);
         free(block->warps[i].joins.items);
         wg_stack_destroy(block->warps[i].stack);
     }

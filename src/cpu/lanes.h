@@ -32,7 +32,33 @@ WG_INLINE uint32_t wg_lane_bit(int lane)
 
 WG_INLINE const void *wg_register(const struct wg_lanes *lanes, wg_slot slot)
 {
-    return lanes->banks[slot % WG_BANK_COUNT] + (slot - slot % WG_BANK_COUNT);
+    return lanes->banks[slot % WG_BANK_COUNT] + slot;
+}
+
+WG_INLINE void wg_set_bank(struct wg_lanes *lanes, enum wg_bank bank, const uint8_t *registers)
+{
+    lanes->banks[bank] = (uint8_t *)((uintptr_t)registers - bank);
+}
+
+/* For a handler to return. A jump to the next handler is quicker than a return and a call. */
+WG_INLINE const struct wg_op *wg_go_on(struct wg_lanes *lanes, const struct wg_op *next)
+{
+    return WG_LIKELY((uintptr_t)next < lanes->horizon) ? next->run(lanes, next) : next;
+}
+
+/* Runs at least the op. The horizon bounds the stack, where the compiler makes calls of jumps. */
+WG_INLINE const struct wg_op *wg_run_ahead(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    lanes->horizon = (uintptr_t)op + 128 * sizeof *op;
+    return op->run(lanes, op);
+}
+
+/* Runs no op after this one. */
+WG_INLINE const struct wg_op *wg_run_alone(wg_handler *handler, struct wg_lanes *lanes,
+                                           const struct wg_op *op)
+{
+    lanes->horizon = 0;
+    return handler(lanes, op);
 }
 
 WG_INLINE uint32_t wg_predicate(const struct wg_lanes *lanes, wg_slot slot)
@@ -43,7 +69,10 @@ WG_INLINE uint32_t wg_predicate(const struct wg_lanes *lanes, wg_slot slot)
 WG_INLINE void wg_commit_predicate(struct wg_lanes *lanes, wg_slot slot, uint32_t result)
 {
     uint32_t *out = (uint32_t *)(lanes->banks[WG_BANK_FRAME] + slot);
-    *out ^= (*out ^ result) & lanes->active;
+    if (WG_LIKELY(lanes->active == WG_FULL_MASK))
+        *out = result;
+    else
+        *out ^= (*out ^ result) & lanes->active;
 }
 
 #if defined(__AVX512F__)

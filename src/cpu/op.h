@@ -43,7 +43,8 @@ typedef uint32_t wg_slot;
 /* The start of struct wg_warp, and all that arithmetic needs of it. */
 struct wg_lanes {
     alignas(64) int32_t keep[WG_LANES]; /* unless all lanes are active, -1 where one is; else 0 */
-    uint8_t *banks[WG_BANK_COUNT];
+    uint8_t *banks[WG_BANK_COUNT];       /* each less its number, so that a whole slot is added */
+    uintptr_t horizon;                   /* a handler may go straight on to an op below it */
     uint32_t active; /* never 0 */
     uint32_t carry;  /* the flag of add.cc, a bit a lane */
 };
@@ -60,7 +61,10 @@ struct wg_access {
 
 struct wg_op;
 
-/* Does the op for all active lanes. Returns the next op, or NULL if those lanes cannot go on. */
+/*
+ * Does the op for all active lanes, and perhaps more ops below their horizon. Returns the next op,
+ * or NULL if those lanes cannot go on.
+ */
 typedef const struct wg_op *wg_handler(struct wg_lanes *lanes, const struct wg_op *op);
 
 enum {

@@ -93,9 +93,9 @@ const struct wg_op *wg_run_turning_point(struct wg_lanes *lanes, const struct wg
     struct wg_pace *pace = &warp->pace;
     /* When a GPU is full, its warps wait too unevenly for global memory to stay in step. */
     if (!(op->mode & IN_SHARED) && warp->block->context.fills_gpu)
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
     if (pace->last_turn == op->mode || pace->turn_count == MOST_TURNS)
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
     *pace = (struct wg_pace){(uint8_t)op->mode, (uint8_t)(pace->turn_count + 1)};
     return wg_warp_pause(warp, op + 1);
 }

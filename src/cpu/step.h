@@ -31,5 +31,5 @@ WG_INLINE const struct wg_op *wg_warp_step_once(struct wg_warp *warp, const stru
         wg_marks_hand_on(warp, op);
     if (warp->passers.lanes & warp->lanes.active)
         wg_sync_follow_passers(warp, op);
-    return warp->block->vigil ? wg_vigil_step(warp, op) : op->run(&warp->lanes, op);
+    return warp->block->vigil ? wg_vigil_step(warp, op) : wg_run_alone(op->run, &warp->lanes, op);
 }

@@ -194,7 +194,7 @@ const struct wg_op *wg_vigil_step(struct wg_warp *warp, const struct wg_op *op)
     warp->block->vigil->op_count++;
     bool holds = conduct != UNSEEN && wg_sway_follow(&record->sway, warp, op) &&
                  (conduct == KEEPS_TO_ITSELF || take_footprint(warp, op, &footprint));
-    const struct wg_op *next = op->run(&warp->lanes, op);
+    const struct wg_op *next = wg_run_alone(op->run, &warp->lanes, op);
     if (!holds || (conduct == WRITES && !is_unchanged(&footprint)))
         end(warp->block->cluster, WG_VIGIL_OFF);
     return next;

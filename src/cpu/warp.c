@@ -139,7 +139,7 @@ const struct wg_op *wg_run_join(struct wg_lanes *lanes, const struct wg_op *op)
     struct wg_warp *warp = wg_warp_of(lanes);
     struct wg_join *join = warp->joins.count ? join_of(warp, lanes->active) : NULL;
     if (!is_at(join, op, warp->frame))
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
 
     join->expected |= lanes->active;
     join->arrived |= lanes->active;
@@ -318,7 +318,7 @@ bool wg_warp_run(struct wg_warp *warp)
         if (warp->has_marks)
             op = wg_marks_follow(warp, op);
         while (op)
-            op = op->run(&warp->lanes, op);
+            op = wg_run_ahead(&warp->lanes, op);
         if (warp->live && !warp->is_halted && !warp->paused_at)
             op = resume_a_path(warp);
     }

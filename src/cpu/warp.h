@@ -115,6 +115,7 @@ struct wg_warp {
     uint32_t failed_lanes;
     uint16_t last_errors[WG_LANES];
     struct wg_frame *kernel_frame;
+    uint8_t *bank;
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
     struct wg_debug_state progress;
 };

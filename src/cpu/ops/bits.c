@@ -120,7 +120,7 @@ WG_INLINE uint32_t permute(uint32_t a, uint32_t b, uint32_t selection)
     {                                                                                    \
         uint32_t a = wg_predicate(lanes, op->in[0]), b = wg_predicate(lanes, op->in[1]); \
         wg_commit_predicate(lanes, op->out[0], a operator b);                            \
-        return op + 1;                                                                   \
+        return wg_go_on(lanes, op + 1);                                                                   \
     }
 
 LOGIC(and, &)
@@ -132,7 +132,7 @@ WG_UNARY(not64, uint64_t, ~a)
 WG_HANDLER(not_pred)
 {
     wg_commit_predicate(lanes, op->out[0], ~wg_predicate(lanes, op->in[0]));
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 /* The table is an immediate, and so the same in every lane. */
@@ -140,12 +140,12 @@ WG_TERNARY(lop3, uint32_t, look_up3(a, b, c, WG_SOURCE(uint32_t, 3)[0]))
 
 WG_HANDLER(lop3_and_test)
 {
-    lop3(lanes, op);
+    wg_run_alone(lop3, lanes, op);
     const uint32_t *words = wg_register(lanes, op->out[0]);
     WG_COMPUTE(int32_t, , words[lane] ? -1 : 0)
     uint32_t any = wg_pack_masks(result, sizeof *result), q = wg_predicate(lanes, op->in[4]);
     wg_commit_predicate(lanes, op->out[1], (op->mode & WG_COMBINE) == WG_AND ? any & q : any | q);
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 WG_BINARY(shl32, uint32_t, left(a, b))

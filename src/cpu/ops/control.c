@@ -6,7 +6,9 @@
 
 WG_INLINE const struct wg_op *follow(struct wg_warp *warp, const struct wg_op *op)
 {
-    if (op->target > op || WG_LIKELY(--warp->slice != 0 && !warp->polling.current))
+    if (op->target > op)
+        return wg_go_on(&warp->lanes, op->target);
+    if (WG_LIKELY(--warp->slice != 0 && !warp->polling.current))
         return op->target;
     return wg_warp_loop(warp, op);
 }
@@ -28,7 +30,7 @@ WG_INLINE const struct wg_op *branch(struct wg_lanes *lanes, const struct wg_op 
 {
     uint32_t taken = condition & lanes->active;
     if (!taken)
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
     if (taken == lanes->active)
         return follow(wg_warp_of(lanes), op);
     return diverge(wg_warp_of(lanes), op, taken);

@@ -44,13 +44,13 @@ WG_INLINE float saturate(float a)
 WG_HANDLER(copy32)
 {
     wg_commit(lanes, op->out[0], WG_SOURCE(uint32_t, 0), sizeof(uint32_t));
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 WG_HANDLER(copy64)
 {
     wg_commit(lanes, op->out[0], WG_SOURCE(uint64_t, 0), sizeof(uint64_t));
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 CONVERT(low32, uint32_t, uint64_t, (uint32_t)a)

@@ -138,7 +138,7 @@ WG_HANDLER(round_as_directed)
     static const int directions[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     const struct wg_rule *rule = op->detail;
     fesetround(directions[(op->mode & WG_DIRECTED) / WG_TO_ZERO]);
-    const struct wg_op *next = rule->vector(lanes, op);
+    const struct wg_op *next = wg_run_alone(rule->vector, lanes, op);
     fesetround(FE_TONEAREST);
     return next;
 }

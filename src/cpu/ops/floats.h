@@ -51,5 +51,5 @@ WG_INLINE bool wg_is_nan(double value)
         if (!WG_LIKELY(rare == 0))                                \
             return WG_PER_ISA(wg_run_scalar)(lanes, op);          \
         wg_commit(lanes, op->out[0], result, sizeof *result);     \
-        return op + 1;                                            \
+        return wg_go_on(lanes, op + 1);                                            \
     }

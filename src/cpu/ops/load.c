@@ -98,40 +98,59 @@ static const struct wg_op *load_from_frame(struct wg_lanes *lanes, const struct 
     return op + 1;
 }
 
+/* False, with nothing done, unless it is of words in runs. */
+static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    struct wg_runs runs;
+    enum wg_pattern pattern = wg_find_partial_runs(lanes, op, object, &runs);
+    if (pattern != WG_SCATTERED)
+        wg_load_words(lanes, op->out[0], object, runs, pattern);
+    return pattern != WG_SCATTERED;
+}
+
 /* A plain scalar load, as most are: in runs if it can be, else gathered, else a lane at a time. */
-#define LOAD(name, stored, held)                                                                  \
+#define LOAD(name, stored, held) \
     __attribute__((noinline)) static const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
                                                                           const struct wg_op *op) \
-    {                                                                                             \
-        struct wg_location at;                                                                    \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                                      \
-            return load_any(lanes, op);                                                           \
-        held result[WG_LANES];                                                                    \
-        WG_ALL_LANES(lane)                                                                        \
-            result[lane] = *(const stored *)(at.base + at.offsets[lane]);                         \
-        wg_commit(lanes, op->out[0], result, sizeof *result);                                     \
-        return op + 1;                                                                            \
-    }                                                                                             \
-    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,            \
-                                       bool is_narrow)                                            \
-    {                                                                                             \
-        uint8_t *starts[WG_RUN_COUNT];                                                            \
-        enum wg_pattern pattern = wg_locate_runs(lanes, op, is_narrow, sizeof(stored), starts);   \
-        void *result = lanes->banks[WG_BANK_FRAME] + op->out[0];                                  \
-        if (pattern == WG_SCATTERED)                                                              \
-            return name##_scattered(lanes, op);                                                   \
-        typedef stored stored_run                                                                 \
-            __attribute__((vector_size(WG_RUN * sizeof(stored)), aligned(1)));                    \
-        typedef held held_run __attribute__((vector_size(WG_RUN * sizeof(held)), aligned(4)));    \
-        if (pattern == WG_NEIGHBOURS)                                                             \
-            WG_ALL_RUNS(run)                                                                      \
-                ((held_run *)result)[run] =                                                       \
-                    __builtin_convertvector(*(const stored_run *)starts[run], held_run);          \
-        else                                                                                      \
-            WG_ALL_RUNS(run)                                                                      \
-                ((held_run *)result)[run] = (held_run){0} + *(const stored *)starts[run];         \
-        return op + 1;                                                                            \
-    }                                                                                             \
+    { \
+        if (sizeof(stored) == sizeof(uint32_t) && load_partial_runs(lanes, op)) \
+            return op + 1; \
+        struct wg_location at; \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at)) \
+            return load_any(lanes, op); \
+        held result[WG_LANES]; \
+        WG_ALL_LANES(lane) \
+            result[lane] = *(const stored *)(at.base + at.offsets[lane]); \
+        wg_commit(lanes, op->out[0], result, sizeof *result); \
+        return op + 1; \
+    } \
+    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op, \
+                                       bool is_narrow) \
+    { \
+        const struct wg_recent *object = wg_last_object(lanes, op); \
+        struct wg_runs runs; \
+        enum wg_pattern pattern = wg_find_runs(lanes, op, object, is_narrow, sizeof(stored), &runs); \
+        if (pattern == WG_SCATTERED) \
+            return name##_scattered(lanes, op); \
+        const size_t count = WG_VECTOR_SIZE / sizeof(held); \
+        typedef stored stored_vector \
+            __attribute__((vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1))); \
+        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4))); \
+        held_vector *result = (held_vector *)(lanes->banks[WG_BANK_FRAME] + op->out[0]); \
+        const uint8_t *starts[] = {object->storage + runs.offsets[0], object->storage + runs.offsets[1]}; \
+        if (pattern == WG_NEIGHBOURS) { \
+            wg_prefetch_stream(object, starts[0], sizeof(stored)); \
+            WG_ALL_VECTORS(i, sizeof(held)) \
+                result[i] = __builtin_convertvector( \
+                    ((const stored_vector *)starts[i * count / WG_RUN])[i % (WG_RUN / count)], held_vector); \
+        } else { \
+            const stored values[] = {*(const stored *)starts[0], *(const stored *)starts[1]}; \
+            WG_ALL_VECTORS(i, sizeof(held)) \
+                result[i] = (held_vector){0} + values[i * count / WG_RUN]; \
+        } \
+        return wg_go_on(lanes, op + 1); \
+    } \
     WG_FOR_BOTH_ADDRESS_WIDTHS(name)
 
 LOAD(load_u8, uint8_t, uint32_t)

@@ -1,6 +1,7 @@
 #include "cpu/ops/locate.h"
 
 #include "cpu/ops/runs.h"
+#include "device/shadow.h"
 
 /* Sets each lane's address plus `bias`; false unless that fits 32 bits in the active ones. */
 WG_INLINE bool measure_offsets(const struct wg_lanes *lanes, const struct wg_op *op, uint64_t bias,
@@ -27,10 +28,10 @@ WG_INLINE bool measure_offsets(const struct wg_lanes *lanes, const struct wg_op 
 
 WG_INLINE bool are_sound(const uint32_t *offsets, uint32_t last, uint32_t alignment)
 {
-    wg_narrow_addresses faults = {0};
+    wg_words faults = {0};
     WG_ALL_VECTORS(i, sizeof *offsets) {
-        wg_narrow_addresses some = ((const wg_narrow_addresses *)offsets)[i];
-        faults |= (wg_narrow_addresses)(some > last) | (some & (alignment - 1));
+        wg_words some = ((const wg_words *)offsets)[i];
+        faults |= (wg_words)(some > last) | (some & (alignment - 1));
     }
     return wg_is_zero((wg_vector)faults);
 }
@@ -122,6 +123,38 @@ bool wg_locate(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode
     if (warp->polling.is_watched && mode == WG_READ && !object.lane_size)
         watch(warp, op, out->base + first_offset, object.space == WG_PTX_GLOBAL);
     return true;
+}
+
+WG_INLINE enum wg_pattern find_partial_runs(const struct wg_lanes *lanes, const void *addresses,
+                                            const struct wg_recent *object, bool is_narrow,
+                                            struct wg_runs *out)
+{
+    const uint32_t active = lanes->active, others = active & (active - 1);
+    bool is_one = others && wg_address_in(addresses, is_narrow, (size_t)__builtin_ctz(active)) ==
+                                wg_address_in(addresses, is_narrow, (size_t)__builtin_ctz(others));
+    uint32_t step = is_one ? 0 : WG_WORD;
+    /* A run that is all idle takes the other's place. */
+    const uint32_t upper = active & ~(uint32_t)WG_RUN_MASK;
+    const size_t firsts[] = {(size_t)__builtin_ctz(active),
+                             (size_t)__builtin_ctz(upper ? upper : active)};
+    WG_ALL_RUNS(run)
+        out->offsets[run] =
+            wg_address_in(addresses, is_narrow, firsts[run]) - firsts[run] % WG_RUN * step;
+    if (!(is_one ? wg_are_regular(addresses, is_narrow, *out, 0, lanes->keep)
+                 : wg_are_regular(addresses, is_narrow, *out, WG_WORD, lanes->keep)) ||
+        !wg_place_runs(object, is_narrow, WG_WORD, is_one ? WG_WORD : WG_RUN * WG_WORD, out))
+        return WG_SCATTERED;
+    return is_one ? WG_ALL_ONE : WG_NEIGHBOURS;
+}
+
+enum wg_pattern wg_find_partial_runs(const struct wg_lanes *lanes, const struct wg_op *op,
+                                     const struct wg_recent *object, struct wg_runs *out)
+{
+    if (lanes->active == WG_FULL_MASK || object->op != op)
+        return WG_SCATTERED;
+    const void *addresses = wg_register(lanes, op->in[0]);
+    return op->access.is_narrow ? find_partial_runs(lanes, addresses, object, true, out)
+                                : find_partial_runs(lanes, addresses, object, false, out);
 }
 
 static struct wg_request request_of(const struct wg_op *op, enum wg_access_mode mode)

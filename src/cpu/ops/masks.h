@@ -1,35 +1,44 @@
-/* Between a predicate's bits and masks, which are -1 or 0 in each lane. The only intrinsics. */
+/* Between sets of lanes, a bit each, and vectors. The only intrinsics. */
 #pragma once
 
 #include "cpu/ops/select.h"
 
-#ifdef __AVX2__
+#ifdef __SSE2__
 #include <immintrin.h>
 #endif
 
-/* `masks` is an array of 32 values of `size` bytes: 4 or 8. */
+typedef uint32_t wg_words __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
+typedef uint64_t wg_longs __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
+
+enum {
+    WG_VECTOR_WORDS = WG_VECTOR_SIZE / sizeof(uint32_t),
+    WG_VECTOR_LONGS = WG_VECTOR_SIZE / sizeof(uint64_t),
+};
+
+/* A bit for each element, all of whose bits are the same. */
+WG_INLINE uint32_t wg_bits_of(wg_vector masks, size_t size)
+{
+#if defined(__AVX512DQ__)
+    return size == 4 ? _mm512_movepi32_mask((__m512i)masks) : _mm512_movepi64_mask((__m512i)masks);
+#elif defined(__AVX2__)
+    return (uint32_t)(size == 4 ? _mm256_movemask_ps((__m256)masks)
+                                : _mm256_movemask_pd((__m256d)masks));
+#elif defined(__SSE2__)
+    return (uint32_t)(size == 4 ? _mm_movemask_ps((__m128)masks) : _mm_movemask_pd((__m128d)masks));
+#else
+    uint32_t bits = 0;
+    for (size_t i = 0; i < WG_VECTOR_SIZE / size; i++)
+        bits |= (((wg_words)masks)[i * size / sizeof bits] & 1) << i;
+    return bits;
+#endif
+}
+
+/* `masks` is an array of 32 values of `size` bytes, 4 or 8, that are -1 or 0. */
 WG_INLINE uint32_t wg_pack_masks(const void *masks, size_t size)
 {
-    const uint32_t *narrow = masks;
-    const uint64_t *wide = masks;
     uint32_t bits = 0;
-#if defined(__AVX512DQ__)
-    for (size_t lane = 0; lane < WG_LANES; lane += sizeof(__m512i) / size)
-        bits |= (uint32_t)(size == 4 ? _mm512_movepi32_mask(_mm512_loadu_si512(narrow + lane))
-                                     : _mm512_movepi64_mask(_mm512_loadu_si512(wide + lane)))
-                << lane;
-#elif defined(__AVX2__)
-    for (size_t lane = 0; lane < WG_LANES; lane += sizeof(__m256i) / size) {
-        __m256i some = _mm256_loadu_si256(size == 4 ? (const __m256i *)(narrow + lane)
-                                                    : (const __m256i *)(wide + lane));
-        bits |= (uint32_t)(size == 4 ? _mm256_movemask_ps(_mm256_castsi256_ps(some))
-                                     : _mm256_movemask_pd(_mm256_castsi256_pd(some)))
-                << lane;
-    }
-#else
-    WG_ALL_LANES(lane)
-        bits |= (size == 4 ? narrow[lane] : (uint32_t)wide[lane]) & wg_lane_bit(lane);
-#endif
+    WG_ALL_VECTORS(i, size)
+        bits |= wg_bits_of(((const wg_vector *)masks)[i], size) << i * WG_VECTOR_SIZE / size;
     return bits;
 }
 
@@ -41,5 +50,39 @@ WG_INLINE bool wg_is_zero(wg_vector vector)
     return _mm256_testz_si256((__m256i)vector, (__m256i)vector);
 #else
     return !(vector[0] | vector[1]);
+#endif
+}
+
+WG_INLINE uint32_t wg_are_equal(wg_words a, wg_words b)
+{
+#ifdef __AVX512F__
+    return _mm512_cmpeq_epu32_mask((__m512i)a, (__m512i)b);
+#else
+    return wg_bits_of((wg_vector)(a == b), sizeof(uint32_t));
+#endif
+}
+
+WG_INLINE uint32_t wg_are_at_least(wg_words words, uint32_t least)
+{
+#ifdef __AVX512F__
+    return _mm512_cmpge_epu32_mask((__m512i)words, _mm512_set1_epi32((int)least));
+#else
+    return wg_bits_of((wg_vector)(words >= least), sizeof(uint32_t));
+#endif
+}
+
+/* Writes only the words that have a bit, since other threads may be writing the rest. */
+WG_INLINE void wg_store_some(void *to, wg_words words, uint32_t bits)
+{
+#ifdef __AVX512F__
+    _mm512_mask_storeu_epi32(to, (__mmask16)bits, (__m512i)words);
+#else
+    const uint32_t all = (1 << WG_VECTOR_WORDS) - 1;
+    /* AVX2 has a masked store, but on some processors it is slower than this. */
+    if (WG_LIKELY((bits & all) == all))
+        *(wg_words *)to = words;
+    else
+        WG_EACH_LANE(i, bits & all)
+            memcpy((uint32_t *)to + i, (const uint32_t *)&words + i, sizeof(uint32_t));
 #endif
 }

@@ -5,7 +5,7 @@
 static const struct wg_op *move_predicate(struct wg_lanes *lanes, const struct wg_op *op)
 {
     wg_commit_predicate(lanes, op->out[0], wg_predicate(lanes, op->in[0]));
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 #define MOVE(name, type)                                                            \
@@ -16,7 +16,7 @@ static const struct wg_op *move_predicate(struct wg_lanes *lanes, const struct w
         WG_ALL_LANES(lane)                                                          \
             result[lane] = source[lane];                                            \
         wg_commit(lanes, op->out[0], result, sizeof *result);                       \
-        return op + 1;                                                              \
+        return wg_go_on(lanes, op + 1);                                                              \
     }
 
 MOVE(move_32, uint32_t)
@@ -34,7 +34,7 @@ MOVE(move_64, uint64_t)
                 result[lane] |= (type)(element[lane] & mask) << i * op->mode;          \
         }                                                                              \
         wg_commit(lanes, op->out[0], result, sizeof *result);                          \
-        return op + 1;                                                                 \
+        return wg_go_on(lanes, op + 1);                                                                 \
     }                                                                                  \
     static const struct wg_op *unpack(struct wg_lanes *lanes, const struct wg_op *op)  \
     {                                                                                  \
@@ -46,7 +46,7 @@ MOVE(move_64, uint64_t)
                 element[lane] = (uint32_t)(whole[lane] >> i * op->mode);               \
             wg_commit(lanes, op->out[i], element, sizeof *element);                    \
         }                                                                              \
-        return op + 1;                                                                 \
+        return wg_go_on(lanes, op + 1);                                                                 \
     }
 
 PACKING(pack_32, unpack_32, uint32_t)
@@ -94,7 +94,7 @@ static const struct wg_op *test_space(struct wg_lanes *lanes, const struct wg_op
         result |= (uint32_t)(space == op->access.variant || is_inside) << lane;
     }
     wg_commit_predicate(lanes, op->out[0], result);
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 WG_SELECTOR(isspacep)

@@ -1,7 +1,7 @@
 /*
- * The quickest way to memory. Take a warp as a few runs of lanes, each as long as a vector. Mostly
- * every run reads neighbouring elements, or all one element, in the object that the op used last
- * time. Then a run takes one range check and one vector move.
+ * The quickest way to memory. Take a warp as two runs of 16 lanes. Mostly each reads neighbouring
+ * elements, or all one element, in the object that the op used last time. Then a run takes one
+ * range check and a vector move or two.
  */
 #pragma once
 
@@ -9,11 +9,14 @@
 #include "cpu/ops/masks.h"
 
 enum {
-    WG_RUN = WG_VECTOR_SIZE / sizeof(uint32_t),
+    WG_RUN = 16,
     WG_RUN_COUNT = WG_LANES / WG_RUN,
+    WG_RUN_MASK = (1 << WG_RUN) - 1,
+    WG_RUN_VECTORS = WG_RUN / WG_VECTOR_WORDS,
 };
 
-#define WG_ALL_RUNS(run) WG_UNROLL for (int(run) = 0; (run) < WG_RUN_COUNT; (run)++)
+#define WG_ALL_RUNS(run) WG_UNROLL for (size_t(run) = 0; (run) < WG_RUN_COUNT; (run)++)
+#define WG_ALL_OF_RUN(i) WG_UNROLL for (size_t(i) = 0; (i) < WG_RUN_VECTORS; (i)++)
 
 enum wg_pattern {
     WG_SCATTERED,
@@ -21,56 +24,121 @@ enum wg_pattern {
     WG_ALL_ONE,
 };
 
-typedef uint32_t wg_narrow_addresses __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
-typedef uint64_t wg_wide_addresses __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
+/* Where in its object the first lane of each run is, or would be if it were active. */
+struct wg_runs {
+    uint64_t offsets[WG_RUN_COUNT];
+};
 
-/* Of the addresses in a register, for elements of `size` bytes. */
-WG_INLINE enum wg_pattern wg_pattern_of(const void *addresses, bool is_narrow, uint32_t size)
+/* The numbers of the lanes that a run's vector holds. */
+WG_INLINE wg_words wg_lane_words(size_t vector)
 {
-    static const uint32_t narrow_places[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    static const uint64_t wide_places[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    wg_vector from_first = {0}, from_neighbours = {0};
-    size_t address_size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
-    WG_ALL_VECTORS(i, address_size) {
-        wg_vector distances, steps;
-        if (is_narrow) {
-            distances = (wg_vector)(((const wg_narrow_addresses *)addresses)[i] -
-                                    ((const uint32_t *)addresses)[i * WG_RUN]);
-            steps = (wg_vector)(*(const wg_narrow_addresses *)narrow_places * size);
-        } else {
-            distances = (wg_vector)(((const wg_wide_addresses *)addresses)[i] -
-                                    ((const uint64_t *)addresses)[i / 2 * WG_RUN]);
-            steps = (wg_vector)(((const wg_wide_addresses *)wide_places)[i % 2] * size);
-        }
-        from_first |= distances;
-        from_neighbours |= distances ^ steps;
-    }
-    if (wg_is_zero(from_neighbours))
-        return WG_NEIGHBOURS;
-    return wg_is_zero(from_first) ? WG_ALL_ONE : WG_SCATTERED;
+    static const uint32_t lanes[WG_RUN] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return ((const wg_words *)lanes)[vector];
 }
 
-/* Unless it gives WG_SCATTERED, the access is sound, and `starts` has each run's storage. */
-WG_INLINE enum wg_pattern wg_locate_runs(struct wg_lanes *lanes, const struct wg_op *op,
-                                         bool is_narrow, uint32_t size,
-                                         uint8_t *starts[WG_RUN_COUNT])
+WG_INLINE wg_longs wg_lane_longs(size_t vector)
 {
-    const struct wg_recent *recent = wg_recent_of(wg_warp_of(lanes)->block, op);
-    if (lanes->active != WG_FULL_MASK || recent->op != op)
+    static const uint64_t lanes[WG_RUN] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return ((const wg_longs *)lanes)[vector];
+}
+
+WG_INLINE uint64_t wg_address_in(const void *addresses, bool is_narrow, size_t lane)
+{
+    return is_narrow ? ((const uint32_t *)addresses)[lane] : ((const uint64_t *)addresses)[lane];
+}
+
+/* Whether each run's addresses go up by `step` from `firsts`. With `keep`, only those lanes' do. */
+WG_INLINE bool wg_are_regular(const void *addresses, bool is_narrow, struct wg_runs firsts,
+                              uint32_t step, const int32_t *keep)
+{
+    typedef int32_t half_keep __attribute__((vector_size(WG_VECTOR_SIZE / 2), aligned(4)));
+    const size_t size = is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
+    const size_t count = WG_RUN * size / WG_VECTOR_SIZE;
+    wg_vector faults = {0};
+    WG_ALL_VECTORS(i, size) {
+        uint64_t first = firsts.offsets[i / count];
+        wg_vector expected = is_narrow
+                                 ? (wg_vector)((uint32_t)first + wg_lane_words(i % count) * step)
+                                 : (wg_vector)(first + wg_lane_longs(i % count) * step);
+        wg_vector fault = ((const wg_vector *)addresses)[i] ^ expected;
+        if (keep)
+            fault &= is_narrow ? ((const wg_vector *)keep)[i]
+                               : __builtin_convertvector(((const half_keep *)keep)[i], wg_vector);
+        faults |= fault;
+    }
+    return wg_is_zero(faults);
+}
+
+/* Turns the runs' addresses into offsets; false unless they are aligned, and in the object. */
+WG_INLINE bool wg_place_runs(const struct wg_recent *object, bool is_narrow, uint32_t size,
+                             uint32_t length, struct wg_runs *runs)
+{
+    WG_ALL_RUNS(run) {
+        uint64_t offset = runs->offsets[run] + object->bias;
+        runs->offsets[run] = is_narrow ? (uint32_t)offset : offset;
+    }
+    uint64_t furthest = WG_MAX(runs->offsets[0], runs->offsets[1]);
+    return furthest < object->size && furthest + length <= object->size &&
+           (runs->offsets[0] | runs->offsets[1]) % size == 0;
+}
+
+/* For a whole warp, and elements of `size` bytes. Unless it is WG_SCATTERED, the access is sound. */
+WG_INLINE enum wg_pattern wg_find_runs(const struct wg_lanes *lanes, const struct wg_op *op,
+                                       const struct wg_recent *object, bool is_narrow,
+                                       uint32_t size, struct wg_runs *out)
+{
+    if (!WG_LIKELY(lanes->active == WG_FULL_MASK) || !WG_LIKELY(object->op == op))
         return WG_SCATTERED;
     const void *addresses = wg_register(lanes, op->in[0]);
-    enum wg_pattern pattern = wg_pattern_of(addresses, is_narrow, size);
-    uint64_t length = pattern == WG_NEIGHBOURS ? WG_RUN * size : size, furthest = 0, all = 0;
-    WG_ALL_RUNS(run) {
-        uint64_t offset =
-            is_narrow ? (uint32_t)(((const uint32_t *)addresses)[run * WG_RUN] + recent->bias)
-                      : ((const uint64_t *)addresses)[run * WG_RUN] + recent->bias;
-        furthest = WG_MAX(furthest, offset);
-        all |= offset;
-        starts[run] = (uint8_t *)((uintptr_t)recent->storage + offset);
+    WG_ALL_RUNS(run)
+        out->offsets[run] = wg_address_in(addresses, is_narrow, run * WG_RUN);
+    if (wg_address_in(addresses, is_narrow, 1) == out->offsets[0]) {
+        bool holds = wg_are_regular(addresses, is_narrow, *out, 0, NULL) &&
+                     wg_place_runs(object, is_narrow, size, size, out);
+        return WG_LIKELY(holds) ? WG_ALL_ONE : WG_SCATTERED;
     }
-    bool is_sound = furthest < recent->size && length <= recent->size - furthest && all % size == 0;
-    return is_sound ? pattern : WG_SCATTERED;
+    bool holds = wg_are_regular(addresses, is_narrow, *out, size, NULL) &&
+                 wg_place_runs(object, is_narrow, size, WG_RUN * size, out);
+    return WG_LIKELY(holds) ? WG_NEIGHBOURS : WG_SCATTERED;
+}
+
+/* Likewise for words, if some lanes are idle. Their places are in the object too. */
+#define wg_find_partial_runs WG_PER_ISA(wg_find_partial_runs)
+enum wg_pattern wg_find_partial_runs(const struct wg_lanes *lanes, const struct wg_op *op,
+                                     const struct wg_recent *object, struct wg_runs *out);
+
+/* A kernel that streams through memory does too much between its accesses to keep it coming. */
+WG_INLINE void wg_prefetch_stream(const struct wg_recent *object, const void *place, size_t size)
+{
+    enum {
+        LEAST_SIZE = 2 << 20,
+        WARPS_AHEAD = 8
+    };
+    for (size_t at = 0; object->size >= LEAST_SIZE && at < WG_LANES * size; at += WG_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)place + WARPS_AHEAD * WG_LANES * size + at));
+}
+
+WG_INLINE void wg_load_words(struct wg_lanes *lanes, wg_slot slot, const struct wg_recent *object,
+                             struct wg_runs runs, enum wg_pattern pattern)
+{
+    wg_words result[WG_RUN_COUNT][WG_RUN_VECTORS];
+    WG_ALL_RUNS(run) {
+        const uint8_t *start = object->storage + runs.offsets[run];
+        WG_ALL_OF_RUN(i)
+            result[run][i] = pattern == WG_NEIGHBOURS ? ((const wg_words *)start)[i]
+                                                      : (wg_words){0} + *(const uint32_t *)start;
+    }
+    wg_commit(lanes, slot, result, sizeof(uint32_t));
+}
+
+/* To neighbours, from the active lanes. */
+WG_INLINE void wg_store_words(const struct wg_lanes *lanes, const wg_words *values, uint8_t *base,
+                              struct wg_runs runs)
+{
+    uint32_t active = lanes->active;
+    WG_ALL_VECTORS(i, sizeof(uint32_t))
+        wg_store_some((wg_words *)(base + runs.offsets[i / WG_RUN_VECTORS]) + i % WG_RUN_VECTORS,
+                      values[i], active >> i * WG_VECTOR_WORDS);
 }
 
 /* Makes the handlers name_narrow and name_wide of a function that is told which it is. */

@@ -64,7 +64,7 @@ const struct wg_op *wg_watch_load(struct wg_lanes *lanes, const struct wg_op *op
     const struct wg_site *site = wg_site_of(warp, op);
     struct wg_parts parts;
     wg_parts_find(warp, op, WG_READ, &parts);
-    const struct wg_op *next = site->run(lanes, op);
+    const struct wg_op *next = wg_run_alone(site->run, lanes, op);
     EACH_PART(part, parts) {
         if (wg_watches(warp, WG_WATCHES_RACES) && part->at.space != WG_PTX_LOCAL) {
             if (site->scope)
@@ -129,7 +129,7 @@ static const struct wg_op *watch_write(struct wg_warp *warp, const struct wg_op 
         if (has_races)
             prepare_write(warp, part, reach);
     }
-    const struct wg_op *next = reach.site->run(&warp->lanes, op);
+    const struct wg_op *next = wg_run_alone(reach.site->run, &warp->lanes, op);
     EACH_PART(part, parts) {
         if (has_races && mode == WG_ATOMIC && op->out[0] != WG_NO_SLOT)
             observe_all(warp, part);

@@ -274,7 +274,7 @@ const struct wg_op *wg_marks_follow(struct wg_warp *warp, const struct wg_op *op
     marks->is_following = true;
     while (op && warp->has_marks) {
         wg_marks_hand_on(warp, op);
-        op = op->run(&warp->lanes, op);
+        op = wg_run_alone(op->run, &warp->lanes, op);
     }
     marks->is_following = false;
     return op;

@@ -274,14 +274,14 @@ const struct wg_op *wg_watch_fence(struct wg_lanes *lanes, const struct wg_op *o
     struct wg_warp *warp = wg_warp_of(lanes);
     const struct wg_site *site = wg_site_of(warp, op);
     wg_release(warp, site->release);
-    return site->run(lanes, op);
+    return wg_run_alone(site->run, lanes, op);
 }
 
 /* Lanes that wait for others here have their meeting when those have come. */
 const struct wg_op *wg_watch_collective(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
-    const struct wg_op *next = wg_site_of(warp, op)->run(lanes, op);
+    const struct wg_op *next = wg_run_alone(wg_site_of(warp, op)->run, lanes, op);
     if (next)
         wg_watch_meeting(warp, lanes->active);
     return next;
@@ -298,7 +298,7 @@ const struct wg_op *wg_watch_matrix_access(struct wg_lanes *lanes, const struct 
 const struct wg_op *wg_watch_syncwarp(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
-    const struct wg_op *next = wg_site_of(warp, op)->run(lanes, op);
+    const struct wg_op *next = wg_run_alone(wg_site_of(warp, op)->run, lanes, op);
     const uint32_t *masks = next ? wg_register(lanes, op->in[0]) : NULL;
     for (uint32_t rest = next ? lanes->active : 0, group; rest; rest &= ~group) {
         int first = __builtin_ctz(rest);
@@ -337,7 +337,7 @@ const struct wg_op *wg_watch_cluster_arrive(struct wg_lanes *lanes, const struct
 const struct wg_op *wg_watch_cluster_wait(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
-    const struct wg_op *next = wg_site_of(warp, op)->run(lanes, op);
+    const struct wg_op *next = wg_run_alone(wg_site_of(warp, op)->run, lanes, op);
     uint32_t *acquired = &wg_watch_of(warp)->acquired;
     if (next)
         *acquired = WG_MAX(*acquired, warp->block->cluster->book->opened_tick);
