@@ -10,6 +10,7 @@
 #define WG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define WG_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define WG_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define WG_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 /* The exit status of a run, or a process, that Warpglass could not go on with. */
 enum {

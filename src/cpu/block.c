@@ -63,7 +63,9 @@ static void create_warp(struct wg_block *block, uint32_t index)
     wg_set_bank(&warp->lanes, WG_BANK_BLOCK, block->bank);
     wg_set_bank(&warp->lanes, WG_BANK_THREAD, warp->bank);
     block->where.thread = index * WG_LANES;
-    wg_fill_presets(kernel, WG_OF_THREAD, &block->where, warp->bank);
+    if (index == 0)
+        wg_run_prologue(kernel, WG_OF_LAUNCH, &block->where, &warp->lanes);
+    wg_run_prologue(kernel, WG_OF_THREAD, &block->where, &warp->lanes);
 }
 
 struct wg_block *wg_block_create(const struct wg_grid_context *context, struct wg_cluster *cluster,
@@ -77,7 +79,7 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
                                            .workspace = context->workspace};
     wg_whereabouts_set_rank(&block->where, rank);
     block->bank = wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_BLOCK]);
-    wg_fill_presets(context->kernel, WG_OF_LAUNCH, &block->where, block->bank);
+    
     block->shared_size = shared_size(context);
     block->shared = wg_alloc_aligned(WG_CACHE_LINE, block->shared_size *
                                                         (context->watches ? WG_SHARED_COPIES : 1));
@@ -139,7 +141,7 @@ void wg_block_start(struct wg_block *block, uint64_t cluster)
     block->stalls = 0;
     block->dice = wg_dice_for(block->context.dice, block->where.block);
     block->time.latest = block->time.settled = block->context.time->started;
-    wg_fill_presets(block->context.kernel, WG_OF_BLOCK, &block->where, block->bank);
+    wg_run_prologue(block->context.kernel, WG_OF_BLOCK, &block->where, &block->warps->lanes);
     for (uint32_t i = 0, left = thread_count(launch); i < block->warp_count; i++, left -= WG_LANES)
         wg_warp_start(&block->warps[i], low_bits(left));
     if (block->watch)

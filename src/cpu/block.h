@@ -45,6 +45,9 @@ struct wg_recent {
     uint64_t size;
     uint8_t *storage;
     const struct wg_allocation *allocation;
+    /* If the op counts for the race check: its first word's first stamp, and a plane's words. */
+    uint32_t *stamps;
+    uint64_t plane_size;
     uint32_t lane_size;
     enum wg_ptx_space space;
 };

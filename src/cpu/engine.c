@@ -3,13 +3,16 @@
 #include "cpu/watch/ledger.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads)
 {
+    const char *passes = getenv("WARPGLASS_PASSES");
     struct wg_engine *engine = wg_alloc(1, sizeof *engine);
     *engine = (struct wg_engine){.memory = memory,
                                  .pool = wg_pool_create(threads),
                                  .isa = wg_isa_choose(),
+.optimises = !passes || strcmp(passes, "off") != 0,
                                  .parsing = PTHREAD_MUTEX_INITIALIZER};
     return engine;
 }

@@ -14,6 +14,7 @@ struct wg_engine {
     struct wg_isa isa;
     _Atomic uint64_t cycles; /* see cpu/clock.h */
     pthread_mutex_t parsing; /* a module's bodies are parsed one at a time */
+    bool optimises;
     unsigned watches;
     bool counts;              /* for a profile */
     struct wg_ledger *ledger; /* if there are any */

@@ -2,10 +2,16 @@
 
 #include <stdlib.h>
 
-extern wg_selector *const wg_selectors_baseline[], *const wg_selectors_avx2[],
-                                                       *const wg_selectors_avx512[];
+#define DECLARE(isa) \
+    extern wg_selector *const wg_selectors_##isa[]; \
+    wg_locator wg_locate_##isa; \
+    wg_watcher_chooser wg_quick_watcher_##isa
 
-wg_locator wg_locate_baseline, wg_locate_avx2, wg_locate_avx512;
+#define ISA(isa) ((struct wg_isa){#isa, wg_selectors_##isa, wg_locate_##isa, wg_quick_watcher_##isa})
+
+DECLARE(baseline);
+DECLARE(avx2);
+DECLARE(avx512);
 
 size_t wg_isa_list(struct wg_isa out[3])
 {
@@ -17,11 +23,11 @@ size_t wg_isa_list(struct wg_isa out[3])
                     __builtin_cpu_supports("bmi2");
     if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
-        out[count++] = (struct wg_isa){"avx512", wg_selectors_avx512, wg_locate_avx512};
+        out[count++] = ISA(avx512);
     if (has_avx2)
-        out[count++] = (struct wg_isa){"avx2", wg_selectors_avx2, wg_locate_avx2};
+        out[count++] = ISA(avx2);
 #endif
-    out[count++] = (struct wg_isa){"baseline", wg_selectors_baseline, wg_locate_baseline};
+    out[count++] = ISA(baseline);
     return count;
 }
 

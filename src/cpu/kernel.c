@@ -75,6 +75,7 @@ enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *modu
     kernel->watches = engine->watches;
     kernel->locate = engine->isa.locate;
     kernel->hooks = engine->hooks;
+    kernel->is_optimised = engine->optimises;
     if (engine->counts)
         kernel->tally = wg_tally_create(module->id, function->name, module->ptx->is_debug);
     kernel->functions =
@@ -109,7 +110,10 @@ void wg_kernel_destroy(struct wg_kernel *kernel)
     wg_shared_clear(&kernel->shared);
     wg_tally_destroy(kernel->tally);
     wg_arena_clear(&kernel->arena);
-    free(kernel->presets.items);
+    for (size_t scope = 0; scope < WG_COUNT(kernel->prologues); scope++) {
+        free(kernel->prologues[scope].presets.items);
+        free(kernel->prologues[scope].ops.items);
+    }
     free(kernel->constants);
     free(kernel);
 }

@@ -64,6 +64,17 @@ struct wg_preset {
     enum wg_ptx_type type;
 };
 
+/* What fills the registers of one scope. Its ops take their bank for the frame. */
+struct wg_prologue {
+    WG_ARRAY(struct wg_preset) presets;
+    WG_ARRAY(struct wg_op) ops;
+};
+
+static inline enum wg_bank wg_bank_of(enum wg_special_scope scope)
+{
+    return scope == WG_OF_THREAD ? WG_BANK_THREAD : WG_BANK_BLOCK;
+}
+
 struct wg_kernel {
     struct wg_module *module;
     const struct wg_function *entry;
@@ -71,7 +82,8 @@ struct wg_kernel {
     struct wg_shared_layout shared;
     uint8_t *constants;
     uint32_t bank_sizes[WG_BANK_COUNT];
-    WG_ARRAY(struct wg_preset) presets;
+    struct wg_prologue prologues[WG_SPECIAL_SCOPE_COUNT];
+    bool is_optimised; /* else it has only the passes that its results depend on */
     bool prints, calls_runtime;
     bool may_wait; /* for other blocks: it has strong reads, locks or fences */
     unsigned watches;

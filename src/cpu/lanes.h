@@ -11,6 +11,8 @@
 
 #define WG_INLINE static inline __attribute__((always_inline))
 
+#define WG_NOINLINE static __attribute__((noinline))
+
 #define WG_ALL_LANES(lane) for (int(lane) = 0; (lane) < WG_LANES; (lane)++)
 
 /* Only the lanes of `mask`, for work that is dear or that has effects. */

@@ -6,6 +6,10 @@
 
 struct wg_warp;
 
+enum {
+    WG_LEAST_STREAMED = 2 << 20 /* an object of this size is taken not to stay in cache */
+};
+
 struct wg_location {
     uint8_t *base;
     const struct wg_allocation *allocation; /* of global memory */

@@ -28,14 +28,20 @@ static void fill(const struct wg_preset *preset, const struct wg_whereabouts *wh
     wg_broadcast(value, preset->shape, out);
 }
 
-void wg_fill_presets(const struct wg_kernel *kernel, enum wg_special_scope scope,
-                     const struct wg_whereabouts *where, uint8_t *bank)
+void wg_run_prologue(const struct wg_kernel *kernel, enum wg_special_scope scope,
+                     const struct wg_whereabouts *where, const struct wg_lanes *of)
 {
-    for (size_t i = 0; i < kernel->presets.count; i++) {
-        const struct wg_preset *preset = &kernel->presets.items[i];
-        if (scope == (preset->special ? preset->special->scope : WG_OF_LAUNCH))
-            fill(preset, where, bank + preset->slot - preset->slot % WG_BANK_COUNT);
+    const struct wg_prologue *prologue = &kernel->prologues[scope];
+    struct wg_lanes lanes;
+    memcpy(lanes.banks, of->banks, sizeof lanes.banks);
+    lanes.banks[WG_BANK_FRAME] = (uint8_t *)wg_register(of, wg_bank_of(scope));
+    lanes.active = WG_FULL_MASK;
+    for (size_t i = 0; i < prologue->presets.count; i++) {
+        const struct wg_preset *preset = &prologue->presets.items[i];
+        fill(preset, where, (void *)wg_register(of, preset->slot));
     }
+    for (size_t i = 0; i < prologue->ops.count; i++)
+        wg_run_alone(prologue->ops.items[i].run, &lanes, &prologue->ops.items[i]);
 }
 
 void wg_broadcast(uint64_t value, enum wg_shape shape, void *out)

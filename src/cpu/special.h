@@ -10,6 +10,7 @@ enum wg_special_scope {
     WG_OF_LAUNCH,
     WG_OF_BLOCK,
     WG_OF_THREAD, /* and the same in every block */
+    WG_SPECIAL_SCOPE_COUNT
 };
 
 struct wg_whereabouts {

@@ -48,18 +48,6 @@ void wg_warp_start(struct wg_warp *warp, uint32_t lanes)
         .op = warp->kernel_frame->function->ops, .frame = warp->kernel_frame, .lanes = lanes};
 }
 
-struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
-                                enum wg_path_state state)
-{
-    struct wg_path *path = &warp->paths[warp->path_count++];
-    *path = (struct wg_path){.op = op,
-                             .frame = warp->frame,
-                             .lanes = lanes,
-                             .state = state,
-                             .last_polled = warp->polling.last};
-    return path;
-}
-
 void wg_warp_wake(struct wg_warp *warp, struct wg_path path)
 {
     for (struct wg_path *other = warp->paths; other < warp->paths + warp->path_count; other++) {
@@ -137,7 +125,9 @@ void wg_warp_split(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op)
 const struct wg_op *wg_run_join(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
-    struct wg_join *join = warp->joins.count ? join_of(warp, lanes->active) : NULL;
+    if (WG_LIKELY(warp->joins.count == 0))
+        return wg_go_on(lanes, op + 1);
+    struct wg_join *join = join_of(warp, lanes->active);
     if (!is_at(join, op, warp->frame))
         return wg_go_on(lanes, op + 1);
 
@@ -275,28 +265,35 @@ static bool make_a_path_ready(struct wg_warp *warp)
     return release_a_join(warp, has_yielded && !warp->block->is_impatient);
 }
 
-static const struct wg_op *resume(struct wg_warp *warp, uint32_t index)
+WG_INLINE const struct wg_op *resume(struct wg_warp *warp, const struct wg_path *path)
 {
-    const struct wg_path *path = &warp->paths[index];
-    const struct wg_op *op = path->op;
     wg_set_frame(warp, path->frame);
     wg_set_active(&warp->lanes, path->lanes);
     warp->polling.last = path->last_polled;
-    remove_path(warp, index);
-    return op;
+    return path->op;
 }
 
-static const struct wg_op *resume_a_path(struct wg_warp *warp)
+static const struct wg_op *resume_one_of_many(struct wg_warp *warp)
 {
-    if (warp->joins.count == 0 && warp->path_count == 1 && warp->paths->state == WG_PATH_READY)
-        return resume(warp, 0);
-    if (warp->arrival.lanes == warp->live)
-        return NULL;
     release_complete_joins(warp);
     int index = find_path(warp, WG_PATH_READY);
     if (index < 0 && make_a_path_ready(warp))
         index = find_path(warp, WG_PATH_READY);
-    return index < 0 ? NULL : resume(warp, (uint32_t)index);
+    if (index < 0)
+        return NULL;
+    const struct wg_op *op = resume(warp, &warp->paths[index]);
+    remove_path(warp, (uint32_t)index);
+    return op;
+}
+
+WG_INLINE const struct wg_op *resume_a_path(struct wg_warp *warp)
+{
+    if (warp->arrival.lanes == warp->live)
+        return NULL;
+    if (warp->joins.count > 0 || warp->path_count != 1 || warp->paths->state != WG_PATH_READY)
+        return resume_one_of_many(warp);
+    warp->path_count = 0;
+    return resume(warp, warp->paths);
 }
 
 bool wg_warp_run(struct wg_warp *warp)
@@ -313,9 +310,9 @@ bool wg_warp_run(struct wg_warp *warp)
     }
     bool has_run = op != NULL;
     while (op) {
-        if (wg_warp_needs_steps(warp))
+        if (WG_RARELY(wg_warp_needs_steps(warp)))
             op = wg_warp_step(warp, op);
-        if (warp->has_marks)
+        if (WG_RARELY(warp->has_marks))
             op = wg_marks_follow(warp, op);
         while (op)
             op = wg_run_ahead(&warp->lanes, op);

@@ -201,8 +201,17 @@ void wg_warp_start(struct wg_warp *warp, uint32_t lanes);
 bool wg_warp_run(struct wg_warp *warp);
 
 /* Suspends those of the running lanes, at that op of the running frame. */
-struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
-                                enum wg_path_state state);
+WG_INLINE struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
+                                enum wg_path_state state)
+{
+    struct wg_path *path = &warp->paths[warp->path_count++];
+    *path = (struct wg_path){.op = op,
+                             .frame = warp->frame,
+                             .lanes = lanes,
+                             .state = state,
+                             .last_polled = warp->polling.last};
+    return path;
+}
 
 /* Makes a suspended path ready, as part of one that is ready at the same place if there is one. */
 void wg_warp_wake(struct wg_warp *warp, struct wg_path path);

@@ -37,7 +37,7 @@ struct wg_slots {
 struct wg_banks {
     struct wg_kernel *kernel;
     struct wg_text constants;
-    struct wg_map slots_by_content;
+    struct wg_map slots_by_content, scopes_by_slot;
 };
 
 /* A result that is to be widened into its register, once the op that makes it is added. */
@@ -119,6 +119,13 @@ void wg_draft_move(struct wg_lowering *lowering, enum wg_shape shape, wg_slot to
 
 wg_slot wg_bank_constant(struct wg_banks *banks, enum wg_shape shape, uint64_t value);
 wg_slot wg_bank_preset(struct wg_banks *banks, struct wg_preset preset);
+
+/* For the one result of an op, which the prologue of that scope is to run. */
+wg_slot wg_bank_computed(struct wg_banks *banks, enum wg_special_scope scope, enum wg_shape shape,
+                         struct wg_op op);
+
+/* WG_OF_LAUNCH for a constant, and for no slot. */
+enum wg_special_scope wg_bank_scope(const struct wg_banks *banks, wg_slot slot);
 void wg_banks_finish(struct wg_banks *banks);
 
 /* operand.c */
@@ -170,8 +177,9 @@ void wg_lower_branch(struct wg_lowering *lowering, const struct wg_ptx_operand *
 void wg_lower_jump(struct wg_lowering *lowering, uint32_t join);
 void wg_lower_call(struct wg_lowering *lowering);
 
-/* simplify.c, allocate.c and debug_map.c: the passes. */
+/* The passes, each in a file of its name. */
 
 void wg_lower_simplify(struct wg_lowering *lowering);
+void wg_lower_hoist(struct wg_lowering *lowering);
 void wg_lower_allocate(struct wg_lowering *lowering);
 void wg_lower_debug_map(struct wg_lowering *lowering);

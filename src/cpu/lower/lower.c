@@ -225,6 +225,8 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         wg_lower_simplify(&lowering);
         wg_lower_fuse(&lowering);
         struct wg_uses *uses = wg_find_uses(&lowering);
+        if (lowering.kernel->is_optimised && !lowering.kernel->hooks)
+            wg_lower_hoist(&lowering);
         wg_lower_allocate(&lowering);
         link_ops(&lowering, uses);
         if (lowering.kernel->hooks)

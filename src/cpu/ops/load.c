@@ -111,7 +111,7 @@ static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
 
 /* A plain scalar load, as most are: in runs if it can be, else gathered, else a lane at a time. */
 #define LOAD(name, stored, held) \
-    __attribute__((noinline)) static const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
+    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
                                                                           const struct wg_op *op) \
     { \
         if (sizeof(stored) == sizeof(uint32_t) && load_partial_runs(lanes, op)) \

@@ -1,6 +1,7 @@
 #include "cpu/ops/locate.h"
 
 #include "cpu/ops/runs.h"
+#include "cpu/watch/race.h"
 #include "device/shadow.h"
 
 /* Sets each lane's address plus `bias`; false unless that fits 32 bits in the active ones. */
@@ -71,9 +72,12 @@ static bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access
         .space = span.object.space,
     };
     /* Frames, other blocks and the heap's allocations come and go while a kernel runs. */
-    if (span.object.space != WG_PTX_LOCAL && !span.is_remote &&
-        !(span.object.allocation && wg_memory_is_recycled(span.object.allocation->kind)))
-        *wg_recent_of(warp->block, op) = *out;
+    if (span.object.space == WG_PTX_LOCAL || span.is_remote ||
+        (span.object.allocation && wg_memory_is_recycled(span.object.allocation->kind)))
+        return true;
+    if (warp->block->context.watches & WG_WATCHES_RACES)
+        wg_race_find_stamps(warp, mode, out);
+    *wg_recent_of(warp->block, op) = *out;
     return true;
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cpu/access.h"
-#include "cpu/location.h"
+#include "cpu/isa.h"
 #include "cpu/ops/select.h"
 
 /* Processors with AVX move these in one piece where they are aligned. */
@@ -24,6 +24,9 @@ WG_INLINE const struct wg_recent *wg_last_object(struct wg_lanes *lanes, const s
 
 #define wg_locate WG_PER_ISA(wg_locate)
 wg_locator wg_locate;
+
+#define wg_quick_watcher WG_PER_ISA(wg_quick_watcher)
+wg_watcher_chooser wg_quick_watcher;
 
 /* Each lane's own storage, for accesses that go a lane at a time. */
 struct wg_places {

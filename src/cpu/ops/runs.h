@@ -87,7 +87,7 @@ WG_INLINE enum wg_pattern wg_find_runs(const struct wg_lanes *lanes, const struc
                                        const struct wg_recent *object, bool is_narrow,
                                        uint32_t size, struct wg_runs *out)
 {
-    if (!WG_LIKELY(lanes->active == WG_FULL_MASK) || !WG_LIKELY(object->op == op))
+    if (WG_RARELY(lanes->active != WG_FULL_MASK) || WG_RARELY(object->op != op))
         return WG_SCATTERED;
     const void *addresses = wg_register(lanes, op->in[0]);
     WG_ALL_RUNS(run)
@@ -111,10 +111,10 @@ enum wg_pattern wg_find_partial_runs(const struct wg_lanes *lanes, const struct 
 WG_INLINE void wg_prefetch_stream(const struct wg_recent *object, const void *place, size_t size)
 {
     enum {
-        LEAST_SIZE = 2 << 20,
+        
         WARPS_AHEAD = 8
     };
-    for (size_t at = 0; object->size >= LEAST_SIZE && at < WG_LANES * size; at += WG_CACHE_LINE)
+    for (size_t at = 0; object->size >= WG_LEAST_STREAMED && at < WG_LANES * size; at += WG_CACHE_LINE)
         __builtin_prefetch((const void *)((uintptr_t)place + WARPS_AHEAD * WG_LANES * size + at));
 }
 

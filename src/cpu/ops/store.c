@@ -45,7 +45,7 @@ static bool store_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
 
 /* A plain scalar store: in runs if it can be, else scattered, else a lane at a time. */
 #define STORE(name, stored, held) \
-    __attribute__((noinline)) static const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
+    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
                                                                           const struct wg_op *op) \
     { \
         if (sizeof(stored) == sizeof(uint32_t) && store_partial_runs(lanes, op)) \

@@ -4,10 +4,6 @@
 #include "cpu/watch/states.h"
 #include "device/shadow.h"
 
-enum {
-    MOST_FLAG_SETTERS = 4 /* a plain store by so few lanes, after a fence, may be that of a flag */
-};
-
 #define EACH_PART(part, parts)                                                                 \
     for (const struct wg_part *(part) = (parts).items; (part) < (parts).items + (parts).count; \
          (part)++)
@@ -102,9 +98,7 @@ static void prepare_write(struct wg_warp *warp, const struct wg_part *part, stru
     if (part->at.space == WG_PTX_LOCAL)
         return;
     wg_race_check_write(warp, part, reach);
-    bool may_be_flag = reach.site->scope || (warp->block->watch->released &&
-                                             __builtin_popcount(part->lanes) <= MOST_FLAG_SETTERS);
-    if (!may_be_flag)
+    if (!reach.site->scope && !wg_may_set_flag(warp, part->lanes))
         return;
     signal_all(warp, part);
     /* The host may act on it, and we would not know. */

@@ -7,39 +7,9 @@ enum {
     FIRST_SM_OUT_OF_STEP = 70 /* before it, the lanes of a warp kept in step */
 };
 
-static enum wg_distance distance_in_launch(const struct wg_warp *warp, const struct wg_visit *visit)
-{
-    const struct wg_block *block = warp->block;
-    uint32_t acquired = wg_watch_of(warp)->acquired;
-    if (visit->block != (uint32_t)block->where.block)
-        return visit->published_at - 1 < acquired ? WG_ORDERED : WG_APART;
-    if (visit->time < block->watch->synced || visit->shared_at - 1 < acquired ||
-        visit->published_at - 1 < acquired)
-        return WG_ORDERED;
-    return visit->warp == warp->index && visit->time != WG_IN_FLIGHT ? WG_SAME_WARP : WG_SAME_BLOCK;
-}
-
 void wg_visitor_look_up(struct wg_visitor *visitor, enum wg_plane plane, uint32_t id)
 {
-    struct wg_acquaintance *other = &visitor->last[plane];
-    *other = (struct wg_acquaintance){.id = id, .account = visitor->account};
-    if (visitor->realm == WG_IN_SHARED) {
-        const struct wg_book *book = visitor->warp->block->cluster->book;
-        if (id < book->floor || id >= book->next_id)
-            return;
-        other->visit = wg_book_visit(book, id);
-    } else {
-        const struct wg_chunk *chunk = wg_chunk_of(visitor->account, id);
-        if (!chunk)
-            return;
-        other->visit = &chunk->visits[id % WG_CHUNK_VISITS];
-        other->account = chunk->account;
-    }
-    if (other->account != visitor->account)
-        other->distance =
-            wg_account_follows(visitor->account, other->account) ? WG_ORDERED : WG_APART;
-    else if (visitor->warp)
-        other->distance = distance_in_launch(visitor->warp, other->visit);
+    visitor->last[plane] = wg_acquaintance_of(visitor->warp, visitor->account, visitor->realm, id);
 }
 
 /* The lane that has this byte, when the lanes from `first` on have `bytes` between them. */

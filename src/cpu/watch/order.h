@@ -51,6 +51,13 @@ WG_INLINE bool wg_can_acquire(const struct wg_warp *warp)
     return *account->tick > account->first_tick;
 }
 
+/* A plain store by a few lanes, after a fence, may be that of a flag. */
+WG_INLINE bool wg_may_set_flag(const struct wg_warp *warp, uint32_t lanes)
+{
+    const int most_setters = 4;
+    return warp->block->watch->released && __builtin_popcount(lanes) <= most_setters;
+}
+
 void wg_signal(struct wg_warp *warp, const void *place);
 void wg_acquire(struct wg_warp *warp, const void *place);
 

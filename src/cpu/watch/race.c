@@ -1,12 +1,6 @@
 #include "cpu/watch/visitor.h"
 #include "device/shadow.h"
 
-enum {
-    CLOSELY_WATCHED_START = 128 << 10, /* of each allocation */
-    STRETCH = 2 << 20,
-    STRETCHES_PER_WATCHED = 16,
-};
-
 static void set_planes(struct wg_visitor *visitor, uint32_t *stamps, uint64_t word_count)
 {
     for (size_t plane = 0; plane < WG_COUNT(visitor->planes); plane++) {
@@ -17,17 +11,25 @@ static void set_planes(struct wg_visitor *visitor, uint32_t *stamps, uint64_t wo
     visitor->stamp = visitor->conflict.lanes = 0;
 }
 
+WG_INLINE void set_realm(struct wg_visitor *visitor, enum wg_realm realm)
+{
+    visitor->realm = realm;
+    visitor->floors = wg_floors_in(visitor->warp, visitor->account, realm);
+}
+
 static bool enter_global(struct wg_visitor *visitor, struct wg_memory *memory)
 {
-    const struct wg_account *account = visitor->account;
-    uint32_t *stamps = wg_shadow_stamps(memory, visitor->allocation, account->generation);
+    uint32_t *stamps = wg_shadow_stamps(memory, visitor->allocation, visitor->account->generation);
     if (!stamps)
         return false;
     set_planes(visitor, stamps, wg_word_count(visitor->allocation));
-    visitor->realm = WG_IN_GLOBAL;
-    visitor->floor = account->floor << WG_STAMP_SHIFT;
-    visitor->own_floor = account->first_id << WG_STAMP_SHIFT;
+    set_realm(visitor, WG_IN_GLOBAL);
     return true;
+}
+
+WG_INLINE uint32_t *shared_stamps(const struct wg_block *block, uint8_t *storage)
+{
+    return (uint32_t *)(storage + 2 * block->shared_size);
 }
 
 /* False if that memory has no races. */
@@ -43,11 +45,28 @@ WG_INLINE bool enter(struct wg_visitor *visitor, struct wg_warp *warp, const str
     visitor->reach = reach;
     if (part->at.space != WG_PTX_SHARED)
         return part->at.space == WG_PTX_GLOBAL && enter_global(visitor, block->context.memory);
-    set_planes(visitor, (uint32_t *)(part->at.base - part->start + 2 * block->shared_size),
+    set_planes(visitor, shared_stamps(block, part->at.base - part->start),
                block->shared_size / WG_WORD);
-    visitor->realm = WG_IN_SHARED;
-    visitor->floor = visitor->own_floor = block->cluster->book->floor << WG_STAMP_SHIFT;
+    set_realm(visitor, WG_IN_SHARED);
     return true;
+}
+
+void wg_race_find_stamps(const struct wg_warp *warp, enum wg_access_mode mode,
+                         struct wg_recent *object)
+{
+    const struct wg_block *block = warp->block;
+    const struct wg_allocation *allocation = object->allocation;
+    if (mode == WG_READ && !wg_site_of(warp, object->op)->sure_elements)
+        return;
+    if (object->space == WG_PTX_SHARED) {
+        object->stamps = shared_stamps(block, object->storage);
+        object->plane_size = block->shared_size / WG_WORD;
+    } else if (object->space == WG_PTX_GLOBAL) {
+        uint32_t *stamps =
+            wg_shadow_stamps(block->context.memory, allocation, block->context.account->generation);
+        object->stamps = stamps ? stamps + (object->storage - allocation->storage) / WG_WORD : NULL;
+        object->plane_size = wg_word_count(allocation);
+    }
 }
 
 /* Taking a visit may move the book, so what was looked up there is then forgotten. */
@@ -69,20 +88,12 @@ WG_INLINE uint32_t own_stamp(struct wg_visitor *visitor, uint8_t bytes)
 static enum wg_distance distance_to(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
                                     struct wg_touch touch)
 {
-    if (stamp < visitor->floor)
+    if (stamp < visitor->floors.racing)
         return WG_ORDERED;
     const struct wg_acquaintance *other = wg_visitor_meet(visitor, plane, stamp);
     if (other->distance != WG_SAME_WARP || !(other->visit->bytes & touch.bytes))
         return other->distance;
     return wg_visitor_lanes_differ(visitor, other->visit, stamp, touch) ? WG_SAME_WARP : WG_ORDERED;
-}
-
-/* The shadow stays under three times the memory, as only some of that has a second reader. */
-static bool has_second_reader(const struct wg_visitor *visitor, uint64_t word)
-{
-    uint64_t offset = word * WG_WORD;
-    return visitor->realm == WG_IN_SHARED || offset < CLOSELY_WATCHED_START ||
-           offset / STRETCH % STRETCHES_PER_WATCHED == STRETCHES_PER_WATCHED - 1;
 }
 
 static void add_reader(struct wg_visitor *visitor, struct wg_touch touch)
@@ -93,7 +104,7 @@ static void add_reader(struct wg_visitor *visitor, struct wg_touch touch)
     bool is_alone = visitor->realm == WG_IN_SHARED && visitor->warp->block->cluster->size == 1;
     if (distance == WG_ORDERED) {
         *first = own_stamp(visitor, touch.bytes) | touch.lane;
-    } else if (!has_second_reader(visitor, touch.word)) {
+    } else if (visitor->realm == WG_IN_GLOBAL && !wg_has_second_reader(touch.word)) {
         *first |= distance == WG_APART ? WG_STAMP_FLAG : 0;
     } else if (distance == (is_alone ? WG_SAME_BLOCK : WG_APART)) {
         if (*first & WG_STAMP_FLAG && distance_to(visitor, WG_OTHER_READER, *second, touch))
@@ -119,14 +130,19 @@ WG_INLINE uint32_t settled_flag(const struct wg_visitor *visitor)
     return visitor->warp && !wg_watch_of(visitor->warp)->acquired ? WG_STAMP_FLAG : 0;
 }
 
+WG_INLINE void note_reader(struct wg_visitor *visitor, struct wg_touch touch)
+{
+    uint32_t *reader = &visitor->planes[WG_READER][touch.word];
+    if (*reader < visitor->floors.racing)
+        *reader = own_stamp(visitor, touch.bytes) | touch.lane;
+    else if (*reader < visitor->floors.own || !(*reader & settled_flag(visitor)))
+        add_reader(visitor, touch);
+}
+
 WG_INLINE void read_word(struct wg_visitor *visitor, struct wg_touch touch)
 {
     check_writer(visitor, touch);
-    uint32_t *reader = &visitor->planes[WG_READER][touch.word];
-    if (*reader < visitor->floor)
-        *reader = own_stamp(visitor, touch.bytes) | touch.lane;
-    else if (*reader < visitor->own_floor || !(*reader & settled_flag(visitor)))
-        add_reader(visitor, touch);
+    note_reader(visitor, touch);
 }
 
 /* Writing */
@@ -170,7 +186,7 @@ WG_INLINE void check_write_of_word(struct wg_visitor *visitor, struct wg_touch t
             return;
         wg_visitor_judge(visitor, WG_WRITER, writer, touch);
     }
-    if (visitor->planes[WG_READER][touch.word] >= visitor->floor)
+    if (visitor->planes[WG_READER][touch.word] >= visitor->floors.racing)
         check_readers(visitor, touch);
 }
 
@@ -256,118 +272,24 @@ WG_INLINE void touch_words(struct wg_visitor *visitor, uint32_t lanes, toucher *
             touch(visitor, (struct wg_touch){word + offsets[lane] / WG_WORD, lane, WG_WHOLE_WORD});
 }
 
-/* Rows: a group of lanes, whose stamps in a plane lie side by side. */
-
-typedef uint32_t half_row __attribute__((vector_size(WG_GROUP / 2 * sizeof(uint32_t)), aligned(4)));
-
-static const half_row low_lanes = {0, 1, 2, 3}, high_lanes = {4, 5, 6, 7};
-
-WG_INLINE bool is_zero(half_row values)
+/* Scattered over much memory, each stamp would be waited for in its turn. */
+WG_INLINE void prefetch_stamps(const struct wg_visitor *visitor, uint32_t lanes)
 {
-    typedef uint64_t halves __attribute__((vector_size(sizeof values)));
-    return !(((halves)values)[0] | ((halves)values)[1]);
-}
-
-WG_INLINE half_row are_recent(const uint32_t *stamps, uint32_t floor)
-{
-    const half_row *row = (const half_row *)stamps;
-    return (half_row)((row[0] >= floor) | (row[1] >= floor));
-}
-
-WG_INLINE void set_row(uint32_t *stamps, uint32_t first)
-{
-    ((half_row *)stamps)[0] = first + low_lanes;
-    ((half_row *)stamps)[1] = first + high_lanes;
-}
-
-/* Whether they are all too old, or are one visit's by lanes that follow each other. */
-WG_INLINE bool is_even(const uint32_t *stamps, uint32_t floor)
-{
-    const half_row *row = (const half_row *)stamps;
-    if (*stamps < floor)
-        return is_zero(are_recent(stamps, floor));
-    return (*stamps & WG_STAMP_LANE) <= WG_LANES - WG_GROUP &&
-           is_zero(((row[0] - low_lanes) ^ *stamps) | ((row[1] - high_lanes) ^ *stamps));
-}
-
-/* In an even row, what holds for the first lane and its word holds for the others and theirs. */
-WG_INLINE bool touch_row(struct wg_visitor *visitor, struct wg_touch first, toucher *touch)
-{
-    uint32_t before[WG_STAMP_PLANES];
-    if (wg_watch_of(visitor->warp)->has_parted)
-        return false;
-    WG_UNROLL for (size_t plane = 0; plane < WG_STAMP_PLANES; plane++)
-    {
-        if (!is_even(&visitor->planes[plane][first.word], visitor->floor))
-            return false;
-        before[plane] = visitor->planes[plane][first.word];
+    if (!visitor->allocation || visitor->allocation->size < WG_LEAST_STREAMED)
+        return;
+    WG_EACH_LANE(lane, lanes) {
+        uint64_t word = first_word(visitor) + visitor->part->at.offsets[lane] / WG_WORD;
+        __builtin_prefetch(&visitor->planes[WG_WRITER][word]);
+        __builtin_prefetch(&visitor->planes[WG_READER][word]);
     }
-    touch(visitor, first);
-    WG_UNROLL for (size_t plane = 0; plane < WG_STAMP_PLANES; plane++)
-    {
-        uint32_t *stamps = &visitor->planes[plane][first.word], after = *stamps;
-        if (after != before[plane] && (after & WG_STAMP_LANE) <= WG_LANES - WG_GROUP)
-            set_row(stamps, after);
-    }
-    if (visitor->conflict.lanes >> first.lane & 1)
-        visitor->conflict.lanes |= (uint32_t)WG_GROUP_MASK << first.lane;
-    return true;
 }
 
-WG_INLINE bool read_row(struct wg_visitor *visitor, struct wg_touch first)
+WG_INLINE void go_through(struct wg_visitor *visitor, uint32_t lanes, toucher *touch)
 {
-    uint32_t *readers = &visitor->planes[WG_READER][first.word], floor = visitor->floor;
-    if (is_zero(are_recent(&visitor->planes[WG_WRITER][first.word], floor))) {
-        const half_row *row = (const half_row *)readers;
-        half_row are_own =
-            (half_row)((row[0] >= visitor->own_floor) & (row[1] >= visitor->own_floor));
-        if (is_zero((are_own & row[0] & row[1] & settled_flag(visitor)) ^ WG_STAMP_FLAG))
-            return true;
-        if (is_zero(are_recent(readers, floor))) {
-            set_row(readers, own_stamp(visitor, WG_WHOLE_WORD) | first.lane);
-            return true;
-        }
-    }
-    return touch_row(visitor, first, read_word);
-}
-
-/* Whether the write is of a run of equal values cannot be told from its first lane. */
-WG_INLINE bool check_write_of_row(struct wg_visitor *visitor, struct wg_touch first)
-{
-    const uint32_t *writers = &visitor->planes[WG_WRITER][first.word];
-    if (is_zero(are_recent(writers, visitor->floor) |
-                are_recent(&visitor->planes[WG_READER][first.word], visitor->floor)))
-        return true;
-    return !wg_visitor_overlaps(visitor, WG_WRITER, *writers, first) &&
-           touch_row(visitor, first, check_write_of_word);
-}
-
-WG_INLINE bool stamp_row(struct wg_visitor *visitor, struct wg_touch first)
-{
-    uint32_t *writers = &visitor->planes[WG_WRITER][first.word];
-    if (!is_even(writers, visitor->floor) ||
-        wg_visitor_overlaps(visitor, WG_WRITER, *writers, first) ||
-        (*writers >= visitor->floor && wg_watch_of(visitor->warp)->has_parted))
-        return false;
-    set_row(writers, own_stamp(visitor, WG_WHOLE_WORD) | first.lane);
-    return true;
-}
-
-/* `lanes` are those that are in no row. A row that `touch_all` turns down joins them. */
-WG_INLINE void go_through(struct wg_visitor *visitor, uint32_t lanes, toucher *touch,
-                          bool (*touch_all)(struct wg_visitor *, struct wg_touch))
-{
-    const struct wg_part *part = visitor->part;
-    if (has_whole_words(visitor)) {
-        WG_EACH_LANE(lane, part->in_rows & WG_GROUP_LEADERS) {
-            uint64_t word = first_word(visitor) + part->at.offsets[lane] / WG_WORD;
-            if (!touch_all(visitor, (struct wg_touch){word, lane, WG_WHOLE_WORD}))
-                lanes |= (uint32_t)WG_GROUP_MASK << lane;
-        }
+    if (has_whole_words(visitor))
         touch_words(visitor, lanes, touch);
-    } else {
+    else
         touch_bytes(visitor, touch);
-    }
     if (visitor->conflict.lanes)
         wg_visitor_report(visitor);
 }
@@ -375,7 +297,7 @@ WG_INLINE void go_through(struct wg_visitor *visitor, uint32_t lanes, toucher *t
 /* Two lanes stand for a crowd, and for the next crowd too if that reads the same. */
 WG_INLINE uint32_t lone_readers(const struct wg_part *part)
 {
-    uint32_t lanes = wg_part_others(part, 3);
+    uint32_t lanes = wg_part_others(part, 3) | part->in_rows;
     WG_EACH_LANE(lane, part->in_crowds & part->in_crowds << WG_GROUP & WG_GROUP_LEADERS)
         if (part->at.offsets[lane] == part->at.offsets[lane - 1])
             lanes &= ~(3U << lane);
@@ -385,15 +307,34 @@ WG_INLINE uint32_t lone_readers(const struct wg_part *part)
 void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
 {
     struct wg_visitor visitor;
-    if (enter(&visitor, warp, part, reach))
-        go_through(&visitor, lone_readers(part), read_word, read_row);
+    if (!enter(&visitor, warp, part, reach))
+        return;
+    uint32_t lanes = lone_readers(part);
+    prefetch_stamps(&visitor, lanes);
+    go_through(&visitor, lanes, read_word);
+}
+
+void wg_race_read_crowd(struct wg_warp *warp, const struct wg_recent *object, uint64_t offset,
+                        uint32_t lanes)
+{
+    uint64_t start = wg_start_of(object) / WG_WORD;
+    struct wg_visitor visitor;
+    visitor.warp = warp;
+    visitor.account = warp->block->context.account;
+    visitor.reach = (struct wg_reach){object->op, wg_site_of(warp, object->op), WG_READ, 0, WG_WORD};
+    set_planes(&visitor, object->stamps - start, object->plane_size);
+    set_realm(&visitor, wg_realm_of(object));
+    WG_EACH_LANE(lane, lanes)
+        note_reader(&visitor, (struct wg_touch){start + offset / WG_WORD, lane, WG_WHOLE_WORD});
 }
 
 void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
 {
     struct wg_visitor visitor;
-    if (enter(&visitor, warp, part, reach))
-        go_through(&visitor, part->lanes & ~part->in_rows, check_write_of_word, check_write_of_row);
+    if (!enter(&visitor, warp, part, reach))
+        return;
+    prefetch_stamps(&visitor, part->lanes);
+    go_through(&visitor, part->lanes, check_write_of_word);
 }
 
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
@@ -401,7 +342,7 @@ void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struc
     struct wg_visitor visitor;
     wg_watch_of(warp)->stores |= wg_store_bit(reach.site);
     if (enter(&visitor, warp, part, reach))
-        go_through(&visitor, part->lanes & ~part->in_rows, stamp_word, stamp_row);
+        go_through(&visitor, part->lanes, stamp_word);
 }
 
 /* Only whole words are stamped, since the one visit has all bytes. */

@@ -29,6 +29,28 @@ void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_re
 void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
 
+/* Sets the stamps of an object that its op has just found. */
+void wg_race_find_stamps(const struct wg_warp *warp, enum wg_access_mode mode,
+                         struct wg_recent *object);
+
+/* The `lanes` all read the word at that offset, whose last write is too old to race. */
+void wg_race_read_crowd(struct wg_warp *warp, const struct wg_recent *object, uint64_t offset,
+                        uint32_t lanes);
+
+/* Whether the word, counted from the start of its allocation, has a second reader's stamp. */
+WG_INLINE bool wg_has_second_reader(uint64_t word)
+{
+    enum {
+        CLOSELY_WATCHED_START = 128 << 10,
+        STRETCH = 2 << 20,
+        STRETCHES_PER_WATCHED = 16,
+    };
+    /* Only some have, so that the shadow stays under three times the memory. */
+    uint64_t offset = word * sizeof(uint32_t);
+    return offset < CLOSELY_WATCHED_START ||
+           offset / STRETCH % STRETCHES_PER_WATCHED == STRETCHES_PER_WATCHED - 1;
+}
+
 struct wg_row {
     struct wg_memory *memory;
     const struct wg_allocation *allocation;

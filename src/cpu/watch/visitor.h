@@ -1,4 +1,4 @@
-/* One access while the race check judges it. Private to race.c and conflict.c. */
+/* One access while the race check judges it. Private to race.c, conflict.c and ops/rows.h. */
 #pragma once
 
 #include "cpu/watch/race.h"
@@ -37,6 +37,70 @@ struct wg_touch {
     uint8_t bytes;
 };
 
+/* Of stamps: the least that may race, and the least of this launch. */
+struct wg_floors {
+    uint32_t racing, own;
+};
+
+WG_INLINE struct wg_floors wg_floors_in(const struct wg_warp *warp,
+                                        const struct wg_account *account, enum wg_realm realm)
+{
+    if (realm == WG_IN_GLOBAL)
+        return (struct wg_floors){account->floor << WG_STAMP_SHIFT,
+                                  account->first_id << WG_STAMP_SHIFT};
+    uint32_t floor = warp->block->cluster->book->floor << WG_STAMP_SHIFT;
+    return (struct wg_floors){floor, floor};
+}
+
+WG_INLINE enum wg_realm wg_realm_of(const struct wg_recent *object)
+{
+    return object->space == WG_PTX_SHARED ? WG_IN_SHARED : WG_IN_GLOBAL;
+}
+
+/* Where a piece of a pool begins in its allocation; else 0. */
+WG_INLINE uint64_t wg_start_of(const struct wg_recent *object)
+{
+    return object->allocation ? (uint64_t)(object->storage - object->allocation->storage) : 0;
+}
+
+WG_INLINE enum wg_distance wg_distance_in_launch(const struct wg_warp *warp,
+                                                 const struct wg_visit *visit)
+{
+    const struct wg_block *block = warp->block;
+    uint32_t acquired = wg_watch_of(warp)->acquired;
+    if (visit->block != (uint32_t)block->where.block)
+        return visit->published_at - 1 < acquired ? WG_ORDERED : WG_APART;
+    if (visit->time < block->watch->synced || visit->shared_at - 1 < acquired ||
+        visit->published_at - 1 < acquired)
+        return WG_ORDERED;
+    return visit->warp == warp->index && visit->time != WG_IN_FLIGHT ? WG_SAME_WARP : WG_SAME_BLOCK;
+}
+
+/* The warp is NULL for a copy or memset. A visit that is forgotten is ordered. */
+WG_INLINE struct wg_acquaintance wg_acquaintance_of(const struct wg_warp *warp,
+                                                    const struct wg_account *account,
+                                                    enum wg_realm realm, uint32_t id)
+{
+    struct wg_acquaintance other = {.id = id, .account = account};
+    if (realm == WG_IN_SHARED) {
+        const struct wg_book *book = warp->block->cluster->book;
+        if (id < book->floor || id >= book->next_id)
+            return other;
+        other.visit = wg_book_visit(book, id);
+    } else {
+        const struct wg_chunk *chunk = wg_chunk_of(account, id);
+        if (!chunk)
+            return other;
+        other.visit = &chunk->visits[id % WG_CHUNK_VISITS];
+        other.account = chunk->account;
+    }
+    if (other.account != account)
+        other.distance = wg_account_follows(account, other.account) ? WG_ORDERED : WG_APART;
+    else if (warp)
+        other.distance = wg_distance_in_launch(warp, other.visit);
+    return other;
+}
+
 struct wg_visitor {
     struct wg_warp *warp; /* NULL for a copy or memset, as is the part */
     const struct wg_part *part;
@@ -46,7 +110,7 @@ struct wg_visitor {
     struct wg_reach reach;
     enum wg_realm realm;
     uint32_t *planes[3];
-    uint32_t floor, own_floor; /* stamps: the least that may race, and the least of this launch */
+    struct wg_floors floors;
     uint32_t stamp;            /* its own with no lane, for `stamp_bytes`; 0 until it is needed */
     uint8_t stamp_bytes;
     struct wg_acquaintance last[3]; /* by plane */
@@ -76,7 +140,7 @@ bool wg_visitor_lanes_differ(const struct wg_visitor *visitor, const struct wg_v
 WG_INLINE bool wg_visitor_overlaps(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
                                    struct wg_touch touch)
 {
-    if (stamp < visitor->floor)
+    if (stamp < visitor->floors.racing)
         return false;
     const struct wg_acquaintance *other = wg_visitor_meet(visitor, plane, stamp);
     return other->distance != WG_ORDERED && other->visit->bytes & touch.bytes &&

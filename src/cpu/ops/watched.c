@@ -1,0 +1,279 @@
+/*
+ * Loads and stores of words in runs, with the race and init checks built in. They take on only what
+ * gives no finding, and leave the rest to the handlers of cpu/watch/accesses.c.
+ */
+#include "cpu/ops/rows.h"
+
+enum {
+    WHOLE_WORDS = 0x01010101 * WG_WHOLE_WORD
+};
+
+/* A run's part of an allocation's map of what is written. */
+typedef uint32_t run_of_map __attribute__((vector_size(WG_RUN), aligned(1)));
+
+WG_INLINE uint32_t lanes_of_run(const struct wg_warp *warp, size_t run)
+{
+    return warp->lanes.active >> run * WG_RUN & WG_RUN_MASK;
+}
+
+/* The init check */
+
+WG_INLINE bool has_gaps(const struct wg_recent *object)
+{
+    return object->space == WG_PTX_GLOBAL && object->allocation->shadow.has_gaps;
+}
+
+/* NULL if it is not made yet. */
+WG_INLINE uint8_t *map_of(const struct wg_recent *object)
+{
+    uint8_t *written = object->allocation->shadow.written;
+    return written ? written + wg_start_of(object) / WG_WORD : NULL;
+}
+
+WG_INLINE bool are_written_in_shared(const uint8_t *states, struct wg_runs runs,
+                                     enum wg_pattern pattern)
+{
+    if (pattern == WG_ALL_ONE)
+        return !(*(const uint32_t *)(states + runs.offsets[0]) |
+                 *(const uint32_t *)(states + runs.offsets[1]));
+    wg_vector any = {0};
+    WG_ALL_RUNS(run)
+        WG_ALL_OF_RUN(i)
+            any |= ((const wg_vector *)(states + runs.offsets[run]))[i];
+    return wg_is_zero(any);
+}
+
+/* Idle lanes' words too. */
+WG_INLINE bool are_written(const struct wg_warp *warp, const struct wg_recent *object,
+                           struct wg_runs runs, enum wg_pattern pattern)
+{
+    if (object->space == WG_PTX_SHARED)
+        return are_written_in_shared(object->storage + warp->block->shared_size, runs, pattern);
+    if (!has_gaps(object))
+        return true;
+    const uint8_t *map = map_of(object);
+    if (!map)
+        return false;
+    const uint8_t *low = map + runs.offsets[0] / WG_WORD, *high = map + runs.offsets[1] / WG_WORD;
+    if (pattern == WG_ALL_ONE)
+        return (*low & *high) == WG_WHOLE_WORD;
+    run_of_map both = *(const run_of_map *)low & *(const run_of_map *)high;
+    return (both[0] & both[1] & both[2] & both[3]) == WHOLE_WORDS;
+}
+
+/* False, with nothing done, if there is no map yet. */
+WG_INLINE bool note_written(const struct wg_warp *warp, const struct wg_recent *object,
+                            struct wg_runs runs)
+{
+    static const wg_words written[WG_RUN_COUNT * WG_RUN_VECTORS] = {{WG_WRITTEN}};
+    if (object->space == WG_PTX_SHARED)
+        wg_store_words(&warp->lanes, written, object->storage + warp->block->shared_size, runs);
+    if (!has_gaps(object))
+        return true;
+    uint8_t *map = map_of(object);
+    for (size_t run = 0; map && run < WG_RUN_COUNT; run++) {
+        uint8_t *first = map + runs.offsets[run] / WG_WORD;
+        if (lanes_of_run(warp, run) == WG_RUN_MASK)
+            memset(first, WG_WHOLE_WORD, WG_RUN);
+        else
+            WG_EACH_LANE(lane, lanes_of_run(warp, run))
+                first[lane] = WG_WHOLE_WORD;
+    }
+    return map;
+}
+
+/* The race check */
+
+/* Whether nobody has written the words lately, and their readers are as far apart as can be. */
+WG_INLINE bool are_settled(const struct wg_warp *warp, const struct wg_recent *object,
+                           struct wg_runs runs, enum wg_pattern pattern)
+{
+    struct wg_floors floors = wg_floors_in(warp, warp->block->context.account, wg_realm_of(object));
+    if (wg_watch_of(warp)->acquired)
+        return false;
+    WG_ALL_RUNS(run) {
+        uint64_t offset = runs.offsets[run];
+        if (pattern == WG_ALL_ONE) {
+            uint32_t reader = *wg_stamp_at(object, WG_READER, offset);
+            if (!(reader & WG_STAMP_FLAG) || reader < floors.own ||
+                *wg_stamp_at(object, WG_WRITER, offset) >= floors.racing)
+                return false;
+            continue;
+        }
+        struct wg_stamps readers = wg_stamps_at(object, WG_READER, offset);
+        struct wg_stamps writers = wg_stamps_at(object, WG_WRITER, offset);
+        if ((wg_stamps_flagged(&readers) & wg_stamps_from(&readers, floors.own) &
+             ~wg_stamps_from(&writers, floors.racing)) != WG_RUN_MASK)
+            return false;
+    }
+    return true;
+}
+
+/* Its first two lanes stand for a crowd. */
+WG_INLINE bool read_as_crowd(struct wg_rows *rows, uint64_t offset, uint32_t lanes)
+{
+    const struct wg_recent *object = rows->object;
+    uint32_t *reader = wg_stamp_at(object, WG_READER, offset), others = lanes & (lanes - 1);
+    uint32_t *other = wg_stamp_at(object, WG_OTHER_READER, offset), floor = rows->floors.racing;
+    if (*wg_stamp_at(object, WG_WRITER, offset) >= floor || wg_watch_of(rows->warp)->has_parted)
+        return false;
+    if (rows->realm == WG_IN_SHARED && others && *reader < floor && *other < floor) {
+        *reader = wg_rows_own_stamp(rows) | (uint32_t)__builtin_ctz(lanes);
+        *other = wg_rows_own_stamp(rows) | (uint32_t)__builtin_ctz(others);
+    } else {
+        wg_race_read_crowd(rows->warp, object, offset, lanes ^ (others & (others - 1)));
+    }
+    return true;
+}
+
+WG_INLINE bool note_reads(struct wg_warp *warp, const struct wg_recent *object, struct wg_runs runs,
+                          enum wg_pattern pattern)
+{
+    struct wg_rows rows = wg_rows_of(warp, object, WG_READ);
+    if (pattern == WG_ALL_ONE && runs.offsets[0] == runs.offsets[1])
+        return read_as_crowd(&rows, runs.offsets[0], warp->lanes.active);
+    for (uint32_t run = 0; run < WG_RUN_COUNT; run++) {
+        uint32_t lanes = lanes_of_run(warp, run), first = run * WG_RUN;
+        uint64_t offset = run ? runs.offsets[1] : runs.offsets[0];
+        if (lanes && !(pattern == WG_ALL_ONE ? read_as_crowd(&rows, offset, lanes << first)
+                                             : wg_rows_read(&rows, offset, first, lanes)))
+            return false;
+    }
+    return true;
+}
+
+/* Handlers */
+
+WG_INLINE void prefetch(const struct wg_recent *object, struct wg_runs runs)
+{
+    wg_prefetch_stream(object, object->storage + runs.offsets[0], WG_WORD);
+    for (enum wg_plane plane = WG_WRITER; object->stamps && plane <= WG_READER; plane++)
+        wg_prefetch_stream(object, wg_stamp_at(object, plane, runs.offsets[0]), WG_WORD);
+}
+
+WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_op *op,
+                                        struct wg_runs runs, enum wg_pattern pattern)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    if (pattern == WG_NEIGHBOURS)
+        prefetch(object, runs);
+    if (object->stamps && !note_reads(wg_warp_of(lanes), object, runs, pattern))
+        return wg_watch_load(lanes, op);
+    wg_load_words(lanes, op->out[0], object, runs, pattern);
+    return wg_go_on(lanes, op + 1);
+}
+
+WG_NOINLINE const struct wg_op *load_rows(struct wg_lanes *lanes, const struct wg_op *op,
+                                          uint64_t low, uint64_t high)
+{
+    return load_runs(lanes, op, (struct wg_runs){{low, high}}, WG_NEIGHBOURS);
+}
+
+WG_NOINLINE const struct wg_op *load_crowds(struct wg_lanes *lanes, const struct wg_op *op,
+                                            uint64_t low, uint64_t high)
+{
+    return load_runs(lanes, op, (struct wg_runs){{low, high}}, WG_ALL_ONE);
+}
+
+WG_NOINLINE const struct wg_op *load_partial(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    struct wg_runs runs;
+    enum wg_pattern pattern = wg_find_partial_runs(lanes, op, object, &runs);
+    if (pattern == WG_SCATTERED || !are_written(wg_warp_of(lanes), object, runs, pattern))
+        return wg_watch_load(lanes, op);
+    return (pattern == WG_ALL_ONE ? load_crowds : load_rows)(lanes, op, runs.offsets[0],
+                                                             runs.offsets[1]);
+}
+
+WG_INLINE const struct wg_op *load_whole(struct wg_lanes *lanes, const struct wg_op *op,
+                                         const struct wg_recent *object, struct wg_runs runs,
+                                         enum wg_pattern pattern)
+{
+    const struct wg_warp *warp = wg_warp_of(lanes);
+    if (!are_written(warp, object, runs, pattern))
+        return wg_watch_load(lanes, op);
+    if (object->stamps && !are_settled(warp, object, runs, pattern))
+        return (pattern == WG_ALL_ONE ? load_crowds : load_rows)(lanes, op, runs.offsets[0],
+                                                                 runs.offsets[1]);
+    wg_load_words(lanes, op->out[0], object, runs, pattern);
+    return wg_go_on(lanes, op + 1);
+}
+
+WG_INLINE const struct wg_op *load(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    struct wg_runs runs;
+    switch (wg_find_runs(lanes, op, object, is_narrow, WG_WORD, &runs)) {
+    case WG_NEIGHBOURS:
+        return load_whole(lanes, op, object, runs, WG_NEIGHBOURS);
+    case WG_ALL_ONE:
+        return load_whole(lanes, op, object, runs, WG_ALL_ONE);
+    default:
+        return load_partial(lanes, op);
+    }
+}
+
+/* Its lanes must hold no marks and write different words, and be too many to be setting a flag. */
+WG_INLINE bool is_plain_store(const struct wg_warp *warp, struct wg_runs runs)
+{
+    bool has_both = lanes_of_run(warp, 0) && lanes_of_run(warp, 1);
+    uint64_t gap = WG_MAX(runs.offsets[0], runs.offsets[1]) - WG_MIN(runs.offsets[0], runs.offsets[1]);
+    return !warp->has_marks && (!has_both || gap >= (uint64_t)WG_RUN * WG_WORD) &&
+           !wg_may_set_flag(warp, warp->lanes.active);
+}
+
+WG_NOINLINE const struct wg_op *store_rows(struct wg_lanes *lanes, const struct wg_op *op,
+                                           uint64_t low, uint64_t high)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    const struct wg_runs runs = {{low, high}};
+    prefetch(object, runs);
+    if (!is_plain_store(warp, runs) || !note_written(warp, object, runs))
+        return wg_watch_store(lanes, op);
+    if (!object->stamps) {
+        wg_store_words(lanes, wg_register(lanes, op->in[1]), object->storage, runs);
+        return wg_go_on(lanes, op + 1);
+    }
+    struct wg_rows rows = wg_rows_of(warp, object, WG_WRITE);
+    for (uint32_t run = 0; run < WG_RUN_COUNT; run++)
+        if (!wg_rows_may_write(&rows, run ? high : low, run * WG_RUN, lanes_of_run(warp, run)))
+            return wg_watch_store(lanes, op);
+    wg_store_words(lanes, wg_register(lanes, op->in[1]), object->storage, runs);
+    wg_watch_of(warp)->stores |= wg_store_bit(wg_site_of(warp, op));
+    WG_ALL_RUNS(run)
+        wg_rows_stamp(&rows, wg_stamp_at(object, WG_WRITER, runs.offsets[run]),
+                      (uint32_t)run * WG_RUN, lanes_of_run(warp, run));
+    return wg_go_on(lanes, op + 1);
+}
+
+WG_NOINLINE const struct wg_op *store_partial(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_runs runs;
+    if (wg_find_partial_runs(lanes, op, wg_last_object(lanes, op), &runs) != WG_NEIGHBOURS)
+        return wg_watch_store(lanes, op);
+    return store_rows(lanes, op, runs.offsets[0], runs.offsets[1]);
+}
+
+WG_INLINE const struct wg_op *store(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)
+{
+    struct wg_runs runs;
+    if (wg_find_runs(lanes, op, wg_last_object(lanes, op), is_narrow, WG_WORD, &runs) != WG_NEIGHBOURS)
+        return store_partial(lanes, op);
+    return store_rows(lanes, op, runs.offsets[0], runs.offsets[1]);
+}
+
+WG_FOR_BOTH_ADDRESS_WIDTHS(load)
+WG_FOR_BOTH_ADDRESS_WIDTHS(store)
+
+wg_handler *wg_quick_watcher(const struct wg_op *op, wg_handler *watcher)
+{
+    struct wg_access access = op->access;
+    if ((watcher != wg_watch_load && watcher != wg_watch_store) || op->in[0] == WG_NO_SLOT ||
+        access.size != WG_WORD || access.count != 1 || access.is_strong)
+        return watcher;
+    if (watcher == wg_watch_load)
+        return access.is_narrow ? load_narrow : load_wide;
+    return access.is_narrow ? store_narrow : store_wide;
+}
