@@ -4,6 +4,7 @@
 #include "cpu/call.h"
 #include "cpu/dice.h"
 #include "cpu/preset.h"
+#include "cpu/turn.h"
 #include "cpu/watch/hooks.h"
 #include "device/tally.h"
 
@@ -25,6 +26,16 @@ static size_t shared_size(const struct wg_grid_context *context)
     return wg_align_up((size_t)context->kernel->shared.storage_size +
                            context->launch->dynamic_shared,
                        WG_CACHE_LINE);
+}
+
+static size_t recent_size(const struct wg_kernel *kernel)
+{
+    return (1 + WG_MIN(kernel->access_count, UINT8_MAX)) * sizeof(struct wg_recent);
+}
+
+void wg_block_forget_objects(struct wg_block *block)
+{
+    memset(block->recent, 0, recent_size(block->context.kernel));
 }
 
 struct wg_frame *wg_block_take_frame(struct wg_block *block, const struct wg_function *function)
@@ -55,6 +66,7 @@ static void create_warp(struct wg_block *block, uint32_t index)
     const struct wg_kernel *kernel = block->context.kernel;
     struct wg_warp *warp = &block->warps[index];
     warp->block = block;
+    warp->recent = block->recent;
     warp->index = index;
     warp->kernel_frame = wg_block_take_frame(block, kernel->entry);
     wg_frame_place(warp->kernel_frame, WG_FIRST_FRAME_FLOOR);
@@ -71,7 +83,7 @@ static void create_warp(struct wg_block *block, uint32_t index)
 struct wg_block *wg_block_create(const struct wg_grid_context *context, struct wg_cluster *cluster,
                                  uint32_t rank)
 {
-    struct wg_block *block = wg_alloc_aligned(WG_CACHE_LINE, sizeof *block);
+    struct wg_block *block = wg_alloc(1, sizeof *block);
     block->context = *context;
     block->cluster = cluster;
     block->where = (struct wg_whereabouts){.launch = context->launch,
@@ -80,6 +92,7 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
     wg_whereabouts_set_rank(&block->where, rank);
     block->bank = wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_BLOCK]);
     
+    block->recent = wg_alloc_aligned(WG_CACHE_LINE, recent_size(context->kernel));
     block->shared_size = shared_size(context);
     block->shared = wg_alloc_aligned(WG_CACHE_LINE, block->shared_size *
                                                         (context->watches ? WG_SHARED_COPIES : 1));
@@ -118,6 +131,7 @@ void wg_block_destroy(struct wg_block *block)
     free(block->warps);
     free(block->shared);
     free(block->bank);
+    free(block->recent);
     wg_text_clear(&block->printed);
     wg_map_clear(&block->dependences);
     free(block);
@@ -159,9 +173,9 @@ static bool give_each_warp_a_turn(struct wg_block *block)
 {
     bool any_has_run = false;
     for (uint32_t rest = block->live_warps, index; rest; rest &= ~(1u << index)) {
-        index = block->dice ? wg_dice_pick(&block->dice, rest) : (uint32_t)__builtin_ctz(rest);
+        index = WG_RARELY(block->dice) ? wg_dice_pick(&block->dice, rest) : (uint32_t)__builtin_ctz(rest);
         struct wg_warp *warp = &block->warps[index];
-        if (!wg_warp_run(warp))
+        if (!wg_turn_take(warp))
             continue;
         any_has_run = true;
         if (!warp->live) {

@@ -53,10 +53,10 @@ struct wg_recent {
 };
 
 struct wg_block {
-    struct wg_recent recent[64];
     struct wg_grid_context context;
     struct wg_cluster *cluster;
     struct wg_whereabouts where;
+    struct wg_recent *recent;
     uint8_t *bank, *shared;
     size_t shared_size;
     struct wg_block_watch *watch;    /* NULL unless the kernel is watched */
@@ -91,9 +91,9 @@ enum wg_block_state {
     WG_BLOCK_STUCK,    /* they still are */
 };
 
-static inline struct wg_recent *wg_recent_of(struct wg_block *block, const struct wg_op *op)
+static inline struct wg_recent *wg_recent_of(const struct wg_warp *warp, const struct wg_op *op)
 {
-    return &block->recent[(uintptr_t)op / sizeof *op % WG_COUNT(block->recent)];
+    return &warp->recent[op->access.entry];
 }
 
 struct wg_block *wg_block_create(const struct wg_grid_context *context, struct wg_cluster *cluster,
@@ -103,6 +103,8 @@ void wg_block_destroy(struct wg_block *block);
 /* As the block of its rank in the cluster with this index. */
 void wg_block_start(struct wg_block *block, uint64_t cluster);
 enum wg_block_state wg_block_run(struct wg_block *block);
+
+void wg_block_forget_objects(struct wg_block *block);
 
 /* A path yielded in order to wait. If it has long been at it, that is proof enough. */
 void wg_block_note_stall(struct wg_block *block, bool for_outside, bool is_long);

@@ -113,26 +113,28 @@ const struct wg_op *wg_run_call(struct wg_lanes *lanes, const struct wg_op *op)
     return function->ops;
 }
 
+WG_NOINLINE void leave_all_frames(struct wg_warp *warp)
+{
+    wg_warp_leave(warp, NULL);
+    for (struct wg_frame *frame = warp->frame, *caller; (caller = frame->caller); frame = caller)
+        if (!(frame->lanes &= ~warp->lanes.active))
+            wg_block_give_frame(warp->block, frame);
+}
+
 const struct wg_op *wg_run_exit(struct wg_lanes *lanes, const struct wg_op *op)
 {
     (void)op;
     struct wg_warp *warp = wg_warp_of(lanes);
     warp->live &= ~lanes->active;
-    if (warp->joins.count)
-        wg_warp_leave(warp, NULL);
-    for (struct wg_frame *frame = warp->frame, *caller; (caller = frame->caller); frame = caller)
-        if (!(frame->lanes &= ~lanes->active))
-            wg_block_give_frame(warp->block, frame);
+    if (WG_RARELY(warp->joins.count || warp->frame->caller))
+        leave_all_frames(warp);
     return NULL;
 }
 
-const struct wg_op *wg_run_return(struct wg_lanes *lanes, const struct wg_op *op)
+WG_NOINLINE const struct wg_op *return_to_caller(struct wg_lanes *lanes)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
     struct wg_frame *frame = warp->frame;
-    if (!frame->caller)
-        return wg_run_exit(lanes, op);
-
     const struct wg_call *call = frame->call->detail;
     for (size_t i = 0; i < WG_MIN(call->result_count, frame->function->ptx->result_count); i++)
         copy_argument(warp, frame->caller, call->arguments[i], frame,
@@ -144,6 +146,11 @@ const struct wg_op *wg_run_return(struct wg_lanes *lanes, const struct wg_op *op
     if (!(frame->lanes &= ~lanes->active))
         wg_block_give_frame(warp->block, frame);
     return frame->call + 1;
+}
+
+const struct wg_op *wg_run_return(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    return wg_warp_of(lanes)->frame->caller ? return_to_caller(lanes) : wg_run_exit(lanes, op);
 }
 
 const struct wg_op *wg_run_frame_address(struct wg_lanes *lanes, const struct wg_op *op)

@@ -153,7 +153,7 @@ static bool resume_parked_cluster(struct worker *worker)
         struct wg_cluster *cluster = grid->parked.items[--grid->parked.count];
         /* Memory may have been freed meanwhile. */
         for (uint32_t rank = 0; rank < cluster->size; rank++)
-            memset(cluster->blocks[rank]->recent, 0, sizeof cluster->blocks[rank]->recent);
+            wg_block_forget_objects(cluster->blocks[rank]);
         WG_PUSH(&worker->resident, cluster);
     }
     pthread_mutex_unlock(&grid->lock);

@@ -56,7 +56,8 @@ struct wg_access {
     bool is_strong : 1; /* other threads may be watching, or watched: volatile, relaxed and so on */
     enum wg_ptx_type type : WG_PTX_TYPE_FIELD;
     unsigned size : 5, count : 4; /* of an element, and of elements */
-    unsigned variant : 8;
+    unsigned variant : 4;
+    unsigned entry : 8; /* of a load, store or atomic, among its block's recent objects; else 0 */
 };
 
 struct wg_op;

@@ -25,7 +25,10 @@ void wg_whereabouts_set_cluster(struct wg_whereabouts *where, uint64_t cluster)
 {
     uint32_t *at = where->block_at;
     const uint32_t *grid = where->launch->grid;
-    wg_coordinates(where->cluster_counts, cluster, at);
+    if (cluster < where->cluster_counts[0])
+        at[0] = (uint32_t)cluster, at[1] = at[2] = 0;
+    else
+        wg_coordinates(where->cluster_counts, cluster, at);
     for (int i = 0; i < 3; i++)
         at[i] = at[i] * where->cluster_extent[i] + where->rank_at[i];
     where->block = ((uint64_t)at[2] * grid[1] + at[1]) * grid[0] + at[0];

@@ -3,8 +3,7 @@
 #include "cpu/block.h"
 #include "cpu/collective.h"
 #include "cpu/dice.h"
-#include "cpu/step.h"
-#include "cpu/watch/hooks.h"
+
 
 enum {
     MOST_REPEATS = 4, /* of a polling loop, before it yields */
@@ -212,7 +211,7 @@ static bool starts_watching(struct wg_warp *warp)
     if (warp->polling.is_watched || warp->polling.slice_may_wait ||
         ++warp->slice_count <= UNWATCHED_SLICES)
         return false;
-    memset(warp->block->recent, 0, sizeof warp->block->recent);
+    wg_block_forget_objects(warp->block);
     warp->polling.is_watched = true;
     begin_slice(warp, WATCHED_LOOPS);
     return true;
@@ -265,15 +264,7 @@ static bool make_a_path_ready(struct wg_warp *warp)
     return release_a_join(warp, has_yielded && !warp->block->is_impatient);
 }
 
-WG_INLINE const struct wg_op *resume(struct wg_warp *warp, const struct wg_path *path)
-{
-    wg_set_frame(warp, path->frame);
-    wg_set_active(&warp->lanes, path->lanes);
-    warp->polling.last = path->last_polled;
-    return path->op;
-}
-
-static const struct wg_op *resume_one_of_many(struct wg_warp *warp)
+const struct wg_op *wg_warp_resume_any(struct wg_warp *warp)
 {
     release_complete_joins(warp);
     int index = find_path(warp, WG_PATH_READY);
@@ -281,45 +272,7 @@ static const struct wg_op *resume_one_of_many(struct wg_warp *warp)
         index = find_path(warp, WG_PATH_READY);
     if (index < 0)
         return NULL;
-    const struct wg_op *op = resume(warp, &warp->paths[index]);
+    const struct wg_op *op = wg_warp_enter(warp, &warp->paths[index]);
     remove_path(warp, (uint32_t)index);
     return op;
-}
-
-WG_INLINE const struct wg_op *resume_a_path(struct wg_warp *warp)
-{
-    if (warp->arrival.lanes == warp->live)
-        return NULL;
-    if (warp->joins.count > 0 || warp->path_count != 1 || warp->paths->state != WG_PATH_READY)
-        return resume_one_of_many(warp);
-    warp->path_count = 0;
-    return resume(warp, warp->paths);
-}
-
-bool wg_warp_run(struct wg_warp *warp)
-{
-    if (warp->is_halted || warp->arrival.is_counted)
-        return false;
-    const struct wg_op *op = warp->paused_at;
-    warp->paused_at = NULL;
-    if (!op) {
-        for (uint32_t i = 0; i < warp->path_count; i++)
-            if (warp->paths[i].state == WG_PATH_YIELDED)
-                warp->paths[i].state = WG_PATH_READY;
-        op = resume_a_path(warp);
-    }
-    bool has_run = op != NULL;
-    while (op) {
-        if (WG_RARELY(wg_warp_needs_steps(warp)))
-            op = wg_warp_step(warp, op);
-        if (WG_RARELY(warp->has_marks))
-            op = wg_marks_follow(warp, op);
-        while (op)
-            op = wg_run_ahead(&warp->lanes, op);
-        if (warp->live && !warp->is_halted && !warp->paused_at)
-            op = resume_a_path(warp);
-    }
-    if (warp->block->vigil && !warp->paused_at)
-        wg_vigil_note_rest(warp);
-    return has_run;
 }

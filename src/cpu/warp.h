@@ -93,6 +93,8 @@ struct wg_bad_reads {
 struct wg_warp {
     struct wg_lanes lanes;
     struct wg_block *block;
+    struct wg_recent *recent;    /* the block's */
+    struct wg_warp_watch *watch; /* NULL unless the kernel is watched */
     struct wg_frame *frame;
     uint32_t live;  /* the lanes that have not exited */
     uint32_t slice; /* backward branches left until it lets the other warps run */
@@ -197,8 +199,17 @@ WG_INLINE const struct wg_op *wg_warp_pause(struct wg_warp *warp, const struct w
 
 void wg_warp_start(struct wg_warp *warp, uint32_t lanes);
 
-/* Runs its paths until none can go on; false if none could to begin with. */
-bool wg_warp_run(struct wg_warp *warp);
+/* Makes the path the running one, and gives its op. It is still among those that are suspended. */
+WG_INLINE const struct wg_op *wg_warp_enter(struct wg_warp *warp, const struct wg_path *path)
+{
+    wg_set_frame(warp, path->frame);
+    wg_set_active(&warp->lanes, path->lanes);
+    warp->polling.last = path->last_polled;
+    return path->op;
+}
+
+/* Takes out and enters a path that is ready, or that can be made so. NULL if there is none. */
+const struct wg_op *wg_warp_resume_any(struct wg_warp *warp);
 
 /* Suspends those of the running lanes, at that op of the running frame. */
 WG_INLINE struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,

@@ -92,7 +92,7 @@ WG_INLINE float quick_quotient(float a, float b)
 }
 
 #define APPROXIMATE(name, sources, expression)                                    \
-    WG_LANEWISE(name##_f32, float, WG_##sources(float), wg_canonical(expression)) \
+    WG_CANONICAL(name##_f32, WG_##sources(float), expression) \
     WG_LANEWISE(name##_ftz, float, WG_FLUSHED_##sources, wg_canonical(wg_flush(expression)))
 
 APPROXIMATE(ex2, A, power_of_two(a))

@@ -26,6 +26,19 @@ static const struct wg_op *arrive(struct wg_lanes *lanes, const struct wg_op *op
     return NULL;
 }
 
+/* __syncthreads. A whole warp finds its arrival blank. */
+static const struct wg_op *wait_for_all(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    if (WG_RARELY(lanes->active != WG_FULL_MASK))
+        return arrive(lanes, op);
+    warp->arrival.lanes = WG_FULL_MASK;
+    warp->arrival.barrier = *(const uint32_t *)wg_register(lanes, op->in[0]) % WG_BARRIER_COUNT;
+    warp->arrival.waits = true;
+    wg_warp_suspend(warp, WG_FULL_MASK, op, WG_PATH_AT_BARRIER);
+    return NULL;
+}
+
 static const struct wg_op *reduce(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_arrival *arrival = &wg_warp_of(lanes)->arrival;
@@ -49,5 +62,7 @@ WG_SELECTOR(barrier)
     int variant = wg_ptx_choice(form, "sync arrive popc and or");
     op->mode = (uint32_t)variant;
     op->run = variant >= COUNT ? reduce : arrive;
+    if (variant == SYNC && op->in[1] == WG_NO_SLOT)
+        op->run = wait_for_all;
     return variant >= 0 && (variant == COUNT) == (form->type == WG_PTX_U32);
 }

@@ -29,9 +29,17 @@ EXTREME(least, double, <, |)
 EXTREME(greatest, float, >, &)
 EXTREME(greatest, double, >, &)
 
+const struct wg_op *WG_PER_ISA(wg_canonicalise)(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    const float *written = wg_register(lanes, op->out[0]);
+    WG_COMPUTE(float, , wg_canonical(written[lane]))
+    wg_commit(lanes, op->out[0], result, sizeof *result);
+    return op + 1;
+}
+
 /* Handlers for f32, f32 with .ftz, and f64, whose NaNs have payloads. */
 #define ARITHMETIC(name, sources, for_float, for_double, ftz_is_unsure)                            \
-    WG_LANEWISE(name##_f32, float, WG_##sources(float), wg_canonical(for_float))                   \
+    WG_CANONICAL(name##_f32, WG_##sources(float), for_float)                   \
     WG_MOSTLY(name##_ftz, float, int32_t, WG_FLUSHED_##sources, wg_canonical(wg_flush(for_float)), \
               ftz_is_unsure)                                                                       \
     WG_MOSTLY(name##_f64, double, int64_t, WG_##sources(double), for_double, wg_is_nan)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/math/real.h"
-#include "cpu/ops/select.h"
+#include "cpu/ops/masks.h"
 
 #include <float.h>
 #include <math.h>
@@ -36,6 +36,20 @@ WG_INLINE bool wg_is_nan(double value)
 #define WG_FLUSHED_A float a = wg_flush(WG_SOURCE(float, 0)[lane]);
 #define WG_FLUSHED_AB WG_FLUSHED_A float b = wg_flush(WG_SOURCE(float, 1)[lane]);
 #define WG_FLUSHED_ABC WG_FLUSHED_AB float c = wg_flush(WG_SOURCE(float, 2)[lane]);
+
+/* Mends the NaNs that the op has just written. */
+wg_handler WG_PER_ISA(wg_canonicalise);
+
+/* A handler of f32 results. They are written without waiting to know that none is a NaN. */
+#define WG_CANONICAL(name, sources, expression) \
+    WG_HANDLER(name) \
+    { \
+        WG_COMPUTE(float, sources, expression) \
+        wg_commit(lanes, op->out[0], result, sizeof *result); \
+        if (WG_RARELY(wg_has_nan(result))) \
+            return WG_PER_ISA(wg_canonicalise)(lanes, op); \
+        return wg_go_on(lanes, op + 1); \
+    }
 
 /*
  * A handler for all but rare results: if `is_rare` holds for one, the rule's scalar function does

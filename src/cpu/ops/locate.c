@@ -77,7 +77,7 @@ static bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access
         return true;
     if (warp->block->context.watches & WG_WATCHES_RACES)
         wg_race_find_stamps(warp, mode, out);
-    *wg_recent_of(warp->block, op) = *out;
+    *wg_recent_of(warp, op) = *out;
     return true;
 }
 
@@ -85,7 +85,7 @@ static bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access
 static void watch(struct wg_warp *warp, const struct wg_op *op, const uint8_t *place,
                   bool is_global)
 {
-    wg_recent_of(warp->block, op)->op = NULL;
+    wg_recent_of(warp, op)->op = NULL;
     if (op->access.space != WG_PTX_CONST)
         wg_note_read(warp, place, *(const volatile uint8_t *)place, is_global);
 }
@@ -96,7 +96,7 @@ bool wg_locate(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode
     const uint64_t reach = 1u << 30, size = wg_access_size(op);
     const struct wg_lanes *lanes = &warp->lanes;
     uint64_t first = wg_lane_address(lanes, op, wg_first_lane(lanes));
-    struct wg_recent object = *wg_recent_of(warp->block, op);
+    struct wg_recent object = *wg_recent_of(warp, op);
     uint64_t offset = first - (uint64_t)op->offset + object.bias;
     if (object.op != op || offset >= object.size) {
         if (!look_up(warp, op, mode, first, &object))

@@ -19,7 +19,7 @@ enum {
 /* Its `op` says whether it is this op's. */
 WG_INLINE const struct wg_recent *wg_last_object(struct wg_lanes *lanes, const struct wg_op *op)
 {
-    return wg_recent_of(wg_warp_of(lanes)->block, op);
+    return wg_recent_of(wg_warp_of(lanes), op);
 }
 
 #define wg_locate WG_PER_ISA(wg_locate)

@@ -71,6 +71,25 @@ WG_INLINE uint32_t wg_are_at_least(wg_words words, uint32_t least)
 #endif
 }
 
+/* Of an array of 32 floats. */
+WG_INLINE bool wg_has_nan(const float *values)
+{
+#if defined(__AVX512F__)
+    return _mm512_cmpunord_ps_mask(_mm512_loadu_ps(values), _mm512_loadu_ps(values + 16));
+#elif defined(__AVX2__)
+    __m256 low = _mm256_cmp_ps(_mm256_loadu_ps(values), _mm256_loadu_ps(values + 8), _CMP_UNORD_Q);
+    __m256 high =
+        _mm256_cmp_ps(_mm256_loadu_ps(values + 16), _mm256_loadu_ps(values + 24), _CMP_UNORD_Q);
+    return _mm256_movemask_ps(_mm256_or_ps(low, high));
+#else
+    typedef float floats __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
+    wg_vector any = {0};
+    WG_ALL_VECTORS(i, sizeof *values)
+        any |= (wg_vector)(((const floats *)values)[i] != ((const floats *)values)[i]);
+    return !wg_is_zero(any);
+#endif
+}
+
 /* Writes only the words that have a bit, since other threads may be writing the rest. */
 WG_INLINE void wg_store_some(void *to, wg_words words, uint32_t bits)
 {

@@ -86,12 +86,20 @@ WG_INLINE void wg_stamps_toggle_flag(const struct wg_stamps *stamps, uint32_t la
                           lanes >> i * WG_VECTOR_WORDS);
 }
 
+WG_NOINLINE uint32_t wg_rows_take_stamp(struct wg_warp *warp, const struct wg_op *op,
+                                        enum wg_realm realm, enum wg_access_mode mode)
+{
+    const struct wg_site *site = wg_site_of(warp, op);
+    return (realm == WG_IN_SHARED
+                ? wg_visit_take_inline(warp, site, WG_IN_SHARED, mode, WG_WHOLE_WORD, false)
+                : wg_visit_take_inline(warp, site, WG_IN_GLOBAL, mode, WG_WHOLE_WORD, false))
+           << WG_STAMP_SHIFT;
+}
+
 WG_INLINE uint32_t wg_rows_own_stamp(struct wg_rows *rows)
 {
     if (!rows->stamp)
-        rows->stamp = wg_visit_take(rows->warp, wg_site_of(rows->warp, rows->object->op),
-                                    rows->realm, rows->mode, WG_WHOLE_WORD)
-                      << WG_STAMP_SHIFT;
+        rows->stamp = wg_rows_take_stamp(rows->warp, rows->object->op, rows->realm, rows->mode);
     return rows->stamp;
 }
 
@@ -122,7 +130,7 @@ WG_INLINE struct wg_spread wg_rows_measure(const struct wg_rows *rows,
         struct wg_acquaintance other = wg_acquaintance_of(warp, warp->block->context.account,
                                                           rows->realm, stamp >> WG_STAMP_SHIFT);
         if (other.distance == WG_SAME_WARP) {
-            const struct wg_warp_watch *watch = wg_watch_of(warp);
+            const struct wg_warp_watch *watch = warp->watch;
             spread.is_unsure |= watch->has_parted || other.visit->site->size < WG_WORD;
             if (watch->all_met <= other.visit->time)
                 spread.in_warp |= same & ~wg_stamps_with(stamps, WG_STAMP_LANE, first, 1);
@@ -177,7 +185,7 @@ WG_INLINE bool wg_rows_read(struct wg_rows *rows, uint64_t offset, uint32_t firs
     if (!wg_rows_follow(rows, &writers, first, lanes))
         return false;
     uint32_t recent = lanes & wg_stamps_from(&readers, rows->floors.racing), unsettled = recent;
-    if (recent && !wg_watch_of(rows->warp)->acquired)
+    if (recent && !rows->warp->watch->acquired)
         unsettled &= ~(wg_stamps_from(&readers, rows->floors.own) & wg_stamps_flagged(&readers));
     if (unsettled && !wg_rows_add_readers(rows, &readers, offset, first, unsettled))
         return false;

@@ -89,7 +89,7 @@ WG_INLINE bool are_settled(const struct wg_warp *warp, const struct wg_recent *o
                            struct wg_runs runs, enum wg_pattern pattern)
 {
     struct wg_floors floors = wg_floors_in(warp, warp->block->context.account, wg_realm_of(object));
-    if (wg_watch_of(warp)->acquired)
+    if (warp->watch->acquired)
         return false;
     WG_ALL_RUNS(run) {
         uint64_t offset = runs.offsets[run];
@@ -115,7 +115,7 @@ WG_INLINE bool read_as_crowd(struct wg_rows *rows, uint64_t offset, uint32_t lan
     const struct wg_recent *object = rows->object;
     uint32_t *reader = wg_stamp_at(object, WG_READER, offset), others = lanes & (lanes - 1);
     uint32_t *other = wg_stamp_at(object, WG_OTHER_READER, offset), floor = rows->floors.racing;
-    if (*wg_stamp_at(object, WG_WRITER, offset) >= floor || wg_watch_of(rows->warp)->has_parted)
+    if (*wg_stamp_at(object, WG_WRITER, offset) >= floor || rows->warp->watch->has_parted)
         return false;
     if (rows->realm == WG_IN_SHARED && others && *reader < floor && *other < floor) {
         *reader = wg_rows_own_stamp(rows) | (uint32_t)__builtin_ctz(lanes);
@@ -241,7 +241,7 @@ WG_NOINLINE const struct wg_op *store_rows(struct wg_lanes *lanes, const struct 
         if (!wg_rows_may_write(&rows, run ? high : low, run * WG_RUN, lanes_of_run(warp, run)))
             return wg_watch_store(lanes, op);
     wg_store_words(lanes, wg_register(lanes, op->in[1]), object->storage, runs);
-    wg_watch_of(warp)->stores |= wg_store_bit(wg_site_of(warp, op));
+    warp->watch->stores |= wg_store_bit(wg_site_of(warp, op));
     WG_ALL_RUNS(run)
         wg_rows_stamp(&rows, wg_stamp_at(object, WG_WRITER, runs.offsets[run]),
                       (uint32_t)run * WG_RUN, lanes_of_run(warp, run));

@@ -150,7 +150,7 @@ const struct wg_op *wg_watch_mbarrier(struct wg_lanes *lanes, const struct wg_op
     struct wg_parts parts;
     wg_parts_find(warp, op, WG_ATOMIC, &parts);
     if (op->instruction->form->opcode == WG_PTX_OP_CP_ARRIVE) {
-        wg_watch_of(warp)->commit_count++;
+        warp->watch->commit_count++;
         wg_land_copies(warp, 0);
     }
     if (site->release)

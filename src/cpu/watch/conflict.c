@@ -30,7 +30,7 @@ static bool have_met_since(const struct wg_warp_watch *watch, uint32_t ours, uin
 bool wg_visitor_lanes_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
                              uint32_t stamp, struct wg_touch touch)
 {
-    const struct wg_warp_watch *watch = wg_watch_of(visitor->warp);
+    const struct wg_warp_watch *watch = visitor->warp->watch;
     WG_EACH_LANE(byte, visit->bytes & touch.bytes) {
         uint32_t theirs = owner_of(visit->site, stamp & WG_STAMP_LANE, visit->bytes, (int)byte);
         uint32_t ours = owner_of(visitor->reach.site, touch.lane, touch.bytes, (int)byte);
@@ -60,7 +60,7 @@ static bool reads_own_value(const struct wg_visitor *visitor, const struct wg_si
                             uint32_t stamp)
 {
     return visitor->reach.mode == WG_READ && stamp & WG_STAMP_FLAG &&
-           wg_watch_of(visitor->warp)->stores & wg_store_bit(store);
+           visitor->warp->watch->stores & wg_store_bit(store);
 }
 
 static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquaintance *other,
@@ -133,7 +133,7 @@ static struct wg_racer racer_of(const struct wg_visit *visit, const struct wg_ac
 static bool is_news(const struct wg_warp *warp, const struct wg_site *ours,
                     const struct wg_site *theirs, uint32_t lanes)
 {
-    struct wg_warp_watch *watch = wg_watch_of(warp);
+    struct wg_warp_watch *watch = warp->watch;
     struct wg_known_race *known =
         &watch
              ->races[((uintptr_t)ours + (uintptr_t)theirs) / sizeof *ours % WG_COUNT(watch->races)];

@@ -74,7 +74,7 @@ static bool is_detour(const struct wg_warp *warp, const struct wg_op *branch)
 
 uint32_t wg_detour_begin(struct wg_warp *warp, const struct wg_op *branch, struct wg_doubt doubt)
 {
-    struct wg_detour *detour = &wg_watch_of(warp)->marks.detour;
+    struct wg_detour *detour = &warp->watch->marks.detour;
     uint32_t lanes = doubt.lanes & ~detour->lanes;
     if (!lanes || !is_detour(warp, branch))
         return lanes;
@@ -88,7 +88,7 @@ uint32_t wg_detour_begin(struct wg_warp *warp, const struct wg_op *branch, struc
 
 void wg_detour_pass(struct wg_warp *warp, const struct wg_op *op)
 {
-    struct wg_marks *marks = &wg_watch_of(warp)->marks;
+    struct wg_marks *marks = &warp->watch->marks;
     struct wg_detour *detour = &marks->detour;
     uint32_t lanes = detour->lanes & warp->lanes.active;
     if (!lanes || detour->frame != warp->frame ||

@@ -1,5 +1,5 @@
 #include "cpu/watch/hooks.h"
-#include "cpu/watch/order.h"
+#include "cpu/watch/visit.h"
 
 #include <stdlib.h>
 
@@ -7,6 +7,8 @@ void wg_watch_create(struct wg_block *block)
 {
     block->watch =
         wg_alloc(1, sizeof *block->watch + block->warp_count * sizeof *block->watch->warps);
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        block->warps[i].watch = &block->watch->warps[i];
     if (block->where.rank == 0) {
         block->cluster->book = wg_alloc(1, sizeof *block->cluster->book);
         *block->cluster->book = (struct wg_book){.first_id = 1, .floor = 1, .next_id = 1};

@@ -26,7 +26,7 @@ static struct wg_doubt computed(struct wg_doubt doubt)
 
 static struct wg_mark *find(const struct wg_warp *warp, wg_slot slot)
 {
-    const struct wg_marks *marks = &wg_watch_of(warp)->marks;
+    const struct wg_marks *marks = &warp->watch->marks;
     for (size_t i = 0; slot % WG_BANK_COUNT == WG_BANK_FRAME && i < marks->count; i++)
         if (marks->items[i].slot == slot && marks->items[i].frame == warp->frame)
             return &marks->items[i];
@@ -41,7 +41,7 @@ struct wg_doubt wg_marks_get(const struct wg_warp *warp, wg_slot slot)
 
 static void change(struct wg_warp *warp, struct wg_mark *mark, struct wg_doubt doubt)
 {
-    struct wg_marks *marks = &wg_watch_of(warp)->marks;
+    struct wg_marks *marks = &warp->watch->marks;
     mark->doubt = doubt;
     if (!doubt.lanes)
         *mark = marks->items[--marks->count];
@@ -55,7 +55,7 @@ void wg_marks_set(struct wg_warp *warp, wg_slot slot, struct wg_doubt doubt)
     if (mark) {
         change(warp, mark, either(doubt, only(mark->doubt, ~warp->lanes.active)));
     } else if (doubt.lanes && slot != WG_NO_SLOT) {
-        WG_PUSH(&wg_watch_of(warp)->marks, (struct wg_mark){warp->frame, slot, doubt});
+        WG_PUSH(&warp->watch->marks, (struct wg_mark){warp->frame, slot, doubt});
         warp->has_marks = true;
     }
 }
@@ -64,7 +64,7 @@ void wg_marks_set(struct wg_warp *warp, wg_slot slot, struct wg_doubt doubt)
 static void clear_lanes(struct wg_warp *warp, const struct wg_frame *frame, uint8_t read,
                         uint32_t lanes)
 {
-    const struct wg_marks *marks = &wg_watch_of(warp)->marks;
+    const struct wg_marks *marks = &warp->watch->marks;
     for (size_t i = marks->count; i-- > 0;) {
         struct wg_mark *mark = &marks->items[i];
         if ((!frame || mark->frame == frame) && (!read || mark->doubt.read == read))
@@ -268,7 +268,7 @@ void wg_marks_hand_on(struct wg_warp *warp, const struct wg_op *op)
 
 const struct wg_op *wg_marks_follow(struct wg_warp *warp, const struct wg_op *op)
 {
-    struct wg_marks *marks = &wg_watch_of(warp)->marks;
+    struct wg_marks *marks = &warp->watch->marks;
     if (marks->is_following || wg_warp_needs_steps(warp))
         return op;
     marks->is_following = true;

@@ -1,114 +1,15 @@
 #include "cpu/watch/order.h"
 
+
 #include "cpu/watch/hooks.h"
-#include "device/shadow.h"
+#include "cpu/watch/visit.h"
+
 
 #include <stdatomic.h>
 
-enum {
-    /* With no barrier to end a page of the book, its older half is forgotten at this size. */
-    MOST_BOOK_VISITS = 1 << 16,
-    LAST_ID = (1 << WG_VISIT_ID_BITS) - 1,
-};
-
-void wg_book_close_page(struct wg_book *book, uint32_t floor)
-{
-    book->floor = WG_MAX(book->floor, floor);
-    uint32_t kept = book->next_id - book->floor;
-    if (kept > book->floor - book->first_id)
-        return;
-    if (kept)
-        memmove(book->visits, wg_book_visit(book, book->floor), kept * sizeof *book->visits);
-    book->first_id = book->floor;
-}
-
-static void start_book_over(const struct wg_cluster *cluster)
-{
-    struct wg_book *book = cluster->book;
-    book->first_id = book->floor = book->next_id = 1;
-    for (uint32_t rank = 0; rank < cluster->size; rank++) {
-        struct wg_block *block = cluster->blocks[rank];
-        memset(block->shared + 2 * block->shared_size, 0, WG_STAMP_PLANES * block->shared_size);
-        for (uint32_t i = 0; i < block->warp_count; i++) {
-            struct wg_warp_watch *watch = &block->watch->warps[i];
-            watch->epoch++;
-            watch->unreleased[WG_IN_SHARED] = 0;
-            watch->copies.count = 0;
-        }
-    }
-}
-
-static struct wg_visit *take_from_book(const struct wg_cluster *cluster, uint32_t *id)
-{
-    struct wg_book *book = cluster->book;
-    if (book->next_id == LAST_ID)
-        start_book_over(cluster);
-    if (book->next_id - book->first_id == MOST_BOOK_VISITS)
-        wg_book_close_page(book, book->next_id - MOST_BOOK_VISITS / 2);
-    if (book->next_id - book->first_id == book->capacity) {
-        book->capacity = WG_MAX(2 * book->capacity, 64);
-        book->visits = wg_realloc(book->visits, book->capacity, sizeof *book->visits);
-    }
-    *id = book->next_id++;
-    return wg_book_visit(book, *id);
-}
-
-static struct wg_visit *take_from_account(const struct wg_block *block, uint32_t *id)
-{
-    struct wg_block_watch *watch = block->watch;
-    if (!watch->chunk || watch->chunk_used == WG_CHUNK_VISITS) {
-        watch->chunk = wg_account_take_chunk(block->context.account);
-        watch->chunk_used = 0;
-    }
-    if (!watch->chunk)
-        return NULL;
-    *id = watch->chunk->first_id + watch->chunk_used;
-    return &watch->chunk->visits[watch->chunk_used++];
-}
-
-static void await_release(struct wg_visit *visit, uint32_t id, uint32_t *list)
-{
-    visit->next = *list;
-    *list = id;
-}
-
-uint32_t wg_visit_take(struct wg_warp *warp, const struct wg_site *site, enum wg_realm realm,
-                       enum wg_access_mode mode, uint8_t bytes)
-{
-    struct wg_block *block = warp->block;
-    struct wg_warp_watch *watch = wg_watch_of(warp);
-    site = wg_site_here(warp, site);
-    uint32_t key = watch->epoch << 8 | mode << 5 | realm << 4 | bytes, id;
-    struct wg_known_visit *known =
-        &watch->visits[((uintptr_t)site / sizeof *site + bytes + mode) % WG_COUNT(watch->visits)];
-    if (known->site == site && known->key == key &&
-        (realm == WG_IN_GLOBAL || known->id >= block->cluster->book->floor))
-        return known->id;
-
-    struct wg_visit *visit =
-        realm == WG_IN_SHARED ? take_from_book(block->cluster, &id) : take_from_account(block, &id);
-    if (!visit)
-        return 0;
-    *visit = (struct wg_visit){.site = site,
-                               .block = (uint32_t)block->where.block,
-                               .time = block->watch->now,
-                               .warp = (uint8_t)warp->index,
-                               .bytes = bytes,
-                               .mode = mode};
-    if (site->is_indirect && mode == WG_WRITE && realm == WG_IN_SHARED &&
-        site->instruction->form->opcode == WG_PTX_OP_CP_ASYNC) {
-        visit->time = WG_IN_FLIGHT;
-        WG_PUSH(&watch->copies, (struct wg_copy_in_flight){id, watch->commit_count});
-    } else {
-        await_release(visit, id, &watch->unreleased[realm]);
-    }
-    *known = (struct wg_known_visit){site, id, key};
-    return id;
-}
-
 void wg_land_copies(struct wg_warp *warp, uint32_t pending)
 {
-    struct wg_warp_watch *watch = wg_watch_of(warp);
+    struct wg_warp_watch *watch = warp->watch;
     const struct wg_book *book = warp->block->cluster->book;
     size_t kept = 0;
     for (size_t i = 0; i < watch->copies.count; i++) {
@@ -117,7 +18,7 @@ void wg_land_copies(struct wg_warp *warp, uint32_t pending)
             watch->copies.items[kept++] = copy;
         } else if (copy.id >= book->floor) {
             wg_book_visit(book, copy.id)->time = warp->block->watch->now;
-            await_release(wg_book_visit(book, copy.id), copy.id, &watch->unreleased[WG_IN_SHARED]);
+            wg_visit_enlist(wg_book_visit(book, copy.id), copy.id, &watch->unreleased[WG_IN_SHARED]);
         }
     }
     watch->copies.count = kept;
@@ -136,7 +37,7 @@ static void share_global(struct wg_block *block, struct wg_warp_watch *watch, ui
         struct wg_visit *visit = global_visit(block, id);
         next = visit->next;
         visit->shared_at = tick;
-        await_release(visit, id, &block->watch->unpublished);
+        wg_visit_enlist(visit, id, &block->watch->unpublished);
     }
     watch->unreleased[WG_IN_GLOBAL] = 0;
 }
@@ -155,7 +56,7 @@ static void share_shared(const struct wg_book *book, struct wg_warp_watch *watch
 void wg_release(struct wg_warp *warp, enum wg_scope scope)
 {
     struct wg_block *block = warp->block;
-    struct wg_warp_watch *watch = wg_watch_of(warp);
+    struct wg_warp_watch *watch = warp->watch;
     uint32_t tick = block->watch->released = ++*block->context.account->tick;
     watch->epoch++;
     share_shared(block->cluster->book, watch, tick);
@@ -177,14 +78,14 @@ static _Atomic uint32_t *signal_at(const struct wg_warp *warp, const void *place
 void wg_signal(struct wg_warp *warp, const void *place)
 {
     _Atomic uint32_t *signal = signal_at(warp, place);
-    uint32_t tick = WG_MAX(warp->block->watch->released, wg_watch_of(warp)->acquired);
+    uint32_t tick = WG_MAX(warp->block->watch->released, warp->watch->acquired);
     for (uint32_t old = *signal; old < tick && !atomic_compare_exchange_weak(signal, &old, tick);)
         continue;
 }
 
 void wg_acquire(struct wg_warp *warp, const void *place)
 {
-    uint32_t tick = *signal_at(warp, place), *acquired = &wg_watch_of(warp)->acquired;
+    uint32_t tick = *signal_at(warp, place), *acquired = &warp->watch->acquired;
     if (tick > warp->block->context.account->first_tick)
         *acquired = WG_MAX(*acquired, tick);
 }
@@ -202,7 +103,7 @@ static void widen_circles(struct wg_warp_watch *watch, uint32_t lanes)
 
 void wg_watch_meeting(struct wg_warp *warp, uint32_t lanes)
 {
-    struct wg_warp_watch *watch = wg_watch_of(warp);
+    struct wg_warp_watch *watch = warp->watch;
     uint32_t now = ++warp->block->watch->now;
     watch->epoch++;
     if (lanes == WG_FULL_MASK)
@@ -310,7 +211,7 @@ const struct wg_op *wg_watch_syncwarp(struct wg_lanes *lanes, const struct wg_op
 
 const struct wg_op *wg_watch_commit(struct wg_lanes *lanes, const struct wg_op *op)
 {
-    struct wg_warp_watch *watch = wg_watch_of(wg_warp_of(lanes));
+    struct wg_warp_watch *watch = wg_warp_of(lanes)->watch;
     watch->commit_count++;
     watch->epoch++;
     return op + 1;
@@ -338,7 +239,7 @@ const struct wg_op *wg_watch_cluster_wait(struct wg_lanes *lanes, const struct w
 {
     struct wg_warp *warp = wg_warp_of(lanes);
     const struct wg_op *next = wg_run_alone(wg_site_of(warp, op)->run, lanes, op);
-    uint32_t *acquired = &wg_watch_of(warp)->acquired;
+    uint32_t *acquired = &warp->watch->acquired;
     if (next)
         *acquired = WG_MAX(*acquired, warp->block->cluster->book->opened_tick);
     return next;

@@ -14,19 +14,6 @@
 
 #include "cpu/watch/watch.h"
 
-/* A visit of the warp that it may go on using, or a new one. 0 if there is no room. */
-uint32_t wg_visit_take(struct wg_warp *warp, const struct wg_site *site, enum wg_realm realm,
-                       enum wg_access_mode mode, uint8_t bytes);
-
-/* For an id from the book's floor on. */
-WG_INLINE struct wg_visit *wg_book_visit(const struct wg_book *book, uint32_t id)
-{
-    return &book->visits[id - book->first_id];
-}
-
-/* Forgets the visits before `floor`. */
-void wg_book_close_page(struct wg_book *book, uint32_t floor);
-
 void wg_release(struct wg_warp *warp, enum wg_scope scope);
 
 WG_INLINE uint64_t wg_hash_bit(uintptr_t key)
@@ -42,7 +29,7 @@ WG_INLINE uint64_t wg_place_bit(const void *place)
 /* Whether the warp has a tick to hand on, and whether there may be one to take. */
 WG_INLINE bool wg_can_signal(const struct wg_warp *warp)
 {
-    return warp->block->watch->released || wg_watch_of(warp)->acquired;
+    return warp->block->watch->released || warp->watch->acquired;
 }
 
 WG_INLINE bool wg_can_acquire(const struct wg_warp *warp)

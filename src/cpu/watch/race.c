@@ -127,7 +127,7 @@ WG_INLINE void check_writer(struct wg_visitor *visitor, struct wg_touch touch)
 /* A warp that has acquired may come after both readers, and must then take their place. */
 WG_INLINE uint32_t settled_flag(const struct wg_visitor *visitor)
 {
-    return visitor->warp && !wg_watch_of(visitor->warp)->acquired ? WG_STAMP_FLAG : 0;
+    return visitor->warp && !visitor->warp->watch->acquired ? WG_STAMP_FLAG : 0;
 }
 
 WG_INLINE void note_reader(struct wg_visitor *visitor, struct wg_touch touch)
@@ -340,7 +340,7 @@ void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struc
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
 {
     struct wg_visitor visitor;
-    wg_watch_of(warp)->stores |= wg_store_bit(reach.site);
+    warp->watch->stores |= wg_store_bit(reach.site);
     if (enter(&visitor, warp, part, reach))
         go_through(&visitor, part->lanes, stamp_word);
 }

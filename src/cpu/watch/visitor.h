@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/watch/race.h"
+#include "cpu/watch/visit.h"
 
 enum {
     WG_STAMP_LANE = WG_LANES - 1,
@@ -67,7 +68,7 @@ WG_INLINE enum wg_distance wg_distance_in_launch(const struct wg_warp *warp,
                                                  const struct wg_visit *visit)
 {
     const struct wg_block *block = warp->block;
-    uint32_t acquired = wg_watch_of(warp)->acquired;
+    uint32_t acquired = warp->watch->acquired;
     if (visit->block != (uint32_t)block->where.block)
         return visit->published_at - 1 < acquired ? WG_ORDERED : WG_APART;
     if (visit->time < block->watch->synced || visit->shared_at - 1 < acquired ||

@@ -64,11 +64,6 @@ struct wg_block_watch {
     struct wg_warp_watch warps[];
 };
 
-WG_INLINE struct wg_warp_watch *wg_watch_of(const struct wg_warp *warp)
-{
-    return &warp->block->watch->warps[warp->index];
-}
-
 WG_INLINE bool wg_watches(const struct wg_warp *warp, enum wg_watches which)
 {
     return warp->block->context.watches & which;
