@@ -95,6 +95,7 @@ struct wg_warp {
     struct wg_block *block;
     struct wg_recent *recent;    /* the block's */
     struct wg_warp_watch *watch; /* NULL unless the kernel is watched */
+    const struct wg_location *location; /* of the access that runs, if the checks have found it */
     struct wg_frame *frame;
     uint32_t live;  /* the lanes that have not exited */
     uint32_t slice; /* backward branches left until it lets the other warps run */

@@ -50,6 +50,54 @@ ATOMIC(atomic_16, uint16_t, uint32_t)
 ATOMIC(atomic_32, uint32_t, uint32_t)
 ATOMIC(atomic_64, uint64_t, uint64_t)
 
+/* Lanes that all add to one counter take one turn between them. */
+WG_INLINE void add_together(uint32_t *place, const uint32_t *addends, uint32_t lanes, uint32_t *olds)
+{
+    uint32_t sum = 0;
+    WG_EACH_LANE(lane, lanes) {
+        olds[lane] = sum;
+        sum += addends[lane];
+    }
+    uint32_t first = __atomic_fetch_add(place, sum, __ATOMIC_SEQ_CST);
+    WG_ALL_LANES(lane)
+        olds[lane] += first;
+}
+
+/* The commonest of all. */
+static const struct wg_op *add_words(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    struct wg_location at;
+    if (!wg_locate(wg_warp_of(lanes), op, WG_ATOMIC, &at))
+        return atomic_32(lanes, op);
+    const uint32_t *addends = wg_register(lanes, op->in[1]), active = lanes->active;
+    uint32_t olds[WG_LANES] = {0}, spread = 0;
+    uint8_t *base = at.base;
+    WG_ALL_LANES(lane)
+        spread |= at.offsets[lane] ^ at.offsets[0];
+    if (at.space != WG_PTX_GLOBAL) {
+        WG_EACH_LANE(lane, active) {
+            uint32_t *place = (uint32_t *)(base + at.offsets[lane]);
+            olds[lane] = *place;
+            *place += addends[lane];
+        }
+    } else if (!spread) {
+        add_together((uint32_t *)(base + at.offsets[0]), addends, active, olds);
+    } else {
+        /* A locked instruction waits for the one before, and so would their cache misses. */
+        WG_ALL_LANES(lane)
+            __builtin_prefetch(base + at.offsets[lane], 1);
+        WG_EACH_LANE(lane, active)
+            olds[lane] = __atomic_fetch_add((uint32_t *)(base + at.offsets[lane]), addends[lane],
+                                            __ATOMIC_SEQ_CST);
+    }
+    if (op->out[0] == WG_NO_SLOT)
+        return op + 1;
+    int first = wg_first_lane(lanes);
+    wg_commit(lanes, op->out[0], olds, sizeof *olds);
+    wg_note_poll(wg_warp_of(lanes), base + at.offsets[first], olds[first], at.space == WG_PTX_GLOBAL);
+    return op + 1;
+}
+
 /* Each element is atomic by itself. */
 static const struct wg_op *atomic_vector(struct wg_lanes *lanes, const struct wg_op *op)
 {
@@ -106,5 +154,7 @@ WG_SELECTOR(atom)
         return wg_ptx_type_class(form->type) == WG_PTX_FLOAT && op->access.size <= sizeof(uint32_t);
     }
     op->run = form->type == WG_PTX_B128 ? atomic_128 : by_size[op->access.size];
+    if (op->access.variant == WG_UPDATE_ADD && (form->type == WG_PTX_U32 || form->type == WG_PTX_S32))
+        op->run = add_words;
     return compares == (op->in[1 + op->access.count] != WG_NO_SLOT);
 }

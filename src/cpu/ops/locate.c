@@ -53,7 +53,7 @@ WG_INLINE bool keep_to_piece(const struct wg_warp *warp, uint64_t address, struc
 }
 
 /* False if the access cannot be sound, or is one of the odd ones that wg_translate is for. */
-static bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
+WG_NOINLINE bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
                     uint64_t address, struct wg_recent *out)
 {
     struct wg_span span = wg_span_near(warp, op->access.space, address);
@@ -93,39 +93,45 @@ static void watch(struct wg_warp *warp, const struct wg_op *op, const uint8_t *p
 bool wg_locate(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
                struct wg_location *out)
 {
+    if (warp->location) {
+        *out = *warp->location;
+        return true;
+    }
     const uint64_t reach = 1u << 30, size = wg_access_size(op);
     const struct wg_lanes *lanes = &warp->lanes;
     uint64_t first = wg_lane_address(lanes, op, wg_first_lane(lanes));
-    struct wg_recent object = *wg_recent_of(warp, op);
-    uint64_t offset = first - (uint64_t)op->offset + object.bias;
-    if (object.op != op || offset >= object.size) {
-        if (!look_up(warp, op, mode, first, &object))
+    struct wg_recent found;
+    const struct wg_recent *object = wg_recent_of(warp, op);
+    uint64_t offset = first - (uint64_t)op->offset + object->bias;
+    if (object->op != op || offset >= object->size) {
+        if (!look_up(warp, op, mode, first, &found))
             return false;
-        offset = first - (uint64_t)op->offset + object.bias;
+        object = &found;
+        offset = first - (uint64_t)op->offset + object->bias;
     }
-    if (size > object.size || offset > object.size - size)
+    if (size > object->size || offset > object->size - size)
         return false;
 
     uint64_t skipped = offset > reach ? (offset - reach) & -reach : 0;
     uint32_t *offsets = out->offsets, first_offset = (uint32_t)(offset - skipped);
-    if (!measure_offsets(lanes, op, object.bias - skipped, offsets))
+    if (!measure_offsets(lanes, op, object->bias - skipped, offsets))
         return false;
     if (lanes->active != WG_FULL_MASK)
         WG_ALL_LANES(lane)
             offsets[lane] =
                 first_offset ^ ((first_offset ^ offsets[lane]) & (uint32_t)lanes->keep[lane]);
-    if (!are_sound(offsets, (uint32_t)WG_MIN(object.size - size - skipped, 3 * reach),
+    if (!are_sound(offsets, (uint32_t)WG_MIN(object->size - size - skipped, 3 * reach),
                    (uint32_t)size))
         return false;
-    if (object.lane_size)
+    if (object->lane_size)
         WG_ALL_LANES(lane)
-            offsets[lane] += (uint32_t)lane * object.lane_size;
-    out->base = object.storage + skipped;
-    out->allocation = object.allocation;
-    out->lane_size = object.lane_size;
-    out->space = object.space;
-    if (warp->polling.is_watched && mode == WG_READ && !object.lane_size)
-        watch(warp, op, out->base + first_offset, object.space == WG_PTX_GLOBAL);
+            offsets[lane] += (uint32_t)lane * object->lane_size;
+    out->base = object->storage + skipped;
+    out->allocation = object->allocation;
+    out->lane_size = object->lane_size;
+    out->space = object->space;
+    if (warp->polling.is_watched && mode == WG_READ && !object->lane_size)
+        watch(warp, op, out->base + first_offset, object->space == WG_PTX_GLOBAL);
     return true;
 }
 

@@ -71,6 +71,17 @@ WG_INLINE uint32_t wg_are_at_least(wg_words words, uint32_t least)
 #endif
 }
 
+WG_INLINE wg_words wg_greater_words(wg_words a, wg_words b)
+{
+#if defined(__AVX512F__)
+    return (wg_words)_mm512_max_epu32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (wg_words)_mm256_max_epu32((__m256i)a, (__m256i)b);
+#else
+    return a ^ ((a ^ b) & (wg_words)(a < b));
+#endif
+}
+
 /* Of an array of 32 floats. */
 WG_INLINE bool wg_has_nan(const float *values)
 {

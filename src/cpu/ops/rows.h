@@ -86,8 +86,9 @@ WG_INLINE void wg_stamps_toggle_flag(const struct wg_stamps *stamps, uint32_t la
                           lanes >> i * WG_VECTOR_WORDS);
 }
 
-WG_NOINLINE uint32_t wg_rows_take_stamp(struct wg_warp *warp, const struct wg_op *op,
-                                        enum wg_realm realm, enum wg_access_mode mode)
+/* With no lane. */
+WG_INLINE uint32_t wg_take_stamp(struct wg_warp *warp, const struct wg_op *op, enum wg_realm realm,
+                                 enum wg_access_mode mode)
 {
     const struct wg_site *site = wg_site_of(warp, op);
     return (realm == WG_IN_SHARED
@@ -99,7 +100,7 @@ WG_NOINLINE uint32_t wg_rows_take_stamp(struct wg_warp *warp, const struct wg_op
 WG_INLINE uint32_t wg_rows_own_stamp(struct wg_rows *rows)
 {
     if (!rows->stamp)
-        rows->stamp = wg_rows_take_stamp(rows->warp, rows->object->op, rows->realm, rows->mode);
+        rows->stamp = wg_visit_take(rows->warp, wg_site_of(rows->warp, rows->object->op), rows->realm, rows->mode, WG_WHOLE_WORD) << WG_STAMP_SHIFT;
     return rows->stamp;
 }
 

@@ -136,9 +136,14 @@ WG_INLINE void wg_store_words(const struct wg_lanes *lanes, const wg_words *valu
                               struct wg_runs runs)
 {
     uint32_t active = lanes->active;
-    WG_ALL_VECTORS(i, sizeof(uint32_t))
-        wg_store_some((wg_words *)(base + runs.offsets[i / WG_RUN_VECTORS]) + i % WG_RUN_VECTORS,
-                      values[i], active >> i * WG_VECTOR_WORDS);
+    wg_words *rows[] = {(wg_words *)(base + runs.offsets[0]), (wg_words *)(base + runs.offsets[1])};
+    if (WG_LIKELY(active == WG_FULL_MASK))
+        WG_ALL_VECTORS(i, sizeof(uint32_t))
+            rows[i / WG_RUN_VECTORS][i % WG_RUN_VECTORS] = values[i];
+    else
+        WG_ALL_VECTORS(i, sizeof(uint32_t))
+            wg_store_some(&rows[i / WG_RUN_VECTORS][i % WG_RUN_VECTORS], values[i],
+                          active >> i * WG_VECTOR_WORDS);
 }
 
 /* Makes the handlers name_narrow and name_wide of a function that is told which it is. */

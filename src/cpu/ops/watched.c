@@ -84,45 +84,65 @@ WG_INLINE bool note_written(const struct wg_warp *warp, const struct wg_recent *
 
 /* The race check */
 
-/* Whether nobody has written the words lately, and their readers are as far apart as can be. */
-WG_INLINE bool are_settled(const struct wg_warp *warp, const struct wg_recent *object,
-                           struct wg_runs runs, enum wg_pattern pattern)
+/* Whether all that a whole warp's words have in that plane is too old to race. */
+WG_INLINE bool are_old(const struct wg_recent *object, enum wg_plane plane, struct wg_runs runs,
+                       enum wg_pattern pattern, uint32_t floor)
 {
-    struct wg_floors floors = wg_floors_in(warp, warp->block->context.account, wg_realm_of(object));
-    if (warp->watch->acquired)
-        return false;
-    WG_ALL_RUNS(run) {
-        uint64_t offset = runs.offsets[run];
-        if (pattern == WG_ALL_ONE) {
-            uint32_t reader = *wg_stamp_at(object, WG_READER, offset);
-            if (!(reader & WG_STAMP_FLAG) || reader < floors.own ||
-                *wg_stamp_at(object, WG_WRITER, offset) >= floors.racing)
-                return false;
-            continue;
-        }
-        struct wg_stamps readers = wg_stamps_at(object, WG_READER, offset);
-        struct wg_stamps writers = wg_stamps_at(object, WG_WRITER, offset);
-        if ((wg_stamps_flagged(&readers) & wg_stamps_from(&readers, floors.own) &
-             ~wg_stamps_from(&writers, floors.racing)) != WG_RUN_MASK)
-            return false;
+    const uint32_t *low = wg_stamp_at(object, plane, runs.offsets[0]);
+    const uint32_t *high = wg_stamp_at(object, plane, runs.offsets[1]);
+    if (pattern == WG_ALL_ONE)
+        return *low < floor && *high < floor;
+    wg_words newest = {0};
+    WG_ALL_OF_RUN(i) {
+        wg_words newer = wg_greater_words(((const wg_words *)low)[i], ((const wg_words *)high)[i]);
+        newest = i ? wg_greater_words(newest, newer) : newer;
     }
-    return true;
+    return !wg_are_at_least(newest, floor);
+}
+
+/* Whether their readers are of this launch, and as far apart as can be. */
+WG_INLINE bool are_settled(const struct wg_recent *object, struct wg_runs runs,
+                           enum wg_pattern pattern, uint32_t own_floor)
+{
+    const uint32_t *low = wg_stamp_at(object, WG_READER, runs.offsets[0]);
+    const uint32_t *high = wg_stamp_at(object, WG_READER, runs.offsets[1]);
+    if (!(*low & *high & WG_STAMP_FLAG))
+        return false;
+    if (pattern == WG_ALL_ONE)
+        return *low >= own_floor && *high >= own_floor;
+    wg_words faults = {0};
+    WG_ALL_RUNS(run)
+        WG_ALL_OF_RUN(i) {
+            wg_words stamps = ((const wg_words *)(run ? high : low))[i];
+            faults |= (wg_greater_words(stamps, (wg_words){0} + own_floor) | WG_STAMP_FLAG) ^ stamps;
+        }
+    return wg_is_zero((wg_vector)faults);
+}
+
+WG_INLINE bool are_disjoint(struct wg_runs runs)
+{
+    const uint64_t length = (uint64_t)WG_RUN * WG_WORD;
+    return runs.offsets[1] - runs.offsets[0] + (length - 1) > 2 * (length - 1);
+}
+
+WG_INLINE void stamp_whole(const struct wg_recent *object, enum wg_plane plane, struct wg_runs runs,
+                           uint32_t stamp)
+{
+    WG_ALL_RUNS(run) {
+        wg_words *row = (wg_words *)wg_stamp_at(object, plane, runs.offsets[run]);
+        WG_ALL_OF_RUN(i)
+            row[i] = stamp + (wg_lane_words(i) + (uint32_t)run * WG_RUN);
+    }
 }
 
 /* Its first two lanes stand for a crowd. */
-WG_INLINE bool read_as_crowd(struct wg_rows *rows, uint64_t offset, uint32_t lanes)
+WG_INLINE bool read_as_crowd(const struct wg_rows *rows, uint64_t offset, uint32_t lanes)
 {
-    const struct wg_recent *object = rows->object;
-    uint32_t *reader = wg_stamp_at(object, WG_READER, offset), others = lanes & (lanes - 1);
-    uint32_t *other = wg_stamp_at(object, WG_OTHER_READER, offset), floor = rows->floors.racing;
-    if (*wg_stamp_at(object, WG_WRITER, offset) >= floor || rows->warp->watch->has_parted)
+    uint32_t others = lanes & (lanes - 1);
+    if (*wg_stamp_at(rows->object, WG_WRITER, offset) >= rows->floors.racing ||
+        rows->warp->watch->has_parted)
         return false;
-    if (rows->realm == WG_IN_SHARED && others && *reader < floor && *other < floor) {
-        *reader = wg_rows_own_stamp(rows) | (uint32_t)__builtin_ctz(lanes);
-        *other = wg_rows_own_stamp(rows) | (uint32_t)__builtin_ctz(others);
-    } else {
-        wg_race_read_crowd(rows->warp, object, offset, lanes ^ (others & (others - 1)));
-    }
+    wg_race_read_crowd(rows->warp, rows->object, offset, lanes ^ (others & (others - 1)));
     return true;
 }
 
@@ -146,6 +166,8 @@ WG_INLINE bool note_reads(struct wg_warp *warp, const struct wg_recent *object, 
 
 WG_INLINE void prefetch(const struct wg_recent *object, struct wg_runs runs)
 {
+    if (object->size < WG_LEAST_STREAMED)
+        return;
     wg_prefetch_stream(object, object->storage + runs.offsets[0], WG_WORD);
     for (enum wg_plane plane = WG_WRITER; object->stamps && plane <= WG_READER; plane++)
         wg_prefetch_stream(object, wg_stamp_at(object, plane, runs.offsets[0]), WG_WORD);
@@ -155,11 +177,37 @@ WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_
                                         struct wg_runs runs, enum wg_pattern pattern)
 {
     const struct wg_recent *object = wg_last_object(lanes, op);
-    if (pattern == WG_NEIGHBOURS)
-        prefetch(object, runs);
     if (object->stamps && !note_reads(wg_warp_of(lanes), object, runs, pattern))
         return wg_watch_load(lanes, op);
     wg_load_words(lanes, op->out[0], object, runs, pattern);
+    return wg_go_on(lanes, op + 1);
+}
+
+/* These two are for a whole warp, whose words have no recent stamps. */
+
+WG_NOINLINE const struct wg_op *load_fresh_rows(struct wg_lanes *lanes, const struct wg_op *op,
+                                                uint64_t low, uint64_t high)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    const struct wg_runs runs = {{low, high}};
+    prefetch(object, runs);
+    stamp_whole(object, WG_READER, runs,
+                wg_take_stamp(wg_warp_of(lanes), op, wg_realm_of(object), WG_READ));
+    wg_load_words(lanes, op->out[0], object, runs, WG_NEIGHBOURS);
+    return wg_go_on(lanes, op + 1);
+}
+
+WG_NOINLINE const struct wg_op *load_fresh_crowds(struct wg_lanes *lanes, const struct wg_op *op,
+                                                  uint64_t low, uint64_t high)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    uint32_t stamp = wg_take_stamp(wg_warp_of(lanes), op, WG_IN_SHARED, WG_READ);
+    /* If the two are one word, the first lanes have it. */
+    *wg_stamp_at(object, WG_READER, high) = stamp + WG_RUN;
+    *wg_stamp_at(object, WG_OTHER_READER, high) = stamp + WG_RUN + 1;
+    *wg_stamp_at(object, WG_READER, low) = stamp;
+    *wg_stamp_at(object, WG_OTHER_READER, low) = stamp + 1;
+    wg_load_words(lanes, op->out[0], object, (struct wg_runs){{low, high}}, WG_ALL_ONE);
     return wg_go_on(lanes, op + 1);
 }
 
@@ -191,11 +239,24 @@ WG_INLINE const struct wg_op *load_whole(struct wg_lanes *lanes, const struct wg
                                          enum wg_pattern pattern)
 {
     const struct wg_warp *warp = wg_warp_of(lanes);
-    if (!are_written(warp, object, runs, pattern))
+    const uint64_t low = runs.offsets[0], high = runs.offsets[1];
+    if (WG_RARELY(!are_written(warp, object, runs, pattern)))
         return wg_watch_load(lanes, op);
-    if (object->stamps && !are_settled(warp, object, runs, pattern))
-        return (pattern == WG_ALL_ONE ? load_crowds : load_rows)(lanes, op, runs.offsets[0],
-                                                                 runs.offsets[1]);
+    if (WG_LIKELY(object->stamps)) {
+        enum wg_realm realm = wg_realm_of(object);
+        struct wg_floors floors = wg_floors_in(warp, warp->block->context.account, realm);
+        bool is_quiet = are_old(object, WG_WRITER, runs, pattern, floors.racing);
+        if (!is_quiet || !are_settled(object, runs, pattern, floors.own) || warp->watch->acquired) {
+            bool is_fresh = is_quiet && are_old(object, WG_READER, runs, pattern, floors.racing);
+            if (pattern == WG_NEIGHBOURS)
+                return is_fresh && are_disjoint(runs) ? load_fresh_rows(lanes, op, low, high)
+                                                      : load_rows(lanes, op, low, high);
+            return is_fresh && realm == WG_IN_SHARED &&
+                           are_old(object, WG_OTHER_READER, runs, pattern, floors.racing)
+                       ? load_fresh_crowds(lanes, op, low, high)
+                       : load_crowds(lanes, op, low, high);
+        }
+    }
     wg_load_words(lanes, op->out[0], object, runs, pattern);
     return wg_go_on(lanes, op + 1);
 }
@@ -214,12 +275,18 @@ WG_INLINE const struct wg_op *load(struct wg_lanes *lanes, const struct wg_op *o
     }
 }
 
+WG_INLINE void store_words(struct wg_lanes *lanes, const struct wg_op *op,
+                           const struct wg_recent *object, struct wg_runs runs)
+{
+    wg_store_words(lanes, wg_register(lanes, op->in[1]), object->storage, runs);
+    wg_warp_of(lanes)->watch->stores |= wg_store_bit(op->instruction);
+}
+
 /* Its lanes must hold no marks and write different words, and be too many to be setting a flag. */
 WG_INLINE bool is_plain_store(const struct wg_warp *warp, struct wg_runs runs)
 {
-    bool has_both = lanes_of_run(warp, 0) && lanes_of_run(warp, 1);
-    uint64_t gap = WG_MAX(runs.offsets[0], runs.offsets[1]) - WG_MIN(runs.offsets[0], runs.offsets[1]);
-    return !warp->has_marks && (!has_both || gap >= (uint64_t)WG_RUN * WG_WORD) &&
+    return !warp->has_marks &&
+           (are_disjoint(runs) || !lanes_of_run(warp, 0) || !lanes_of_run(warp, 1)) &&
            !wg_may_set_flag(warp, warp->lanes.active);
 }
 
@@ -229,22 +296,19 @@ WG_NOINLINE const struct wg_op *store_rows(struct wg_lanes *lanes, const struct 
     struct wg_warp *warp = wg_warp_of(lanes);
     const struct wg_recent *object = wg_last_object(lanes, op);
     const struct wg_runs runs = {{low, high}};
-    prefetch(object, runs);
     if (!is_plain_store(warp, runs) || !note_written(warp, object, runs))
         return wg_watch_store(lanes, op);
-    if (!object->stamps) {
-        wg_store_words(lanes, wg_register(lanes, op->in[1]), object->storage, runs);
-        return wg_go_on(lanes, op + 1);
-    }
     struct wg_rows rows = wg_rows_of(warp, object, WG_WRITE);
-    for (uint32_t run = 0; run < WG_RUN_COUNT; run++)
-        if (!wg_rows_may_write(&rows, run ? high : low, run * WG_RUN, lanes_of_run(warp, run)))
+    for (uint32_t run = 0; object->stamps && run < WG_RUN_COUNT; run++) {
+        uint32_t writing = lanes_of_run(warp, run);
+        if (writing && !wg_rows_may_write(&rows, run ? high : low, run * WG_RUN, writing))
             return wg_watch_store(lanes, op);
-    wg_store_words(lanes, wg_register(lanes, op->in[1]), object->storage, runs);
-    warp->watch->stores |= wg_store_bit(wg_site_of(warp, op));
-    WG_ALL_RUNS(run)
-        wg_rows_stamp(&rows, wg_stamp_at(object, WG_WRITER, runs.offsets[run]),
-                      (uint32_t)run * WG_RUN, lanes_of_run(warp, run));
+    }
+    store_words(lanes, op, object, runs);
+    if (object->stamps)
+        WG_ALL_RUNS(run)
+            wg_rows_stamp(&rows, wg_stamp_at(object, WG_WRITER, runs.offsets[run]),
+                          (uint32_t)run * WG_RUN, lanes_of_run(warp, run));
     return wg_go_on(lanes, op + 1);
 }
 
@@ -256,12 +320,30 @@ WG_NOINLINE const struct wg_op *store_partial(struct wg_lanes *lanes, const stru
     return store_rows(lanes, op, runs.offsets[0], runs.offsets[1]);
 }
 
+WG_NOINLINE const struct wg_op *store_whole(struct wg_lanes *lanes, const struct wg_op *op,
+                                            uint64_t low, uint64_t high)
+{
+    struct wg_warp *warp = wg_warp_of(lanes);
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    const struct wg_runs runs = {{low, high}};
+    enum wg_realm realm = wg_realm_of(object);
+    uint32_t floor = wg_floors_in(warp, warp->block->context.account, realm).racing;
+    prefetch(object, runs);
+    if (!object->stamps || !are_old(object, WG_WRITER, runs, WG_NEIGHBOURS, floor) ||
+        !are_old(object, WG_READER, runs, WG_NEIGHBOURS, floor) || warp->has_marks ||
+        !are_disjoint(runs) || !note_written(warp, object, runs))
+        return store_rows(lanes, op, low, high);
+    store_words(lanes, op, object, runs);
+    stamp_whole(object, WG_WRITER, runs, wg_take_stamp(warp, op, realm, WG_WRITE));
+    return wg_go_on(lanes, op + 1);
+}
+
 WG_INLINE const struct wg_op *store(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)
 {
     struct wg_runs runs;
     if (wg_find_runs(lanes, op, wg_last_object(lanes, op), is_narrow, WG_WORD, &runs) != WG_NEIGHBOURS)
         return store_partial(lanes, op);
-    return store_rows(lanes, op, runs.offsets[0], runs.offsets[1]);
+    return store_whole(lanes, op, runs.offsets[0], runs.offsets[1]);
 }
 
 WG_FOR_BOTH_ADDRESS_WIDTHS(load)

@@ -49,6 +49,15 @@ static void read_elements(struct wg_warp *warp, const struct wg_part *part, cons
     }
 }
 
+static const struct wg_op *do_access(struct wg_warp *warp, const struct wg_op *op,
+                                     const struct wg_parts *parts)
+{
+    warp->location = parts->is_located ? &parts->items->at : NULL;
+    const struct wg_op *next = wg_run_alone(wg_site_of(warp, op)->run, &warp->lanes, op);
+    warp->location = NULL;
+    return next;
+}
+
 static const struct wg_op *go_on(struct wg_warp *warp, const struct wg_op *next)
 {
     return warp->has_marks ? wg_marks_follow(warp, next) : next;
@@ -60,7 +69,7 @@ const struct wg_op *wg_watch_load(struct wg_lanes *lanes, const struct wg_op *op
     const struct wg_site *site = wg_site_of(warp, op);
     struct wg_parts parts;
     wg_parts_find(warp, op, WG_READ, &parts);
-    const struct wg_op *next = wg_run_alone(site->run, lanes, op);
+    const struct wg_op *next = do_access(warp, op, &parts);
     EACH_PART(part, parts) {
         if (wg_watches(warp, WG_WATCHES_RACES) && part->at.space != WG_PTX_LOCAL) {
             if (site->scope)
@@ -115,6 +124,10 @@ static const struct wg_op *watch_write(struct wg_warp *warp, const struct wg_op 
     wg_parts_find(warp, op, mode, &parts);
     if (has_races && reach.site->release)
         wg_release(warp, reach.site->release);
+    /* One with a result acquires, which may order it after the stamps. */
+    if (has_races && mode == WG_ATOMIC && parts.count == 1 &&
+        (op->out[0] == WG_NO_SLOT || !wg_can_acquire(warp)))
+        parts.items->idle_atomics = wg_race_idle_atomics(warp, parts.items, reach);
     EACH_PART(part, parts) {
         if (wg_watches(warp, WG_WATCHES_GAPS))
             (mode == WG_ATOMIC ? wg_states_update : wg_states_store)(warp, op, part);
@@ -123,7 +136,7 @@ static const struct wg_op *watch_write(struct wg_warp *warp, const struct wg_op 
         if (has_races)
             prepare_write(warp, part, reach);
     }
-    const struct wg_op *next = wg_run_alone(reach.site->run, &warp->lanes, op);
+    const struct wg_op *next = do_access(warp, op, &parts);
     EACH_PART(part, parts) {
         if (has_races && mode == WG_ATOMIC && op->out[0] != WG_NO_SLOT)
             observe_all(warp, part);

@@ -7,11 +7,6 @@ enum {
     FIRST_SM_OUT_OF_STEP = 70 /* before it, the lanes of a warp kept in step */
 };
 
-void wg_visitor_look_up(struct wg_visitor *visitor, enum wg_plane plane, uint32_t id)
-{
-    visitor->last[plane] = wg_acquaintance_of(visitor->warp, visitor->account, visitor->realm, id);
-}
-
 /* The lane that has this byte, when the lanes from `first` on have `bytes` between them. */
 static uint32_t owner_of(const struct wg_site *site, uint32_t first, uint8_t bytes, int byte)
 {
@@ -23,11 +18,11 @@ static uint32_t owner_of(const struct wg_site *site, uint32_t first, uint8_t byt
 static bool have_met_since(const struct wg_warp_watch *watch, uint32_t ours, uint32_t theirs,
                            uint32_t time)
 {
-    return watch->all_met > time || (WG_MIN(watch->met[ours], watch->met[theirs]) > time &&
-                                     watch->circles[ours] & wg_lane_bit((int)theirs));
+    return WG_MIN(watch->met[ours], watch->met[theirs]) > time &&
+           watch->circles[ours] & wg_lane_bit((int)theirs);
 }
 
-bool wg_visitor_lanes_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
+bool wg_visitor_owners_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
                              uint32_t stamp, struct wg_touch touch)
 {
     const struct wg_warp_watch *watch = visitor->warp->watch;
@@ -60,7 +55,7 @@ static bool reads_own_value(const struct wg_visitor *visitor, const struct wg_si
                             uint32_t stamp)
 {
     return visitor->reach.mode == WG_READ && stamp & WG_STAMP_FLAG &&
-           visitor->warp->watch->stores & wg_store_bit(store);
+           visitor->warp->watch->stores & wg_store_bit(store->instruction);
 }
 
 static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquaintance *other,

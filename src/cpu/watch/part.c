@@ -75,12 +75,14 @@ void wg_parts_find(struct wg_warp *warp, const struct wg_op *op, enum wg_access_
 {
     struct wg_part *first = out->items;
     first->lanes = warp->lanes.active;
-    first->in_rows = first->in_crowds = 0;
+    first->in_rows = first->in_crowds = first->idle_atomics = 0;
     out->count = 1;
+    out->is_located = false;
     if (op->in[0] == WG_NO_SLOT) {
         find_in_frame(warp, op, first);
     } else if (find_whole(warp, op, mode, first)) {
         out->count = first->at.space != WG_PTX_PARAM && first->at.space != WG_PTX_CONST;
+        out->is_located = true;
         find_groups(first, wg_access_size(op));
     } else {
         uint32_t size = wg_access_size(op);

@@ -18,10 +18,12 @@ struct wg_part {
     uint32_t lanes;
     /* Of those, the groups that take one word after the other, and that all take the same bytes. */
     uint32_t in_rows, in_crowds;
+    uint32_t idle_atomics; /* see cpu/watch/race.h */
 };
 
 struct wg_parts {
     size_t count;
+    bool is_located; /* the first one's location is that of all lanes, as wg_locate gave it */
     struct wg_part items[WG_LANES];
 };
 

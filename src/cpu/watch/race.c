@@ -85,7 +85,7 @@ WG_INLINE uint32_t own_stamp(struct wg_visitor *visitor, uint8_t bytes)
 
 /* Reading */
 
-static enum wg_distance distance_to(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
+WG_INLINE enum wg_distance distance_to(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
                                     struct wg_touch touch)
 {
     if (stamp < visitor->floors.racing)
@@ -328,21 +328,48 @@ void wg_race_read_crowd(struct wg_warp *warp, const struct wg_recent *object, ui
         note_reader(&visitor, (struct wg_touch){start + offset / WG_WORD, lane, WG_WHOLE_WORD});
 }
 
+uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
+{
+    struct wg_visitor visitor;
+    if (reach.size != WG_WORD || reach.site->scope != WG_SCOPE_DEVICE ||
+        part->at.space != WG_PTX_GLOBAL || !enter(&visitor, warp, part, reach))
+        return 0;
+    const struct wg_account *account = visitor.account;
+    const struct wg_floors floors = visitor.floors;
+    const uint32_t *writers = visitor.planes[WG_WRITER] + first_word(&visitor);
+    const uint32_t *readers = visitor.planes[WG_READER] + first_word(&visitor);
+    const uint32_t block = (uint32_t)warp->block->where.block, acquired = warp->watch->acquired;
+    uint32_t idle = 0;
+    WG_EACH_LANE(lane, part->lanes) {
+        uint32_t word = part->at.offsets[lane] / WG_WORD, id = writers[word] >> WG_STAMP_SHIFT;
+        if (id < floors.own >> WG_STAMP_SHIFT || readers[word] >= floors.racing)
+            continue;
+        const struct wg_chunk *chunk = wg_chunk_of(account, id);
+        if (!chunk || chunk->account != account)
+            continue;
+        const struct wg_visit *visit = &chunk->visits[id % WG_CHUNK_VISITS];
+        if (visit->mode == WG_ATOMIC && visit->block != block &&
+            visit->published_at - 1 >= acquired && visit->site->scope == WG_SCOPE_DEVICE)
+            idle |= 1U << lane;
+    }
+    return idle;
+}
+
 void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
 {
     struct wg_visitor visitor;
     if (!enter(&visitor, warp, part, reach))
         return;
-    prefetch_stamps(&visitor, part->lanes);
-    go_through(&visitor, part->lanes, check_write_of_word);
+    prefetch_stamps(&visitor, part->lanes & ~part->idle_atomics);
+    go_through(&visitor, part->lanes & ~part->idle_atomics, check_write_of_word);
 }
 
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
 {
     struct wg_visitor visitor;
-    warp->watch->stores |= wg_store_bit(reach.site);
+    warp->watch->stores |= wg_store_bit(reach.site->instruction);
     if (enter(&visitor, warp, part, reach))
-        go_through(&visitor, part->lanes, stamp_word);
+        go_through(&visitor, part->lanes & ~part->idle_atomics, stamp_word);
 }
 
 /* Only whole words are stamped, since the one visit has all bytes. */

@@ -29,6 +29,9 @@ void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_re
 void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
 
+/* The lanes that need neither of those two: another block's atomic has stamped their words. */
+uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
+
 /* Sets the stamps of an object that its op has just found. */
 void wg_race_find_stamps(const struct wg_warp *warp, enum wg_access_mode mode,
                          struct wg_recent *object);

@@ -3,6 +3,7 @@
 
 #include "cpu/watch/race.h"
 #include "cpu/watch/visit.h"
+#include "device/shadow.h"
 
 enum {
     WG_STAMP_LANE = WG_LANES - 1,
@@ -123,19 +124,32 @@ struct wg_visitor {
     } conflict; /* the first that is not yet reported; it has no lanes if there is none */
 };
 
-void wg_visitor_look_up(struct wg_visitor *visitor, enum wg_plane plane, uint32_t id);
+
 
 WG_INLINE const struct wg_acquaintance *wg_visitor_meet(struct wg_visitor *visitor,
                                                         enum wg_plane plane, uint32_t stamp)
 {
-    if (visitor->last[plane].id != stamp >> WG_STAMP_SHIFT)
-        wg_visitor_look_up(visitor, plane, stamp >> WG_STAMP_SHIFT);
+    uint32_t id = stamp >> WG_STAMP_SHIFT;
+    if (visitor->last[plane].id != id)
+        visitor->last[plane] = wg_acquaintance_of(visitor->warp, visitor->account, visitor->realm, id);
     return &visitor->last[plane];
 }
 
+bool wg_visitor_owners_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
+                              uint32_t stamp, struct wg_touch touch);
+
 /* Of a visit in the same warp: whether its lane and ours are two, which have not met since. */
-bool wg_visitor_lanes_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
-                             uint32_t stamp, struct wg_touch touch);
+WG_INLINE bool wg_visitor_lanes_differ(const struct wg_visitor *visitor,
+                                       const struct wg_visit *visit, uint32_t stamp,
+                                       struct wg_touch touch)
+{
+    const struct wg_warp_watch *watch = visitor->warp->watch;
+    if (watch->all_met > visit->time)
+        return false;
+    if (watch->has_parted || visit->site->size < WG_WORD || visitor->reach.site->size < WG_WORD)
+        return wg_visitor_owners_differ(visitor, visit, stamp, touch);
+    return (stamp & WG_STAMP_LANE) != touch.lane;
+}
 
 /* Whether the stamp is of the same bytes, and is not ordered before the access. */
 WG_INLINE bool wg_visitor_overlaps(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
@@ -155,7 +169,7 @@ void wg_visitor_judge(struct wg_visitor *visitor, enum wg_plane plane, uint32_t 
 
 void wg_visitor_report(struct wg_visitor *visitor);
 
-static inline uint64_t wg_store_bit(const struct wg_site *site)
+static inline uint64_t wg_store_bit(const struct wg_ptx_instruction *store)
 {
-    return wg_hash_bit((uintptr_t)site->instruction);
+    return wg_hash_bit((uintptr_t)store);
 }
