@@ -145,6 +145,13 @@ struct wg_ptx_symbol {
 
 struct wg_ptx_symbol wg_ptx_resolve(const struct wg_ptx_unit *unit, struct wg_view name);
 
+static inline bool wg_ptx_is_parameter(const struct wg_ptx_function *function,
+                                       const struct wg_ptx_variable *variable)
+{
+    return variable->index < function->parameter_count &&
+           variable == &function->parameters[variable->index];
+}
+
 /* Where a kernel's parameter lies in the launch's parameter block; parameter_count gives its size.
  */
 uint64_t wg_ptx_parameter_offset(const struct wg_ptx_function *kernel, size_t index);

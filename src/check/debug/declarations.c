@@ -1,6 +1,7 @@
 #include "check/debug/declarations.h"
 
 #include "base/file.h"
+#include "check/debug/expression.h"
 #include "check/debug/naming.h"
 
 #include <ctype.h>
@@ -12,11 +13,6 @@ enum {
 
 static struct wg_arena arena;
 static struct wg_map of_functions, of_variables, sources;
-
-static bool is_name_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
 
 static void blank_comments(char *text)
 {
@@ -58,7 +54,8 @@ static const char *start_of_function(const struct wg_symbols *symbols)
 static const char *find_word(const char *text, const char *word)
 {
     for (const char *at = text; *word && (at = strstr(at, word)); at++)
-        if ((at == text || !is_name_character(at[-1])) && !is_name_character(at[strlen(word)]))
+        if ((at == text || !wg_is_name_character(at[-1])) &&
+            !wg_is_name_character(at[strlen(word)]))
             return at;
     return NULL;
 }
@@ -69,7 +66,7 @@ static struct wg_view word_before(const char *start, const char *end)
     while (end > start && isspace((unsigned char)end[-1]))
         end--;
     const char *first = end;
-    while (first > start && is_name_character(first[-1]))
+    while (first > start && wg_is_name_character(first[-1]))
         first--;
     return (struct wg_view){first, (size_t)(end - first)};
 }
@@ -81,7 +78,7 @@ static const struct wg_type *type_spelled(const char *at, const char *end)
     size_t stars = 0;
     while (at < end) {
         struct wg_view word = {at, 0};
-        while (at + word.length < end && is_name_character(at[word.length]))
+        while (at + word.length < end && wg_is_name_character(at[word.length]))
             word.length++;
         stars += *at == '*';
         bool is_qualifier = wg_view_is(word, "const") || wg_view_is(word, "volatile") ||
@@ -201,7 +198,7 @@ static const struct wg_type *element_declared(const char *text, const char *name
 static uint64_t read_operand(const char *source, const char **at)
 {
     const char *start = *at + strspn(*at, " "), *value = start, *end = start;
-    while (is_name_character(*end))
+    while (wg_is_name_character(*end))
         end++;
     *at = end + strspn(end, " ");
     if (!isdigit((unsigned char)*start)) {

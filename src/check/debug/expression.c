@@ -74,7 +74,7 @@ static enum wg_status make(struct parser *parser, struct wg_expression expressio
     return count_node(parser);
 }
 
-static bool is_name_character(char c)
+bool wg_is_name_character(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '$';
 }
@@ -84,9 +84,9 @@ static const char *take_name(struct parser *parser)
 {
     char first = peek(parser);
     const char *start = parser->at;
-    if (!is_name_character(first) || isdigit((unsigned char)first))
+    if (!wg_is_name_character(first) || isdigit((unsigned char)first))
         return NULL;
-    while (is_name_character(*parser->at) || wg_starts_with(parser->at, "::"))
+    while (wg_is_name_character(*parser->at) || wg_starts_with(parser->at, "::"))
         parser->at += *parser->at == ':' ? 2 : 1;
     return wg_arena_strndup(parser->arena, start, (size_t)(parser->at - start));
 }
@@ -120,7 +120,7 @@ static bool take_type(struct parser *parser, struct wg_expression *out)
     for (out->bits = 0; name && take(parser, "*");)
         out->bits++;
     if (name && take(parser, ")") &&
-        (is_sure || out->bits || is_name_character(peek(parser)) || peek(parser) == '(')) {
+        (is_sure || out->bits || wg_is_name_character(peek(parser)) || peek(parser) == '(')) {
         out->name = name;
         return true;
     }
@@ -153,7 +153,7 @@ static enum wg_status parse_number(struct parser *parser, node *out)
         number.name = integer_type(number.bits, *start != '0', integer_end, length);
         parser->at = integer_end + length;
     }
-    if (is_name_character(*parser->at) || (errno && number.kind == WG_EXPRESSION_INTEGER))
+    if (wg_is_name_character(*parser->at) || (errno && number.kind == WG_EXPRESSION_INTEGER))
         return wg_fail(parser->err, WG_USAGE, "bad number at '%.40s'", start);
     return make(parser, number, out);
 }
@@ -220,7 +220,8 @@ static enum wg_status parse_unary(struct parser *parser, node *out)
 {
     struct wg_expression unary = {WG_EXPRESSION_UNARY, .mark = peek(parser)};
     WG_TRY(count_node(parser));
-    if (wg_starts_with(parser->at, "sizeof") && !is_name_character(parser->at[strlen("sizeof")])) {
+    if (wg_starts_with(parser->at, "sizeof") &&
+        !wg_is_name_character(parser->at[strlen("sizeof")])) {
         take(parser, "sizeof");
         unary.kind = WG_EXPRESSION_SIZE;
         if (take_type(parser, &unary))

@@ -26,6 +26,8 @@ struct wg_expression {
     const struct wg_expression *operands[3];
 };
 
+bool wg_is_name_character(char c);
+
 /* The tree lives as long as `arena`. */
 enum wg_status wg_expression_parse(const char *text, struct wg_arena *arena, struct wg_error *err,
                                    const struct wg_expression **out);

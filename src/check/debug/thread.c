@@ -120,16 +120,11 @@ const uint8_t *wg_view_memory(const struct wg_view_frame *view, uint64_t address
     return bytes;
 }
 
-static bool is_parameter(const struct wg_ptx_function *ptx, const struct wg_ptx_variable *variable)
-{
-    return variable->index < ptx->parameter_count && variable == &ptx->parameters[variable->index];
-}
-
 const struct wg_extent *wg_view_extent(const struct wg_view_frame *view,
                                        const struct wg_ptx_variable *variable)
 {
     const struct wg_function *function = view->frame->function;
-    if (is_parameter(function->ptx, variable))
+    if (wg_ptx_is_parameter(function->ptx, variable))
         return function->ptx->is_kernel ? NULL : &function->parameters[variable->index];
     bool is_in_frame = variable->space == WG_PTX_LOCAL || variable->space == WG_PTX_PARAM;
     return variable->is_in_body && is_in_frame ? &function->debug_map->variables[variable->index]
@@ -147,7 +142,7 @@ uint64_t wg_view_address(const struct wg_view_frame *view, const struct wg_ptx_v
     if (extent)
         return wg_window_base(WG_WINDOW_LOCAL) + view->frame->address +
                wg_local_address_of(&function->locals, extent->offset + offset);
-    if (is_parameter(function->ptx, variable))
+    if (wg_ptx_is_parameter(function->ptx, variable))
         return wg_window_base(WG_WINDOW_PARAM) +
                wg_ptx_parameter_offset(function->ptx, variable->index) + offset;
     if (variable->space == WG_PTX_SHARED) {
