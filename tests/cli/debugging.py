@@ -28,8 +28,12 @@ class Transcript:
         self.threads = re.findall(r"^\[Thread \((.*?)\) of block \((.*?)\)", self.text, re.M)
 
 
-def debug(subject, *commands, build="-G", threads=3, status=0):
+def debug(subject, *commands, build="-G", **options):
+    return debug_program(program(build), *commands, arguments=[subject], **options)
+
+
+def debug_program(path, *commands, arguments=(), threads=3, status=0):
     script = [word for command in commands for word in ("-ex", command)]
-    done = warpglass("debug", "--batch", "-j", threads, *script, program(build), subject)
+    done = warpglass("debug", "--batch", "-j", threads, *script, path, *arguments)
     assert done.returncode == status, done.stdout + done.stderr
     return Transcript(done)

@@ -10,8 +10,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from debugging import BUILDS, at, debug, line, program
+from debugging import BUILDS, at, debug, debug_program, line, program
 from harness import WARPGLASS, warpglass
+from test_builds import linked
 
 SHOWN = {
     "i": "5",
@@ -65,6 +66,11 @@ def test_line_information_gives_parameters_variables_and_registers():
     assert re.search(r"^%rd\d+ = \d+$", result.text, re.MULTILINE)
     assert "no i at this point of values; for local variables, build with -G" in result.errors
     assert "twin may be left::twin or right::twin" in result.errors
+
+
+def test_each_unit_sees_its_own_static_variable():
+    script = ["break put if index == 2", "run", "print own_calls", "up", "print own_calls"]
+    assert debug_program(linked("-G"), *script).values == ["10", "1"]
 
 
 def random_expression(dice, depth):

@@ -55,13 +55,21 @@ static void add_arguments(const struct search *search)
         add_parameters(search);
 }
 
+static bool is_visible(const struct wg_view_frame *view, const struct wg_ptx_variable *variable)
+{
+    /* So nvcc marks what is static in an -rdc build. Another file may have its own of that name. */
+    if (wg_starts_with(variable->name, "__nv_static_"))
+        return variable->unit == view->symbols->ptx->unit;
+    bool is_made_up = strchr(variable->name, '$') || wg_starts_with(variable->name, "__") ||
+                      wg_starts_with(variable->name, "_ZT");
+    return !is_made_up && variable->space != WG_PTX_LOCAL && variable->space != WG_PTX_PARAM;
+}
+
 /* A variable in a function goes by its own name alone. */
 static void add_static(const struct search *search, const struct wg_ptx_variable *variable)
 {
     const struct wg_view_frame *view = search->view;
-    bool is_made_up = strchr(variable->name, '$') || wg_starts_with(variable->name, "__") ||
-                      wg_starts_with(variable->name, "_ZT");
-    if (is_made_up || variable->space == WG_PTX_LOCAL || variable->space == WG_PTX_PARAM ||
+    if (!is_visible(view, variable) ||
         (search->name && !wg_symbols_is_called(variable->name, search->name)))
         return;
     const char *name = wg_namer->full(search->arena, variable->name),
