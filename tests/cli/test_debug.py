@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from conditions import IN_KERNEL, IN_METHOD, ROWS, WITHOUT_G, random_condition, stops_of
 from debugging import BUILDS, at, debug, debug_program, line, program
 from harness import WARPGLASS, warpglass
 from test_builds import linked
@@ -97,11 +98,60 @@ def test_arithmetic_is_that_of_c():
         ("-1 < 1u ? 1 : 2", 2),
         ("-8 >> 1", -4),
         ("0 && 1/0 ? 1 : 0", 0),
+        ("(i ? 1 : 2.0) / 2", 0.5),
+        ("i ? -1 : 1u / (i - 5)", 2**32 - 1),
     ]
     prints = [f"p {text}" for text, _ in cases]
     result = debug("values", f"b {at('store')} if i == 5", "r", *prints, status=1)
     assert result.values == [str(value) for _, value in cases if value is not None]
     assert result.errors.count("division by zero") == sum(value is None for _, value in cases)
+
+
+@pytest.mark.parametrize(
+    ("build", "mark", "names", "vectors"),
+    [
+        ("-G", "sample", IN_KERNEL, "avx512"),
+        ("-G", "weigh", IN_METHOD, "avx2"),
+        ("-lineinfo", "fetch", WITHOUT_G, "baseline"),
+    ],
+    ids=["kernel", "method", "lineinfo"],
+)
+def test_random_conditions_stop_where_c_says(build, mark, names, vectors, monkeypatch):
+    monkeypatch.setenv("WARPGLASS_VECTORS", vectors)
+    dice = random.Random(mark)
+    breaks, expected = [], []
+    for row in range(ROWS):
+        condition = random_condition(dice, names)
+        breaks.append(f"break {at(mark)} if blockIdx.y == {row} && {condition.text}")
+        expected += [(breaks[-1], *stop) for stop in stops_of(condition, row)]
+    result = debug("samples", *breaks, "run", *["continue"] * len(expected), build=build)
+    stop = r"^(Its condition failed.*\n)?\[Thread \((.*?)\) of block \((.*?)\).*\nBreakpoint (\d+),"
+    assert [
+        (breaks[int(number) - 1], thread, block, bool(failure))
+        for failure, thread, block, number in re.findall(stop, result.text, re.MULTILINE)
+    ] == expected
+    assert len(expected) > ROWS and result.text.endswith("exited with status 0]\n")
+
+
+@pytest.mark.parametrize(
+    ("condition", "failure"),
+    [
+        ("i == 40 && squares[own]@2", None),
+        ("i == 40 && absent", "there is no absent"),
+        ("i > 39 && *(int *)8", "cannot access memory at 0x8"),
+        ("i + (" * 40 + "i" + ")" * 40 + " == 41 * 40", None),
+        ("i > 39 && (" * 40 + "i == 40" + ")" * 40, None),
+    ],
+    ids=["array", "name", "address", "long", "deep"],
+)
+def test_a_condition_stops_even_if_it_cannot_be_compiled(condition, failure):
+    result = debug("samples", f"break {at('sample')} if {condition}", "run", "print i")
+    assert result.values == ["40"]
+    assert (
+        f"Its condition failed: {failure}" in result.text
+        if failure
+        else "failed" not in result.text
+    )
 
 
 def test_nonsense_gets_a_message_and_the_next_command_runs():

@@ -19,7 +19,7 @@ static struct wg_value truth(bool holds)
     return wg_value_number(wg_type_number(WG_TYPE_BOOL, 1), holds);
 }
 
-static const struct wg_type *promoted(const struct wg_type *type)
+const struct wg_type *wg_number_promoted(const struct wg_type *type)
 {
     if (wg_type_is_real(type))
         return wg_type_number(WG_TYPE_FLOAT, WG_MAX(type->size, sizeof(float)));
@@ -28,19 +28,27 @@ static const struct wg_type *promoted(const struct wg_type *type)
                           WG_MAX(type->size, sizeof(int32_t)));
 }
 
-static const struct wg_type *common_type(const struct wg_type *a, const struct wg_type *b)
+const struct wg_type *wg_number_common_type(const struct wg_type *a, const struct wg_type *b)
 {
-    a = promoted(a);
-    b = promoted(b);
+    a = wg_number_promoted(a);
+    b = wg_number_promoted(b);
     if (wg_type_is_real(a) != wg_type_is_real(b))
         return wg_type_is_real(a) ? a : b;
     return a->size > b->size || (a->size == b->size && a->kind == WG_TYPE_UNSIGNED) ? a : b;
 }
 
+const struct wg_type *wg_number_choice_type(const struct wg_type *a, const struct wg_type *b)
+{
+    bool are_alike = a->kind == b->kind && a->size == b->size;
+    return are_alike || !wg_type_is_arithmetic(a) || !wg_type_is_arithmetic(b)
+               ? NULL
+               : wg_number_common_type(a, b);
+}
+
 enum wg_status wg_number_unary(int mark, struct wg_value a, struct wg_error *err,
                                struct wg_value *out)
 {
-    const struct wg_type *type = promoted(a.type);
+    const struct wg_type *type = wg_number_promoted(a.type);
     if (mark == '!')
         *out = truth(!wg_number_is_true(a));
     else if (mark == '+')
@@ -102,9 +110,7 @@ static enum wg_status combine_reals(int mark, struct wg_value a, struct wg_value
 
 static uint64_t divide(struct wg_value a, struct wg_value b)
 {
-    if (a.type->kind != WG_TYPE_SIGNED)
-        return a.bits / b.bits;
-    return b.bits == UINT64_MAX ? 0 - a.bits : (uint64_t)((int64_t)a.bits / (int64_t)b.bits);
+    return wg_integer_quotient(a.bits, b.bits, a.type->kind == WG_TYPE_SIGNED);
 }
 
 static uint64_t combine_integers(int mark, struct wg_value a, struct wg_value b)
@@ -160,7 +166,8 @@ enum wg_status wg_number_binary(int mark, struct wg_value a, struct wg_value b,
 
     bool is_shift = mark == WG_MARK('<', '<') || mark == WG_MARK('>', '>');
     bool keeps_type = is_shift && !wg_type_is_real(b.type);
-    const struct wg_type *type = keeps_type ? promoted(a.type) : common_type(a.type, b.type);
+    const struct wg_type *type =
+        keeps_type ? wg_number_promoted(a.type) : wg_number_common_type(a.type, b.type);
     a = wg_number_convert(a, type);
     b = keeps_type ? b : wg_number_convert(b, type);
     if (compare(mark, a, b, out))

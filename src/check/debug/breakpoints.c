@@ -2,7 +2,7 @@
 
 #include "check/debug/arithmetic.h"
 #include "check/debug/evaluate.h"
-#include "check/debug/filter.h"
+#include "check/debug/sieve.h"
 #include "check/debug/sites.h"
 
 #include <stdio.h>
@@ -21,7 +21,7 @@ struct site {
     uint32_t hidden;
     /* By instruction of its function, if it is a repeat: whether that is on the same line. */
     const bool *is_on_line;
-    const struct wg_filter *_Atomic filter;
+    const struct wg_sieve *_Atomic sieve; /* made when a warp first comes here */
     struct site *next;
 };
 
@@ -156,10 +156,10 @@ static bool goes_on_with_line(const struct site *site, const struct wg_warp *war
 
 static uint32_t possible_lanes(const struct site *site, const struct wg_warp *warp)
 {
-    const struct wg_filter *filter = site->filter;
+    const struct wg_sieve *sieve = site->sieve;
     if (goes_on_with_line(site, warp))
         return 0;
-    return filter ? wg_filter_lanes(filter, warp) : warp->lanes.active;
+    return sieve ? wg_sieve_lanes(sieve, warp) : warp->lanes.active;
 }
 
 static struct site *first_site(const struct wg_breakpoints *breakpoints, const struct wg_warp *warp)
@@ -187,8 +187,8 @@ static uint32_t test_condition(struct wg_breakpoints *breakpoints, struct site *
     struct wg_arena scratch = {0};
     wg_thread_frames((struct wg_thread){warp, (unsigned)__builtin_ctz(lanes)}, &frames);
     struct wg_view_frame view = frames.items[site->hidden];
-    if (!site->filter)
-        site->filter = wg_filter_create(&view, condition, &breakpoints->arena);
+    if (!site->sieve)
+        site->sieve = wg_sieve_compile(&view, condition, &breakpoints->arena);
     uint32_t holding = 0;
     WG_EACH_LANE(lane, lanes) {
         struct wg_value value;

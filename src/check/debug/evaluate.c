@@ -116,6 +116,10 @@ static enum wg_status repeat(const struct evaluator *evaluator, struct wg_value 
 static enum wg_status evaluate_logic(const struct evaluator *evaluator, node binary,
                                      struct wg_value *out)
 {
+    if (evaluator->view->is_blank) {
+        *out = wg_value_number(wg_type_number(WG_TYPE_BOOL, 1), false);
+        return WG_OK;
+    }
     WG_TRY(evaluate_number(evaluator, binary->operands[0], out));
     if (wg_number_is_true(*out) == (binary->mark == WG_MARK('&', '&')))
         WG_TRY(evaluate_number(evaluator, binary->operands[1], out));
@@ -131,6 +135,9 @@ static enum wg_status evaluate_binary(const struct evaluator *evaluator, node bi
     struct wg_value right;
     WG_TRY(evaluate(evaluator, binary->operands[0], out));
     WG_TRY(evaluate_number(evaluator, binary->operands[1], &right));
+    /* When only the type matters, no index or divisor may fail. */
+    if (evaluator->view->is_blank)
+        right.bits = binary->mark != '[';
     if (binary->mark == '[')
         return take_element(evaluator, right, out);
     if (binary->mark == '@')
@@ -146,6 +153,32 @@ static enum wg_status evaluate_member(const struct evaluator *evaluator, node me
     if (out->type->kind == WG_TYPE_POINTER)
         WG_TRY(dereference(evaluator, out));
     return wg_value_find_member(evaluator->view, *out, member->name, evaluator->err, out);
+}
+
+/* The alternative that is not taken has a say in the type. */
+static enum wg_status evaluate_choice(const struct evaluator *evaluator, node choice,
+                                      struct wg_value *out)
+{
+    bool holds = true;
+    if (!evaluator->view->is_blank) {
+        WG_TRY(evaluate_number(evaluator, choice->operands[0], out));
+        holds = wg_number_is_true(*out);
+    }
+    WG_TRY(evaluate(evaluator, choice->operands[holds ? 1 : 2], out));
+
+    struct wg_view_frame blank = *evaluator->view;
+    struct wg_error ignored;
+    struct wg_value other;
+    blank.is_blank = true;
+    if (wg_evaluate(&blank, choice->operands[holds ? 2 : 1], evaluator->arena, &ignored, &other) !=
+        WG_OK)
+        return WG_OK;
+    const struct wg_type *type = wg_number_choice_type(out->type, other.type);
+    if (!type)
+        return WG_OK;
+    WG_TRY(wg_value_load(evaluator->view, evaluator->err, out));
+    *out = wg_number_convert(*out, type);
+    return WG_OK;
 }
 
 static enum wg_status evaluate_node(const struct evaluator *evaluator, node expression,
@@ -174,8 +207,7 @@ static enum wg_status evaluate_node(const struct evaluator *evaluator, node expr
     case WG_EXPRESSION_CHOICE:
         break;
     }
-    WG_TRY(evaluate_number(evaluator, expression->operands[0], out));
-    return evaluate(evaluator, expression->operands[wg_number_is_true(*out) ? 1 : 2], out);
+    return evaluate_choice(evaluator, expression, out);
 }
 
 static enum wg_status evaluate(const struct evaluator *evaluator, node expression,

@@ -26,13 +26,15 @@ struct place {
     const uint8_t *in_register; /* with IS_NUMBER, if that is where it came from */
     size_t register_size;
     uint64_t number;
+    struct wg_home home; /* of the number, or of what is at the address */
 };
 
 struct wg_value wg_locate_variable(const struct wg_view_frame *view,
                                    const struct wg_ptx_variable *variable, uint64_t offset,
                                    const struct wg_type *type)
 {
-    struct wg_value value = {type, .address = wg_view_address(view, variable, offset)};
+    struct wg_value value = {type, .address = wg_view_address(view, variable, offset),
+                             .home = {WG_HOME_VARIABLE, .variable = variable, .offset = offset}};
     const struct wg_extent *extent = wg_view_extent(view, variable);
     if (!extent) {
         value.kind = value.address ? WG_VALUE_MEMORY : WG_VALUE_ABSENT;
@@ -80,6 +82,7 @@ static struct place place_of_register(const struct wg_view_frame *view, uint64_t
     unsigned bits = wg_ptx_type_bits(view->symbols->ptx->body->register_types[index - 1]);
     memcpy(&place.number, place.in_register, (bits + 7) / 8);
     place.register_size = bits / 8;
+    place.home = (struct wg_home){WG_HOME_REGISTER, .register_index = (uint32_t)index - 1};
     return place;
 }
 
@@ -90,13 +93,13 @@ static struct wg_value value_at(const struct wg_view_frame *view, const struct w
     if (place.kind == IN_VARIABLE)
         return wg_locate_variable(view, place.variable, place.number, type);
     if (place.kind == AT_ADDRESS) {
-        uint64_t address = place.number;
-        bool is_generic = address >= wg_window_base(WG_WINDOW_SHARED);
-        if (!is_generic && variable->address_class == CLASS_LOCAL)
-            address += wg_window_base(WG_WINDOW_LOCAL);
-        if (!is_generic && variable->address_class == CLASS_SHARED)
-            address += wg_window_base(WG_WINDOW_SHARED);
-        return (struct wg_value){type, WG_VALUE_MEMORY, .address = address};
+        if (variable->address_class == CLASS_LOCAL)
+            place.home.window = wg_window_base(WG_WINDOW_LOCAL);
+        if (variable->address_class == CLASS_SHARED)
+            place.home.window = wg_window_base(WG_WINDOW_SHARED);
+        return (struct wg_value){type, WG_VALUE_MEMORY,
+                                 .address = wg_generic_address(place.number, place.home.window),
+                                 .home = place.home};
     }
     if (place.kind == NOWHERE || type->size > sizeof place.number)
         return (struct wg_value){.type = type};
@@ -104,24 +107,34 @@ static struct wg_value value_at(const struct wg_view_frame *view, const struct w
     return (struct wg_value){
         type, WG_VALUE_BYTES,
         .bytes = is_in_place ? place.in_register
-                             : wg_arena_copy(arena, &place.number, 1, sizeof place.number)};
+                             : wg_arena_copy(arena, &place.number, 1, sizeof place.number),
+        .home = place.home};
 }
 
-static struct place at_address(struct place pointer, int64_t offset)
+static struct place constant(uint64_t number)
 {
-    if (pointer.kind != IS_NUMBER)
-        return (struct place){.kind = NOWHERE};
-    return (struct place){AT_ADDRESS, .number = pointer.number + (uint64_t)offset};
+    return (struct place){IS_NUMBER, .number = number, .home.kind = WG_HOME_CONSTANT};
+}
+
+static struct place advance(struct place place, uint64_t offset)
+{
+    place.number += offset;
+    place.home.offset += offset;
+    place.register_size = 0;
+    if (place.kind == IS_NUMBER)
+        place.home.kind = WG_HOME_UNKNOWN;
+    return place;
 }
 
 static struct place follow(const struct wg_view_frame *view, const struct wg_die *variable,
                            struct place place, struct wg_arena *arena)
 {
     struct wg_error ignored;
-    struct wg_value pointer = value_at(view, variable, place, wg_type_builtin("size_t"), arena);
-    if (wg_value_load(view, &ignored, &pointer) != WG_OK)
+    struct wg_value pointer =
+        value_at(view, variable, place, wg_type_pointer(wg_type_builtin("void")), arena);
+    if (wg_value_dereference(view, arena, &ignored, &pointer) != WG_OK)
         return (struct place){.kind = NOWHERE};
-    return (struct place){AT_ADDRESS, .number = pointer.bits};
+    return (struct place){AT_ADDRESS, .number = pointer.address, .home = pointer.home};
 }
 
 static struct place apply(const struct wg_view_frame *view, const struct wg_die *variable,
@@ -140,23 +153,23 @@ static struct place apply(const struct wg_view_frame *view, const struct wg_die 
         return place_of_register(view, wg_read_uleb128(reader));
     case DW_OP_bregx:
         place = place_of_register(view, wg_read_uleb128(reader));
-        return at_address(place, wg_read_sleb128(reader));
+        return advance(follow(view, variable, place, arena), (uint64_t)wg_read_sleb128(reader));
     case DW_OP_constu:
-        return (struct place){IS_NUMBER, .number = wg_read_uleb128(reader)};
+        return constant(wg_read_uleb128(reader));
     case DW_OP_consts:
-        return (struct place){IS_NUMBER, .number = (uint64_t)wg_read_sleb128(reader)};
+        return constant((uint64_t)wg_read_sleb128(reader));
     case DW_OP_plus_uconst:
-        place.number += wg_read_uleb128(reader);
-        place.register_size = 0;
-        return place;
+        return advance(place, wg_read_uleb128(reader));
     case DW_OP_deref:
         return follow(view, variable, place, arena);
     case DW_OP_stack_value:
+        if (place.kind != IS_NUMBER)
+            place.home.kind = WG_HOME_UNKNOWN;
         place.kind = place.kind == AT_ADDRESS || place.kind == IS_NUMBER ? IS_NUMBER : NOWHERE;
         return place;
     default:
         reader->failed |= operation < DW_OP_lit0 || operation > DW_OP_lit31;
-        return (struct place){IS_NUMBER, .number = (uint64_t)operation - DW_OP_lit0};
+        return constant((uint64_t)operation - DW_OP_lit0);
     }
 }
 
@@ -174,8 +187,8 @@ struct wg_value wg_locate_die(const struct wg_view_frame *view, const struct wg_
     const struct wg_type *type = wg_type_of_die(variable->type);
     const struct wg_die_span *span =
         wg_reaching_span(view->symbols, variable->locations, view->instruction);
-    struct place place = {variable->has_constant ? IS_NUMBER : NOWHERE,
-                          .number = (uint64_t)variable->constant};
+    struct place place = variable->has_constant ? constant((uint64_t)variable->constant)
+                                                : (struct place){.kind = NOWHERE};
     struct wg_reader reader = {.bytes = span ? span->expression : (struct wg_bytes){0}};
     uint8_t *pieces = NULL;
     uint64_t filled = 0;

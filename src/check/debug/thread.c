@@ -108,6 +108,9 @@ const uint8_t *wg_view_register(const struct wg_view_frame *view, uint32_t index
 
 const uint8_t *wg_view_memory(const struct wg_view_frame *view, uint64_t address, uint64_t size)
 {
+    static const uint8_t blank[sizeof(uint64_t)];
+    if (view->is_blank && size <= sizeof blank)
+        return blank;
     if (size > UINT32_MAX)
         return NULL;
     /* Local addresses are looked up from the running frame. */

@@ -27,6 +27,7 @@ struct wg_view_frame {
     uint32_t instruction;
     const struct wg_ptx_position *position; /* NULL without line information */
     const struct wg_die *scope;             /* the innermost; NULL without -G */
+    bool is_blank; /* every number in memory reads as 0, for when only types matter */
 };
 
 typedef WG_ARRAY(struct wg_view_frame) wg_view_frames;
@@ -59,6 +60,12 @@ const char *wg_view_frame_symbol(const struct wg_view_frame *view);
 
 /* The thread's part of a PTX register, by its index; NULL if it holds nothing. */
 const uint8_t *wg_view_register(const struct wg_view_frame *view, uint32_t index);
+
+/* Of an address that is either generic already, or counted from the base of that window. */
+static inline uint64_t wg_generic_address(uint64_t address, uint64_t window)
+{
+    return address < wg_window_base(WG_WINDOW_SHARED) ? window + address : address;
+}
 
 /* The bytes at a generic address; NULL unless the thread could read them all. */
 const uint8_t *wg_view_memory(const struct wg_view_frame *view, uint64_t address, uint64_t size);

@@ -56,3 +56,8 @@ static inline bool wg_type_is_scalar(const struct wg_type *type)
 {
     return type->kind != WG_TYPE_VOID && type->kind <= WG_TYPE_REFERENCE;
 }
+
+static inline bool wg_type_is_arithmetic(const struct wg_type *type)
+{
+    return type->kind != WG_TYPE_VOID && type->kind < WG_TYPE_POINTER;
+}

@@ -28,12 +28,8 @@ struct wg_value wg_value_real(const struct wg_type *type, double real)
 {
     if (type->kind == WG_TYPE_BOOL)
         return wg_value_number(type, real != 0);
-    if (!wg_type_is_real(type)) {
-        bool fits = real >= -0x1p63 && real < 0x1p64;
-        return wg_value_integer(type, !fits      ? 0
-                                      : real < 0 ? (uint64_t)(int64_t)real
-                                                 : (uint64_t)real);
-    }
+    if (!wg_type_is_real(type))
+        return wg_value_integer(type, wg_integer_of_real(real));
     real = type->size < sizeof real ? (float)real : real;
     uint64_t bits;
     memcpy(&bits, &real, sizeof bits);
@@ -61,7 +57,7 @@ static double real_of_half(uint64_t bits)
     return bits >> 15 ? -size : size;
 }
 
-static struct wg_value decode(const struct wg_type *type, const uint8_t *bytes)
+struct wg_value wg_value_decode(const struct wg_type *type, const uint8_t *bytes)
 {
     uint64_t bits = 0;
     memcpy(&bits, bytes, type->size);
@@ -85,7 +81,7 @@ enum wg_status wg_value_load(const struct wg_view_frame *view, struct wg_error *
         return wg_fail(err, WG_NOT_FOUND, "the value has been optimized out");
     if (value->kind == WG_VALUE_NUMBER)
         return WG_OK;
-    if (type->kind == WG_TYPE_ARRAY && value->address) {
+    if (type->kind == WG_TYPE_ARRAY && (value->address || value->kind == WG_VALUE_MEMORY)) {
         *value = wg_value_number(wg_type_pointer(type->target), value->address);
         return WG_OK;
     }
@@ -95,7 +91,18 @@ enum wg_status wg_value_load(const struct wg_view_frame *view, struct wg_error *
         value->bytes ? value->bytes : wg_view_memory(view, value->address, type->size);
     if (!bytes)
         return wg_fail(err, WG_NOT_FOUND, "cannot access memory at 0x%" PRIx64, value->address);
-    *value = decode(type, bytes);
+    *value = wg_value_decode(type, bytes);
+    return WG_OK;
+}
+
+enum wg_status wg_value_dereference(const struct wg_view_frame *view, struct wg_arena *arena,
+                                    struct wg_error *err, struct wg_value *value)
+{
+    struct wg_home home = {WG_HOME_POINTED,
+                           .pointer = wg_arena_copy(arena, value, 1, sizeof *value)};
+    WG_TRY(wg_value_load(view, err, value));
+    *value = (struct wg_value){value->type->target, WG_VALUE_MEMORY, .address = value->bits,
+                               .home = home};
     return WG_OK;
 }
 
@@ -112,6 +119,7 @@ enum wg_status wg_value_follow(const struct wg_view_frame *view, struct wg_error
 struct wg_value wg_value_part(struct wg_value whole, const struct wg_type *type, uint64_t offset)
 {
     whole.type = type;
+    whole.home.offset += offset;
     if (whole.bytes)
         whole.bytes += offset;
     if (whole.address || whole.kind == WG_VALUE_MEMORY)
@@ -126,10 +134,13 @@ enum wg_status wg_value_member(const struct wg_view_frame *view, struct wg_value
     *out = wg_value_part(whole, member->type, member->offset);
     if (!member->bit_size || out->kind == WG_VALUE_ABSENT)
         return WG_OK;
+    struct wg_home home = out->home;
+    home.bit_field = member;
     out->type = wg_type_number(WG_TYPE_UNSIGNED, member->type->size);
     WG_TRY(wg_value_load(view, err, out));
     *out = wg_value_number(member->type, extend(out->bits >> member->bit_shift, member->bit_size,
                                                 member->type->kind == WG_TYPE_SIGNED));
+    out->home = home;
     return WG_OK;
 }
 
@@ -153,10 +164,15 @@ static const struct wg_member *find_member(struct wg_value *whole, const char *n
     return NULL;
 }
 
+const struct wg_member *wg_value_seek_member(struct wg_value *whole, const char *name)
+{
+    return find_member(whole, name, 0);
+}
+
 enum wg_status wg_value_find_member(const struct wg_view_frame *view, struct wg_value whole,
                                     const char *name, struct wg_error *err, struct wg_value *out)
 {
-    const struct wg_member *member = find_member(&whole, name, 0);
+    const struct wg_member *member = wg_value_seek_member(&whole, name);
     if (!member)
         return wg_fail(err, WG_NOT_FOUND, "there is no member named %s", name);
     return wg_value_member(view, whole, member, err, out);

@@ -23,6 +23,14 @@ static void add(const struct search *search, const char *name, struct wg_value v
     WG_PUSH(search->found, (struct wg_variable){name, value});
 }
 
+static void add_integer(const struct search *search, const char *name, const struct wg_type *type,
+                        uint64_t integer, enum wg_home_kind home)
+{
+    struct wg_value value = wg_value_integer(type, integer);
+    value.home.kind = home;
+    add(search, name, value);
+}
+
 static void add_from_scopes(const struct search *search, enum wg_die_tag tag)
 {
     for (const struct wg_die *scope = search->view->scope; scope; scope = scope->parent) {
@@ -135,7 +143,8 @@ static void add_registers(const struct search *search)
         if (search->name && !wg_view_is(name, search->name))
             continue;
         struct wg_value value = {wg_type_of_ptx(register_type(body, i)),
-                                 .bytes = wg_view_register(search->view, i)};
+                                 .bytes = wg_view_register(search->view, i),
+                                 .home = {WG_HOME_REGISTER, .register_index = i}};
         value.kind = value.bytes ? WG_VALUE_BYTES : WG_VALUE_ABSENT;
         add(search, wg_arena_strndup(search->arena, name.data, name.length), value);
     }
@@ -151,22 +160,24 @@ static void add_builtins(const struct search *search)
     const struct {
         const char *name, *in_ptx;
         const uint32_t *value;
+        enum wg_home_kind home;
     } triples[] = {
-        {"threadIdx", "%tid", own},
-        {"blockIdx", "%ctaid", block->where.block_at},
-        {"blockDim", "%ntid", launch->block},
-        {"gridDim", "%nctaid", launch->grid},
+        {"threadIdx", "%tid", own, WG_HOME_THREAD_INDEX},
+        {"blockIdx", "%ctaid", block->where.block_at, WG_HOME_BLOCK_INDEX},
+        {"blockDim", "%ntid", launch->block, WG_HOME_BLOCK_EXTENT},
+        {"gridDim", "%nctaid", launch->grid, WG_HOME_GRID_EXTENT},
     };
     for (size_t i = 0; i < WG_COUNT(triples); i++)
         if (wants(search, triples[i].name) || wants(search, triples[i].in_ptx))
             add(search, triples[i].name,
                 (struct wg_value){
                     wg_type_builtin("uint3"), WG_VALUE_BYTES,
-                    .bytes = wg_arena_copy(search->arena, triples[i].value, 3, sizeof *own)});
+                    .bytes = wg_arena_copy(search->arena, triples[i].value, 3, sizeof *own),
+                    .home.kind = triples[i].home});
     if (wants(search, "warpSize"))
-        add(search, "warpSize", wg_value_number(wg_type_builtin("int"), WG_LANES));
+        add_integer(search, "warpSize", wg_type_builtin("int"), WG_LANES, WG_HOME_CONSTANT);
     if (wants(search, "%laneid"))
-        add(search, "%laneid", wg_value_number(wg_type_builtin("int"), thread.lane));
+        add_integer(search, "%laneid", wg_type_builtin("int"), thread.lane, WG_HOME_LANE);
 }
 
 static void (*const groups[])(const struct search *search) = {
@@ -190,11 +201,9 @@ static void add_member_of_this(const struct search *search)
     struct wg_error ignored;
     struct wg_value object = objects.count ? objects.items->value : (struct wg_value){0};
     if (object.type && object.type->kind == WG_TYPE_POINTER &&
-        wg_value_load(search->view, &ignored, &object) == WG_OK) {
-        object = (struct wg_value){object.type->target, WG_VALUE_MEMORY, .address = object.bits};
-        if (wg_value_find_member(search->view, object, search->name, &ignored, &object) == WG_OK)
-            add(search, search->name, object);
-    }
+        wg_value_dereference(search->view, search->arena, &ignored, &object) == WG_OK &&
+        wg_value_find_member(search->view, object, search->name, &ignored, &object) == WG_OK)
+        add(search, search->name, object);
     free(objects.items);
 }
 
@@ -210,7 +219,7 @@ static void add_enumerator(const struct search *search)
     const struct wg_die *die = find_in_dwarf(search->view, search->name);
     const struct wg_type *type = wg_type_of_die(die ? die->parent : NULL);
     if (die && die->tag == WG_DIE_ENUMERATOR && wg_type_is_scalar(type))
-        add(search, search->name, wg_value_integer(type, (uint64_t)die->constant));
+        add_integer(search, search->name, type, (uint64_t)die->constant, WG_HOME_CONSTANT);
 }
 
 enum wg_status wg_variables_find(const struct wg_view_frame *view, const char *name,

@@ -81,6 +81,32 @@ __global__ void add_up(int *sums, int rounds) {
   sums[at] += sum; // result
 }
 
+struct Sample : Point {
+  short pair[2];
+  bool odd;
+  __device__ __noinline__ float weigh(const int &i, Grid grid, int n, double scale) {
+    int parts[3] = {i, 2 * i, -i};
+    char letter = 5 * i;
+    long long big = (i - 50ll) << 33;
+    __half tiny = __float2half(i * 0.25f);
+    double wide = i * scale;
+    return parts[n % 3] + letter + odd + big + __half2float(tiny) + wide + grid.side + x; // weigh
+  }
+};
+
+__global__ void samples(Grid grid, int n, double scale) {
+  __shared__ unsigned squares[60];
+  int own = (threadIdx.z * 5 + threadIdx.y) * 6 + threadIdx.x, i = blockIdx.x * 60 + own;
+  squares[own] = own * own;
+  __syncthreads();
+  Sample sample;
+  sample.id = i, sample.x = i * 0.5f, sample.small = i % 8 - 4;
+  sample.pair[0] = -i, sample.pair[1] = 300 * i, sample.odd = i & 1;
+  if (own % 7 == 3) return;
+  float weight = sample.weigh(i, grid, n, scale); // sample
+  grid.cells[64 + blockIdx.y * 120 + i] = weight + squares[59 - own]; // fetch
+}
+
 __global__ void overflow(int *out) {
   int at = threadIdx.x * 100;
   out[at] = 1; // overflow
@@ -104,10 +130,9 @@ int main(int, char **words) {
   cudaMalloc(&memory, sizeof cells);
   cudaMemset(memory, 0, sizeof cells);
   auto is = [&](const char *subject) { return !strcmp(words[1], subject); };
-  if (is("values")) {
-    cudaMemcpy(memory, cells, sizeof cells, cudaMemcpyHostToDevice);
-    values<<<1, 32, 128>>>({32, (float *)memory}, 3, {1, 2}, true, 'a');
-  }
+  if (is("values") || is("samples")) cudaMemcpy(memory, cells, sizeof cells, cudaMemcpyHostToDevice);
+  if (is("values")) values<<<1, 32, 128>>>({32, (float *)memory}, 3, {1, 2}, true, 'a');
+  if (is("samples")) samples<<<dim3(2, 32), dim3(6, 5, 2)>>>({32, (float *)memory}, 3, 0.1);
   if (is("branches")) branches<<<1, 32>>>((int *)memory, 3);
   for (int launch = 0; is("sums") && launch < 2; launch++) add_up<<<64, 64>>>((int *)memory, 3);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);

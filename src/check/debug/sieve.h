@@ -1,0 +1,19 @@
+/*
+ * A breakpoint's condition, compiled for one instruction into steps that do all lanes of a warp at
+ * once. It only rules lanes out. Those that come to a part which could not be compiled, or which
+ * fails for them, are left for check/debug/evaluate.h to judge.
+ */
+#pragma once
+
+#include "check/debug/expression.h"
+#include "check/debug/thread.h"
+
+struct wg_sieve;
+
+/* For the instruction that the frame is at, in any warp. It lives as long as `arena`. */
+const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
+                                        const struct wg_expression *condition,
+                                        struct wg_arena *arena);
+
+/* Those of the active lanes for which the condition may hold or fail. Thread-safe. */
+uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, const struct wg_warp *warp);
