@@ -31,10 +31,11 @@ static const struct operation {
 
 number wg_sieve_constant(struct wg_sieve_builder *builder, struct wg_value value)
 {
-    uint64_t *row = wg_arena_alloc(builder->arena, WG_LANES, sizeof *row);
+    uint64_t *row = wg_arena_alloc(builder->arena, WG_LANES * sizeof *row + WG_CACHE_LINE, 1);
+    row += -(uintptr_t)row % WG_CACHE_LINE / sizeof *row;
     WG_ALL_LANES(lane)
         row[lane] = value.bits;
-    return (number){value.type, {.constant = row}};
+    return (number){value.type, {.constant = row, .is_uniform = true}};
 }
 
 static number integer(struct wg_sieve_builder *builder, const struct wg_type *type, int64_t value)
@@ -54,6 +55,13 @@ void wg_sieve_release(struct wg_sieve_builder *builder, number used)
         builder->used_rows &= ~(1u << used.row.index);
 }
 
+static bool is_uniform(const struct wg_sieve_step *step)
+{
+    if (step->action == WG_SIEVE_PARAMETER || step->action == WG_SIEVE_ADDRESS)
+        return true;
+    return step->action >= WG_SIEVE_BLOCK_INDEX && step->action <= WG_SIEVE_GRID_EXTENT;
+}
+
 number wg_sieve_emit(struct wg_sieve_builder *builder, struct wg_sieve_step step,
                      const struct wg_type *type, number a, number b)
 {
@@ -62,13 +70,15 @@ number wg_sieve_emit(struct wg_sieve_builder *builder, struct wg_sieve_step step
     step.a = a.row;
     step.b = b.row;
     step.type = type;
-    step.mask = UINT64_MAX >> (64 - 8 * type->size);
-    step.sign = type->kind == WG_TYPE_SIGNED ? step.mask / 2 + 1 : 0;
+    step.is_scalar = step.action >= WG_SIEVE_MAKE_GENERIC && step.action < WG_SIEVE_IF &&
+                     a.row.is_uniform && (!b.type || b.row.is_uniform);
+    step.width.mask = UINT64_MAX >> (64 - 8 * type->size);
+    step.width.sign = type->kind == WG_TYPE_SIGNED ? step.width.mask / 2 + 1 : 0;
     WG_PUSH(&builder->steps, step);
     builder->used_rows |= 1u << step.out;
     wg_sieve_release(builder, a);
     wg_sieve_release(builder, b);
-    return (number){type, {.index = step.out}};
+    return (number){type, {.index = step.out, .is_uniform = step.is_scalar || is_uniform(&step)}};
 }
 
 static number compute(struct wg_sieve_builder *builder, enum wg_sieve_action action,

@@ -26,9 +26,10 @@ enum wg_sieve_action {
     WG_SIEVE_MEMORY, /* from the address a */
 
     WG_SIEVE_LANE,
-    WG_SIEVE_ADDRESS,      /* of `variable` at `offset` */
-    WG_SIEVE_MAKE_GENERIC, /* the address a, which may be counted from the window b */
+    WG_SIEVE_ADDRESS, /* of `variable` at `offset` */
 
+    /* Arithmetic, from here to IF. */
+    WG_SIEVE_MAKE_GENERIC, /* the address a, which may be counted from the window b */
     WG_SIEVE_WRAP,
     WG_SIEVE_ADD,
     WG_SIEVE_SUBTRACT,
@@ -71,13 +72,20 @@ enum wg_sieve_action {
 struct wg_sieve_row {
     const uint64_t *constant; /* NULL if a step computes it */
     unsigned index;
+    bool is_uniform; /* all lanes have the same number */
+};
+
+/* The bits that an integer has, and the top one if it is signed. */
+struct wg_sieve_width {
+    uint64_t mask, sign;
 };
 
 struct wg_sieve_step {
     enum wg_sieve_action action;
     unsigned out;
+    bool is_scalar; /* it is arithmetic on uniform rows, so one lane does for all */
     struct wg_sieve_row a, b;
-    uint64_t mask, sign; /* the bits that an integer result has, and the top one if it is signed */
+    struct wg_sieve_width width;
     uint64_t offset;
     uint32_t size, stride; /* the latter from one lane's bytes to the next's */
     size_t skipped;
