@@ -108,6 +108,9 @@ const uint8_t *wg_view_register(const struct wg_view_frame *view, uint32_t index
 
 const uint8_t *wg_view_memory(const struct wg_view_frame *view, uint64_t address, uint64_t size)
 {
+    static const uint8_t blank[sizeof(uint64_t)];
+    if (view->is_blank && size <= sizeof blank)
+        return blank;
     if (size > UINT32_MAX)
         return NULL;
     /* Local addresses are looked up from the running frame. */
@@ -120,16 +123,11 @@ const uint8_t *wg_view_memory(const struct wg_view_frame *view, uint64_t address
     return bytes;
 }
 
-static bool is_parameter(const struct wg_ptx_function *ptx, const struct wg_ptx_variable *variable)
-{
-    return variable->index < ptx->parameter_count && variable == &ptx->parameters[variable->index];
-}
-
 const struct wg_extent *wg_view_extent(const struct wg_view_frame *view,
                                        const struct wg_ptx_variable *variable)
 {
     const struct wg_function *function = view->frame->function;
-    if (is_parameter(function->ptx, variable))
+    if (wg_ptx_is_parameter(function->ptx, variable))
         return function->ptx->is_kernel ? NULL : &function->parameters[variable->index];
     bool is_in_frame = variable->space == WG_PTX_LOCAL || variable->space == WG_PTX_PARAM;
     return variable->is_in_body && is_in_frame ? &function->debug_map->variables[variable->index]
@@ -147,7 +145,7 @@ uint64_t wg_view_address(const struct wg_view_frame *view, const struct wg_ptx_v
     if (extent)
         return wg_window_base(WG_WINDOW_LOCAL) + view->frame->address +
                wg_local_address_of(&function->locals, extent->offset + offset);
-    if (is_parameter(function->ptx, variable))
+    if (wg_ptx_is_parameter(function->ptx, variable))
         return wg_window_base(WG_WINDOW_PARAM) +
                wg_ptx_parameter_offset(function->ptx, variable->index) + offset;
     if (variable->space == WG_PTX_SHARED) {
