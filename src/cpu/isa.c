@@ -7,7 +7,7 @@
     wg_locator wg_locate_##isa; \
     wg_watcher_chooser wg_quick_watcher_##isa
 
-#define ISA(isa) ((struct wg_isa){#isa, wg_selectors_##isa, wg_locate_##isa, wg_quick_watcher_##isa})
+#define ISA(isa, size) ((struct wg_isa){#isa, wg_selectors_##isa, wg_locate_##isa, wg_quick_watcher_##isa, size})
 
 DECLARE(baseline);
 DECLARE(avx2);
@@ -23,11 +23,11 @@ size_t wg_isa_list(struct wg_isa out[3])
                     __builtin_cpu_supports("bmi2");
     if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
-        out[count++] = ISA(avx512);
+        out[count++] = ISA(avx512, 64);
     if (has_avx2)
-        out[count++] = ISA(avx2);
+        out[count++] = ISA(avx2, 32);
 #endif
-    out[count++] = ISA(baseline);
+    out[count++] = ISA(baseline, 0);
     return count;
 }
 

@@ -11,6 +11,7 @@ struct wg_isa {
     wg_selector *const *selectors; /* by opcode */
     wg_locator *locate;
     wg_watcher_chooser *quick_watcher;
+    unsigned native_vector_size; /* 0 if it has no native code */
 };
 
 /* Those that this machine has, the widest first. */

@@ -2,6 +2,7 @@
 
 #include "cpu/engine_state.h"
 #include "cpu/lower/lower.h"
+#include "cpu/native/code.h"
 #include "device/tally.h"
 #include "program/gpu.h"
 
@@ -109,6 +110,7 @@ void wg_kernel_destroy(struct wg_kernel *kernel)
         return;
     wg_shared_clear(&kernel->shared);
     wg_tally_destroy(kernel->tally);
+    wg_code_destroy(kernel->code);
     wg_arena_clear(&kernel->arena);
     for (size_t scope = 0; scope < WG_COUNT(kernel->prologues); scope++) {
         free(kernel->prologues[scope].presets.items);

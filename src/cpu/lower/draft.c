@@ -1,5 +1,7 @@
 #include "cpu/lower/draft.h"
 
+#include "cpu/native/recipe.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -51,6 +53,8 @@ static void choose_handler(struct wg_lowering *lowering, const struct wg_ptx_for
                      !wg_ptx_has(form, "cc") && !wg_watch_needs(form, lowering->kernel->watches);
     draft->flow = wg_flow_of(form, &draft->op);
     draft->opcode = form->opcode;
+    if (lowering->kernel->code && draft->is_pure && !lowering->refusal)
+        draft->recipe = wg_recipe_for(form, &draft->op);
 }
 
 void wg_draft_select(struct wg_lowering *lowering, const struct wg_ptx_form *form,
@@ -122,4 +126,13 @@ void wg_draft_move(struct wg_lowering *lowering, enum wg_shape shape, wg_slot to
     draft.op.in[0] = from;
     draft.is_move = true;
     wg_draft_select(lowering, &moves[shape], draft);
+}
+
+bool *wg_find_targets(const struct wg_lowering *lowering)
+{
+    bool *is_target = wg_alloc(lowering->drafts.count, sizeof *is_target);
+    for (size_t i = 0; i < lowering->drafts.count; i++)
+        if (lowering->drafts.items[i].target != WG_PTX_NOWHERE)
+            is_target[lowering->first_draft[lowering->drafts.items[i].target]] = true;
+    return is_target;
 }

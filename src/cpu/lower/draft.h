@@ -14,11 +14,15 @@
 #include "ptx/depot.h"
 #include "ptx/flow.h"
 
+struct wg_uses;
+
 struct wg_draft {
     struct wg_op op;       /* a frame's slots are register numbers, times WG_BANK_COUNT */
     uint32_t target, join; /* instructions, or WG_PTX_NOWHERE */
     enum wg_flow flow;
     enum wg_ptx_opcode opcode; /* whose selector chose the handler, if one did */
+    const struct wg_recipe *recipe; /* if the op can be native code */
+    uint32_t result_lasts; /* once packed: no later draft reads its first result */
     bool is_pure, is_move, is_removed;
 };
 
@@ -60,6 +64,7 @@ struct wg_lowering {
     wg_slot *slots;       /* of the registers, once they are packed */
     WG_ARRAY(struct wg_draft) drafts;
     uint32_t *first_draft; /* of each instruction, and of the return after the last */
+    uint8_t *stretch_lengths; /* by op, for a debugger */
     struct wg_print_sites *print_sites;
 
     const struct wg_ptx_instruction *instruction;
@@ -114,6 +119,9 @@ void wg_draft_select_long(struct wg_lowering *lowering, const struct wg_ptx_form
 wg_slot wg_draft_compute(struct wg_lowering *lowering, const char *spelling, wg_slot result,
                          wg_slot a, wg_slot b);
 void wg_draft_move(struct wg_lowering *lowering, enum wg_shape shape, wg_slot to, wg_slot from);
+
+/* By draft: whether a branch leads there. The caller frees it. */
+bool *wg_find_targets(const struct wg_lowering *lowering);
 
 /* bank.c */
 
@@ -181,5 +189,7 @@ void wg_lower_call(struct wg_lowering *lowering);
 
 void wg_lower_simplify(struct wg_lowering *lowering);
 void wg_lower_hoist(struct wg_lowering *lowering);
+void wg_lower_schedule(struct wg_lowering *lowering, struct wg_uses *uses);
 void wg_lower_allocate(struct wg_lowering *lowering);
+void wg_lower_stretches(struct wg_lowering *lowering, const uint32_t *op_of, struct wg_op *ops);
 void wg_lower_debug_map(struct wg_lowering *lowering);

@@ -4,6 +4,7 @@
 #include "cpu/lower/draft.h"
 #include "cpu/lower/fuse.h"
 #include "cpu/lower/uses.h"
+#include "cpu/native/code.h"
 #include "cpu/pace.h"
 #include "device/print_sites.h"
 
@@ -207,6 +208,10 @@ static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
     lowering->function->ops = ops;
     if (lowering->kernel->watches)
         wg_lower_sites(lowering, uses, op_of, ops, count);
+    if (lowering->kernel->hooks)
+        lowering->stretch_lengths = wg_arena_alloc(&lowering->kernel->arena, count, 1);
+    if (lowering->kernel->code)
+        wg_lower_stretches(lowering, op_of, ops);
     lowering->function->opcodes = opcodes;
     free(op_of);
 }
@@ -230,6 +235,8 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         struct wg_uses *uses = wg_find_uses(&lowering);
         if (lowering.kernel->is_optimised && !lowering.kernel->hooks)
             wg_lower_hoist(&lowering);
+        if (lowering.kernel->code && !lowering.kernel->hooks)
+            wg_lower_schedule(&lowering, uses);
         wg_lower_allocate(&lowering);
         link_ops(&lowering, uses);
         if (lowering.kernel->hooks)
@@ -252,10 +259,14 @@ enum wg_status wg_lower(struct wg_kernel *kernel, struct wg_isa isa,
                         struct wg_error *err)
 {
     struct wg_banks banks = {.kernel = kernel};
+    if (kernel->is_optimised && isa.native_vector_size)
+        kernel->code = wg_code_create(isa.native_vector_size);
     enum wg_status status = WG_OK;
     for (size_t i = 0; i < count && status == WG_OK; i++)
         status = lower_function((struct wg_lowering){.kernel = kernel, .isa = isa, .banks = &banks},
                                 functions[i], err);
     wg_banks_finish(&banks);
+    if (kernel->code)
+        wg_code_install(kernel->code);
     return status;
 }

@@ -62,18 +62,11 @@ static wg_slot special_register(struct wg_lowering *lowering, const char *name, 
     return reshape(lowering, slot, own_shape, shape);
 }
 
-static bool is_parameter(const struct wg_ptx_function *function,
-                         const struct wg_ptx_variable *variable)
-{
-    return variable->index < function->parameter_count &&
-           variable == &function->parameters[variable->index];
-}
-
 const struct wg_extent *wg_lower_extent(const struct wg_lowering *lowering,
                                         const struct wg_ptx_variable *variable)
 {
     const struct wg_function *function = lowering->function;
-    if (is_parameter(function->ptx, variable))
+    if (wg_ptx_is_parameter(function->ptx, variable))
         return function->ptx->is_kernel ? NULL : &function->parameters[variable->index];
     bool is_in_body = variable->index < lowering->body->variable_count &&
                       variable == lowering->body->variables[variable->index];
@@ -110,7 +103,7 @@ static wg_slot variable_address(struct wg_lowering *lowering,
         return wg_lower_refuse(lowering, "32-bit pointers to %s are not supported", variable->name);
 
     const struct wg_ptx_function *function = lowering->function->ptx;
-    if (is_parameter(function, variable))
+    if (wg_ptx_is_parameter(function, variable))
         return constant(lowering, shape,
                         wg_window_base(WG_WINDOW_PARAM) +
                             wg_ptx_parameter_offset(function, variable->index) + (uint64_t)offset);

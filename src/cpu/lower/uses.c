@@ -49,8 +49,7 @@ static void list_readings(struct analysis *analysis)
     const struct wg_lowering *lowering = analysis->lowering;
     for (uint32_t index = 0; index < lowering->drafts.count; index++) {
         const struct wg_draft *draft = &analysis->drafts[index];
-        if (draft->target != WG_PTX_NOWHERE)
-            analysis->is_target[lowering->first_draft[draft->target]] = true;
+        
         for (uint32_t i = 0; !draft->is_removed && i < WG_OP_SOURCES; i++) {
             if (!wg_is_register(draft->op.in[i]))
                 continue;
@@ -212,7 +211,7 @@ struct wg_uses *wg_find_uses(struct wg_lowering *lowering)
         .drafts = lowering->drafts.items,
         .fates = wg_alloc(lowering->registers.count, sizeof *analysis.fates),
         .first_reading = wg_alloc(lowering->registers.count, sizeof *analysis.first_reading),
-        .is_target = wg_alloc(count, sizeof *analysis.is_target),
+        .is_target = wg_find_targets(lowering),
     };
     list_readings(&analysis);
     find_fates(&analysis);

@@ -1,0 +1,57 @@
+/* Finds the stretches of ops that become native code. */
+#include "cpu/lower/draft.h"
+#include "cpu/native/code.h"
+
+#include <stdlib.h>
+
+enum {
+    LEAST_OPS = 2,
+    MOST_OPS = UINT8_MAX,
+};
+
+struct stretch {
+    struct wg_op *first;
+    size_t count;
+    struct wg_code_step steps[MOST_OPS];
+};
+
+static void end_stretch(struct wg_lowering *lowering, struct stretch *stretch)
+{
+    if (stretch->count >= LEAST_OPS) {
+        wg_code_add(lowering->kernel->code, stretch->first, stretch->steps, stretch->count);
+        if (lowering->stretch_lengths)
+            lowering->stretch_lengths[stretch->first - lowering->function->ops] = (uint8_t)stretch->count;
+    }
+    stretch->count = 0;
+}
+
+/* A breakpoint then is at the start of a stretch, and does not slow the rest of it. */
+static bool begins_line(const struct wg_op *op)
+{
+    const struct wg_ptx_position *here = op->instruction->position, *before = op[-1].instruction->position;
+    return here && before && here->line != before->line;
+}
+
+void wg_lower_stretches(struct wg_lowering *lowering, const uint32_t *op_of, struct wg_op *ops)
+{
+    bool is_debugged = lowering->kernel->hooks, *is_target = wg_find_targets(lowering);
+    struct stretch stretch;
+    stretch.count = 0;
+    for (size_t i = 0; i < lowering->drafts.count; i++) {
+        const struct wg_draft *draft = &lowering->drafts.items[i];
+        struct wg_op *op = &ops[op_of[i]];
+        if (is_target[i] || stretch.count == MOST_OPS || (is_debugged && i > 0 && begins_line(op)))
+            end_stretch(lowering, &stretch);
+        if (draft->is_removed)
+            continue;
+        /* A check may have put its handler in front. */
+        if (!draft->recipe || op->run != draft->op.run) {
+            end_stretch(lowering, &stretch);
+            continue;
+        }
+        stretch.first = stretch.count ? stretch.first : op;
+        stretch.steps[stretch.count++] = (struct wg_code_step){
+            draft->recipe, is_debugged ? UINT32_MAX : op_of[draft->result_lasts] - op_of[i]};
+    }
+    free(is_target);
+}
