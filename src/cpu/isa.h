@@ -3,14 +3,14 @@
 
 #include "cpu/location.h"
 
-/* A handler that does the same as this one of the checks, and sooner; or else that one. */
-typedef wg_handler *wg_watcher_chooser(const struct wg_op *op, wg_handler *watcher);
+/* For a load or store: a handler that does the same as its present one, and sooner; or that. */
+typedef wg_handler *wg_quickener(const struct wg_op *op, bool is_watched);
 
 struct wg_isa {
     const char *name;
     wg_selector *const *selectors; /* by opcode */
     wg_locator *locate;
-    wg_watcher_chooser *quick_watcher;
+    wg_quickener *quicken;
     unsigned native_vector_size; /* 0 if it has no native code */
 };
 

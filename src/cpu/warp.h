@@ -13,6 +13,7 @@
 #include "cpu/debugging.h"
 #include "cpu/kernel.h"
 #include "cpu/lanes.h"
+#include "cpu/lead.h"
 #include "cpu/pace.h"
 #include "cpu/stack.h"
 #include "cpu/sync.h"
@@ -118,6 +119,7 @@ struct wg_warp {
     uint32_t failed_lanes;
     uint16_t last_errors[WG_LANES];
     struct wg_frame *kernel_frame;
+    struct wg_lead leads[WG_LEAD_COUNT];
     uint8_t *bank;
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
     struct wg_debug_state progress;

@@ -208,12 +208,27 @@ static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
     lowering->function->ops = ops;
     if (lowering->kernel->watches)
         wg_lower_sites(lowering, uses, op_of, ops, count);
+    for (size_t i = 0; lowering->kernel->is_optimised && i < lowering->drafts.count; i++)
+        if (drafts[i].flow == WG_FLOW_ACCESSES) {
+            struct wg_op *op = &ops[op_of[i]];
+            op->run = lowering->isa.quicken(op, op->run != drafts[i].op.run);
+        }
     if (lowering->kernel->hooks)
         lowering->stretch_lengths = wg_arena_alloc(&lowering->kernel->arena, count, 1);
     if (lowering->kernel->code)
         wg_lower_stretches(lowering, op_of, ops);
     lowering->function->opcodes = opcodes;
     free(op_of);
+}
+
+/* A debugger sees every instruction, in its place. */
+static void optimise(struct wg_lowering *lowering, struct wg_uses *uses)
+{
+    if (!lowering->kernel->hooks)
+        wg_lower_hoist(lowering);
+    if (!lowering->kernel->hooks && lowering->kernel->code)
+        wg_lower_schedule(lowering, uses);
+    wg_lower_leads(lowering, uses);
 }
 
 static enum wg_status lower_function(struct wg_lowering lowering, const struct wg_ptx_function *ptx,
@@ -233,10 +248,8 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         wg_lower_simplify(&lowering);
         wg_lower_fuse(&lowering);
         struct wg_uses *uses = wg_find_uses(&lowering);
-        if (lowering.kernel->is_optimised && !lowering.kernel->hooks)
-            wg_lower_hoist(&lowering);
-        if (lowering.kernel->code && !lowering.kernel->hooks)
-            wg_lower_schedule(&lowering, uses);
+        if (lowering.kernel->is_optimised)
+            optimise(&lowering, uses);
         wg_lower_allocate(&lowering);
         link_ops(&lowering, uses);
         if (lowering.kernel->hooks)

@@ -255,8 +255,7 @@ void wg_lower_sites(struct wg_lowering *lowering, const struct wg_uses *uses, co
                           op->run == wg_run_turning_point || op->run == wg_run_refusal;
         wg_handler *watcher =
             is_engines ? NULL : wg_watcher_of(op->instruction->form, op, kernel->watches, site);
-        if (watcher)
-            op->run = kernel->is_optimised ? lowering->isa.quick_watcher(op, watcher) : watcher;
+        op->run = watcher ? watcher : op->run;
         kernel->publishes |= site->release == WG_SCOPE_DEVICE;
     }
     lowering->function->sites = sites;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    LONGEST = 15, /* of instructions */
+    
     MASK = 1,     /* k1 */
     KMOVW = WG_X86_CODE(0, NP, 0F, 0x93),
     VMOVMSKPS = WG_X86_CODE(0, NP, 0F, 0x50),
@@ -16,10 +16,7 @@ enum {
 
 inline void wg_x86_add(struct wg_x86 *x86, const void *bytes, size_t size)
 {
-    if (x86->code.count + size > x86->code.capacity) {
-        x86->code.capacity = 2 * x86->code.capacity + size + LONGEST;
-        x86->code.items = wg_realloc(x86->code.items, x86->code.capacity, 1);
-    }
+    x86->code.items = wg_array_reserve(x86->code.items, &x86->code.capacity, x86->code.count + size, 1);
     memcpy(x86->code.items + x86->code.count, bytes, size);
     x86->code.count += size;
 }
@@ -43,7 +40,9 @@ static void add_vector(struct wg_x86 *x86, unsigned code, unsigned size, unsigne
                        unsigned first, struct wg_x86_operand second)
 {
     uint8_t registers = (uint8_t)((result / 8 << 7 | second.reg / 8U << 5) ^ 0xe0) | (code >> 8 & 3);
-    uint8_t source = (uint8_t)((code & W_BIT ? 0x80 : 0) | (~first & 15) << 3 | (code >> 10 & 3));
+    /* Elsewhere VEX ignores W, but not all emulators do. */
+    bool has_w = code & W_BIT && (size == 64 || code == WG_VPSLLVQ || code == WG_VPSRLVQ);
+    uint8_t source = (uint8_t)((has_w ? 0x80 : 0) | (~first & 15) << 3 | (code >> 10 & 3));
     bool reads_less = code == WG_VPBROADCASTD || code == WG_VPMOVSXDQ || code == WG_VCVTDQ2PD;
     if (size == 64)
         ADD(x86, 0x62, registers | 0x10, source | 4, 0x48, (uint8_t)code);

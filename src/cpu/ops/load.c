@@ -3,6 +3,10 @@
 
 #include <stdatomic.h>
 
+enum {
+    EXTENDS_SIGN = 1 /* a variant, beside those of cpu/lead.h */
+};
+
 /* A lane's vector, or the one element that is not. */
 union loaded {
     uint8_t u8[WG_MOST_ACCESS];
@@ -55,7 +59,7 @@ WG_INLINE void commit_element(struct wg_lanes *lanes, wg_slot slot, const uint8_
 static void commit_elements(struct wg_lanes *lanes, const struct wg_op *op, const uint8_t *first,
                             size_t stride)
 {
-    bool is_signed = op->access.variant;
+    bool is_signed = op->access.variant == EXTENDS_SIGN;
     for (size_t i = 0; i < op->access.count; i++)
         if (wg_op_result(op, i) != WG_NO_SLOT)
             commit_element(lanes, wg_op_result(op, i), first + i * op->access.size, stride,
@@ -105,7 +109,7 @@ static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
     struct wg_runs runs;
     enum wg_pattern pattern = wg_find_partial_runs(lanes, op, object, &runs);
     if (pattern != WG_SCATTERED)
-        wg_load_words(lanes, op->out[0], object, runs, pattern);
+        wg_load_words(lanes, op, object, runs, pattern);
     return pattern != WG_SCATTERED;
 }
 
@@ -158,6 +162,44 @@ LOAD(load_u16, uint16_t, uint32_t)
 LOAD(load_32, uint32_t, uint32_t)
 LOAD(load_64, uint64_t, uint64_t)
 
+WG_INLINE const struct wg_op *load_found(struct wg_lanes *lanes, const struct wg_op *op,
+                                         const struct wg_recent *object, struct wg_runs runs,
+                                         enum wg_pattern pattern)
+{
+    if (pattern == WG_NEIGHBOURS)
+        return wg_load_all_words(lanes, op, object, runs, WG_NEIGHBOURS);
+    if (pattern == WG_ALL_ONE)
+        return wg_load_all_words(lanes, op, object, runs, WG_ALL_ONE);
+    return load_32_scattered(lanes, op);
+}
+
+WG_INLINE const struct wg_op *lead(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)
+{
+    const struct wg_recent *object = wg_last_object(lanes, op);
+    struct wg_runs runs = {{0}};
+    enum wg_pattern pattern = wg_lead_runs(lanes, op, object, is_narrow, &runs);
+    if (pattern == WG_NEIGHBOURS)
+        wg_prefetch_stream(object, object->storage + runs.offsets[0], sizeof(uint32_t));
+    return load_found(lanes, op, object, runs, pattern);
+}
+
+WG_FOR_BOTH_ADDRESS_WIDTHS(lead)
+
+static const struct wg_op *follow(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    const struct wg_lead *leader = wg_lead_of(lanes, op);
+    struct wg_runs runs = {{0}};
+    enum wg_pattern pattern = wg_follow_runs(leader, op, &runs);
+    return load_found(lanes, op, leader->object, runs, pattern);
+}
+
+wg_handler *WG_PER_ISA(wg_choose_lead)(const struct wg_op *op)
+{
+    if (op->access.variant & WG_LEADS)
+        return op->access.is_narrow ? lead_narrow : lead_wide;
+    return op->access.variant & WG_FOLLOWS ? follow : op->run;
+}
+
 WG_SELECTOR(ld)
 {
     static wg_handler *const plain[][2] = {
@@ -170,7 +212,7 @@ WG_SELECTOR(ld)
         return false;
     bool extends_sign =
         op->access.size < sizeof(uint32_t) && wg_ptx_type_class(form->type) == WG_PTX_SIGNED;
-    op->access.variant = extends_sign;
+    op->access.variant = extends_sign ? EXTENDS_SIGN : 0;
     if (op->in[0] == WG_NO_SLOT)
         op->run = load_from_frame;
     else if (op->access.count > 1 || op->access.is_strong || extends_sign)

@@ -25,8 +25,11 @@ WG_INLINE const struct wg_recent *wg_last_object(struct wg_lanes *lanes, const s
 #define wg_locate WG_PER_ISA(wg_locate)
 wg_locator wg_locate;
 
-#define wg_quick_watcher WG_PER_ISA(wg_quick_watcher)
-wg_watcher_chooser wg_quick_watcher;
+#define wg_quicken WG_PER_ISA(wg_quicken)
+wg_quickener wg_quicken;
+
+/* Its part for loads that lead or follow, with no check in front. */
+wg_handler *WG_PER_ISA(wg_choose_lead)(const struct wg_op *op);
 
 /* Each lane's own storage, for accesses that go a lane at a time. */
 struct wg_places {

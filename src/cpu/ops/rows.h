@@ -12,6 +12,7 @@
 /* One access. */
 struct wg_rows {
     struct wg_warp *warp;
+    const struct wg_op *op;
     const struct wg_recent *object;
     enum wg_realm realm;
     enum wg_access_mode mode;
@@ -31,12 +32,12 @@ struct wg_spread {
     bool is_unsure;
 };
 
-WG_INLINE struct wg_rows wg_rows_of(struct wg_warp *warp, const struct wg_recent *object,
+WG_INLINE struct wg_rows wg_rows_of(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object,
                                     enum wg_access_mode mode)
 {
     enum wg_realm realm = wg_realm_of(object);
     return (struct wg_rows){
-        warp, object, realm, mode, wg_floors_in(warp, warp->block->context.account, realm), 0};
+        warp, op, object, realm, mode, wg_floors_in(warp, warp->block->context.account, realm), 0};
 }
 
 WG_INLINE uint32_t *wg_stamp_at(const struct wg_recent *object, enum wg_plane plane,
@@ -100,7 +101,7 @@ WG_INLINE uint32_t wg_take_stamp(struct wg_warp *warp, const struct wg_op *op, e
 WG_INLINE uint32_t wg_rows_own_stamp(struct wg_rows *rows)
 {
     if (!rows->stamp)
-        rows->stamp = wg_visit_take(rows->warp, wg_site_of(rows->warp, rows->object->op), rows->realm, rows->mode, WG_WHOLE_WORD) << WG_STAMP_SHIFT;
+        rows->stamp = wg_visit_take(rows->warp, wg_site_of(rows->warp, rows->op), rows->realm, rows->mode, WG_WHOLE_WORD) << WG_STAMP_SHIFT;
     return rows->stamp;
 }
 

@@ -107,6 +107,40 @@ WG_INLINE enum wg_pattern wg_find_runs(const struct wg_lanes *lanes, const struc
 enum wg_pattern wg_find_partial_runs(const struct wg_lanes *lanes, const struct wg_op *op,
                                      const struct wg_recent *object, struct wg_runs *out);
 
+WG_INLINE struct wg_lead *wg_lead_of(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    return &wg_warp_of(lanes)->leads[op->access.variant % WG_LEAD_COUNT];
+}
+
+/* As wg_find_runs, for a load that leads. */
+WG_INLINE enum wg_pattern wg_lead_runs(struct wg_lanes *lanes, const struct wg_op *op,
+                                       const struct wg_recent *object, bool is_narrow,
+                                       struct wg_runs *out)
+{
+    enum wg_pattern pattern = wg_find_runs(lanes, op, object, is_narrow, sizeof(uint32_t), out);
+    struct wg_lead *lead = wg_lead_of(lanes, op);
+    if (pattern == WG_SCATTERED) {
+        lead->count = 0;
+        return pattern;
+    }
+    const uint64_t low = out->offsets[0], high = out->offsets[1], own = (uint64_t)op->offset;
+    uint64_t length = (pattern == WG_NEIGHBOURS ? WG_RUN : 1) * sizeof(uint32_t);
+    *lead = (struct wg_lead){object, {low - own, high - own}, own - WG_MIN(low, high),
+        object->size - length - (WG_MAX(low, high) - WG_MIN(low, high)) + 1, pattern};
+    return pattern;
+}
+
+/* Likewise for one that follows. */
+WG_INLINE enum wg_pattern wg_follow_runs(const struct wg_lead *lead, const struct wg_op *op,
+                                         struct wg_runs *out)
+{
+    if (WG_RARELY((uint64_t)op->offset - lead->least >= lead->count))
+        return WG_SCATTERED;
+    WG_ALL_RUNS(run)
+        out->offsets[run] = lead->offsets[run] + (uint64_t)op->offset;
+    return lead->pattern == WG_NEIGHBOURS ? WG_NEIGHBOURS : WG_ALL_ONE;
+}
+
 /* A kernel that streams through memory does too much between its accesses to keep it coming. */
 WG_INLINE void wg_prefetch_stream(const struct wg_recent *object, const void *place, size_t size)
 {
@@ -118,17 +152,32 @@ WG_INLINE void wg_prefetch_stream(const struct wg_recent *object, const void *pl
         __builtin_prefetch((const void *)((uintptr_t)place + WARPS_AHEAD * WG_LANES * size + at));
 }
 
-WG_INLINE void wg_load_words(struct wg_lanes *lanes, wg_slot slot, const struct wg_recent *object,
+WG_INLINE void wg_read_words(const struct wg_recent *object, struct wg_runs runs,
+                             enum wg_pattern pattern, wg_words *out)
+{
+    const uint8_t *starts[] = {object->storage + runs.offsets[0], object->storage + runs.offsets[1]};
+    WG_ALL_RUNS(run) {
+        const wg_words one = (wg_words){0} + *(const uint32_t *)starts[run];
+        WG_ALL_OF_RUN(i)
+            out[run * WG_RUN_VECTORS + i] = pattern == WG_ALL_ONE ? one : ((const wg_words *)starts[run])[i];
+    }
+}
+
+/* These two load the op's register: for a whole warp, and for any. */
+WG_INLINE const struct wg_op *wg_load_all_words(struct wg_lanes *lanes, const struct wg_op *op,
+                                                const struct wg_recent *object, struct wg_runs runs,
+                                                enum wg_pattern pattern)
+{
+    wg_read_words(object, runs, pattern, (wg_words *)(lanes->banks[WG_BANK_FRAME] + op->out[0]));
+    return wg_go_on(lanes, op + 1);
+}
+
+WG_INLINE void wg_load_words(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object,
                              struct wg_runs runs, enum wg_pattern pattern)
 {
-    wg_words result[WG_RUN_COUNT][WG_RUN_VECTORS];
-    WG_ALL_RUNS(run) {
-        const uint8_t *start = object->storage + runs.offsets[run];
-        WG_ALL_OF_RUN(i)
-            result[run][i] = pattern == WG_NEIGHBOURS ? ((const wg_words *)start)[i]
-                                                      : (wg_words){0} + *(const uint32_t *)start;
-    }
-    wg_commit(lanes, slot, result, sizeof(uint32_t));
+    wg_words result[WG_RUN_COUNT * WG_RUN_VECTORS];
+    wg_read_words(object, runs, pattern, result);
+    wg_commit(lanes, op->out[0], result, sizeof(uint32_t));
 }
 
 /* To neighbours, from the active lanes. */

@@ -142,14 +142,14 @@ WG_INLINE bool read_as_crowd(const struct wg_rows *rows, uint64_t offset, uint32
     if (*wg_stamp_at(rows->object, WG_WRITER, offset) >= rows->floors.racing ||
         rows->warp->watch->has_parted)
         return false;
-    wg_race_read_crowd(rows->warp, rows->object, offset, lanes ^ (others & (others - 1)));
+    wg_race_read_crowd(rows->warp, rows->op, rows->object, offset, lanes ^ (others & (others - 1)));
     return true;
 }
 
-WG_INLINE bool note_reads(struct wg_warp *warp, const struct wg_recent *object, struct wg_runs runs,
+WG_INLINE bool note_reads(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object, struct wg_runs runs,
                           enum wg_pattern pattern)
 {
-    struct wg_rows rows = wg_rows_of(warp, object, WG_READ);
+    struct wg_rows rows = wg_rows_of(warp, op, object, WG_READ);
     if (pattern == WG_ALL_ONE && runs.offsets[0] == runs.offsets[1])
         return read_as_crowd(&rows, runs.offsets[0], warp->lanes.active);
     for (uint32_t run = 0; run < WG_RUN_COUNT; run++) {
@@ -173,54 +173,44 @@ WG_INLINE void prefetch(const struct wg_recent *object, struct wg_runs runs)
         wg_prefetch_stream(object, wg_stamp_at(object, plane, runs.offsets[0]), WG_WORD);
 }
 
-WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_op *op,
-                                        struct wg_runs runs, enum wg_pattern pattern)
+WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, struct wg_runs runs, enum wg_pattern pattern)
 {
-    const struct wg_recent *object = wg_last_object(lanes, op);
-    if (object->stamps && !note_reads(wg_warp_of(lanes), object, runs, pattern))
+    if (object->stamps && !note_reads(wg_warp_of(lanes), op, object, runs, pattern))
         return wg_watch_load(lanes, op);
-    wg_load_words(lanes, op->out[0], object, runs, pattern);
+    wg_load_words(lanes, op, object, runs, pattern);
     return wg_go_on(lanes, op + 1);
 }
 
 /* These two are for a whole warp, whose words have no recent stamps. */
 
-WG_NOINLINE const struct wg_op *load_fresh_rows(struct wg_lanes *lanes, const struct wg_op *op,
-                                                uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_fresh_rows(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
 {
-    const struct wg_recent *object = wg_last_object(lanes, op);
     const struct wg_runs runs = {{low, high}};
     prefetch(object, runs);
     stamp_whole(object, WG_READER, runs,
                 wg_take_stamp(wg_warp_of(lanes), op, wg_realm_of(object), WG_READ));
-    wg_load_words(lanes, op->out[0], object, runs, WG_NEIGHBOURS);
-    return wg_go_on(lanes, op + 1);
+    return wg_load_all_words(lanes, op, object, runs, WG_NEIGHBOURS);
 }
 
-WG_NOINLINE const struct wg_op *load_fresh_crowds(struct wg_lanes *lanes, const struct wg_op *op,
-                                                  uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_fresh_crowds(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
 {
-    const struct wg_recent *object = wg_last_object(lanes, op);
     uint32_t stamp = wg_take_stamp(wg_warp_of(lanes), op, WG_IN_SHARED, WG_READ);
     /* If the two are one word, the first lanes have it. */
     *wg_stamp_at(object, WG_READER, high) = stamp + WG_RUN;
     *wg_stamp_at(object, WG_OTHER_READER, high) = stamp + WG_RUN + 1;
     *wg_stamp_at(object, WG_READER, low) = stamp;
     *wg_stamp_at(object, WG_OTHER_READER, low) = stamp + 1;
-    wg_load_words(lanes, op->out[0], object, (struct wg_runs){{low, high}}, WG_ALL_ONE);
-    return wg_go_on(lanes, op + 1);
+    return wg_load_all_words(lanes, op, object, (struct wg_runs){{low, high}}, WG_ALL_ONE);
 }
 
-WG_NOINLINE const struct wg_op *load_rows(struct wg_lanes *lanes, const struct wg_op *op,
-                                          uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_rows(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
 {
-    return load_runs(lanes, op, (struct wg_runs){{low, high}}, WG_NEIGHBOURS);
+    return load_runs(lanes, op, object, (struct wg_runs){{low, high}}, WG_NEIGHBOURS);
 }
 
-WG_NOINLINE const struct wg_op *load_crowds(struct wg_lanes *lanes, const struct wg_op *op,
-                                            uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_crowds(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
 {
-    return load_runs(lanes, op, (struct wg_runs){{low, high}}, WG_ALL_ONE);
+    return load_runs(lanes, op, object, (struct wg_runs){{low, high}}, WG_ALL_ONE);
 }
 
 WG_NOINLINE const struct wg_op *load_partial(struct wg_lanes *lanes, const struct wg_op *op)
@@ -230,7 +220,7 @@ WG_NOINLINE const struct wg_op *load_partial(struct wg_lanes *lanes, const struc
     enum wg_pattern pattern = wg_find_partial_runs(lanes, op, object, &runs);
     if (pattern == WG_SCATTERED || !are_written(wg_warp_of(lanes), object, runs, pattern))
         return wg_watch_load(lanes, op);
-    return (pattern == WG_ALL_ONE ? load_crowds : load_rows)(lanes, op, runs.offsets[0],
+    return (pattern == WG_ALL_ONE ? load_crowds : load_rows)(lanes, op, object, runs.offsets[0],
                                                              runs.offsets[1]);
 }
 
@@ -249,30 +239,44 @@ WG_INLINE const struct wg_op *load_whole(struct wg_lanes *lanes, const struct wg
         if (!is_quiet || !are_settled(object, runs, pattern, floors.own) || warp->watch->acquired) {
             bool is_fresh = is_quiet && are_old(object, WG_READER, runs, pattern, floors.racing);
             if (pattern == WG_NEIGHBOURS)
-                return is_fresh && are_disjoint(runs) ? load_fresh_rows(lanes, op, low, high)
-                                                      : load_rows(lanes, op, low, high);
+                return is_fresh && are_disjoint(runs) ? load_fresh_rows(lanes, op, object, low, high)
+                                                      : load_rows(lanes, op, object, low, high);
             return is_fresh && realm == WG_IN_SHARED &&
                            are_old(object, WG_OTHER_READER, runs, pattern, floors.racing)
-                       ? load_fresh_crowds(lanes, op, low, high)
-                       : load_crowds(lanes, op, low, high);
+                       ? load_fresh_crowds(lanes, op, object, low, high)
+                       : load_crowds(lanes, op, object, low, high);
         }
     }
-    wg_load_words(lanes, op->out[0], object, runs, pattern);
-    return wg_go_on(lanes, op + 1);
+    return wg_load_all_words(lanes, op, object, runs, pattern);
+}
+
+WG_INLINE const struct wg_op *load_found(struct wg_lanes *lanes, const struct wg_op *op,
+                                         const struct wg_recent *object, struct wg_runs runs,
+                                         enum wg_pattern pattern)
+{
+    if (pattern == WG_NEIGHBOURS)
+        return load_whole(lanes, op, object, runs, WG_NEIGHBOURS);
+    if (pattern == WG_ALL_ONE)
+        return load_whole(lanes, op, object, runs, WG_ALL_ONE);
+    return load_partial(lanes, op);
 }
 
 WG_INLINE const struct wg_op *load(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)
 {
     const struct wg_recent *object = wg_last_object(lanes, op);
-    struct wg_runs runs;
-    switch (wg_find_runs(lanes, op, object, is_narrow, WG_WORD, &runs)) {
-    case WG_NEIGHBOURS:
-        return load_whole(lanes, op, object, runs, WG_NEIGHBOURS);
-    case WG_ALL_ONE:
-        return load_whole(lanes, op, object, runs, WG_ALL_ONE);
-    default:
-        return load_partial(lanes, op);
-    }
+    struct wg_runs runs = {{0}};
+    enum wg_pattern pattern = op->access.variant & WG_LEADS
+                                  ? wg_lead_runs(lanes, op, object, is_narrow, &runs)
+                                  : wg_find_runs(lanes, op, object, is_narrow, WG_WORD, &runs);
+    return load_found(lanes, op, object, runs, pattern);
+}
+
+static const struct wg_op *follow(struct wg_lanes *lanes, const struct wg_op *op)
+{
+    const struct wg_lead *leader = wg_lead_of(lanes, op);
+    struct wg_runs runs = {{0}};
+    enum wg_pattern pattern = wg_follow_runs(leader, op, &runs);
+    return load_found(lanes, op, leader->object, runs, pattern);
 }
 
 WG_INLINE void store_words(struct wg_lanes *lanes, const struct wg_op *op,
@@ -298,7 +302,7 @@ WG_NOINLINE const struct wg_op *store_rows(struct wg_lanes *lanes, const struct 
     const struct wg_runs runs = {{low, high}};
     if (!is_plain_store(warp, runs) || !note_written(warp, object, runs))
         return wg_watch_store(lanes, op);
-    struct wg_rows rows = wg_rows_of(warp, object, WG_WRITE);
+    struct wg_rows rows = wg_rows_of(warp, op, object, WG_WRITE);
     for (uint32_t run = 0; object->stamps && run < WG_RUN_COUNT; run++) {
         uint32_t writing = lanes_of_run(warp, run);
         if (writing && !wg_rows_may_write(&rows, run ? high : low, run * WG_RUN, writing))
@@ -349,13 +353,16 @@ WG_INLINE const struct wg_op *store(struct wg_lanes *lanes, const struct wg_op *
 WG_FOR_BOTH_ADDRESS_WIDTHS(load)
 WG_FOR_BOTH_ADDRESS_WIDTHS(store)
 
-wg_handler *wg_quick_watcher(const struct wg_op *op, wg_handler *watcher)
+wg_handler *wg_quicken(const struct wg_op *op, bool is_watched)
 {
     struct wg_access access = op->access;
-    if ((watcher != wg_watch_load && watcher != wg_watch_store) || op->in[0] == WG_NO_SLOT ||
-        access.size != WG_WORD || access.count != 1 || access.is_strong)
-        return watcher;
-    if (watcher == wg_watch_load)
-        return access.is_narrow ? load_narrow : load_wide;
-    return access.is_narrow ? store_narrow : store_wide;
+    if (op->in[0] == WG_NO_SLOT || access.size != WG_WORD || access.count != 1 || access.is_strong)
+        return op->run;
+    if (!is_watched)
+        return WG_PER_ISA(wg_choose_lead)(op);
+    if (op->run == wg_watch_store)
+        return access.is_narrow ? store_narrow : store_wide;
+    if (access.variant & WG_FOLLOWS)
+        return follow;
+    return access.is_narrow ? load_narrow : load_wide;
 }

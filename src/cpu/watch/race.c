@@ -314,14 +314,14 @@ void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_re
     go_through(&visitor, lanes, read_word);
 }
 
-void wg_race_read_crowd(struct wg_warp *warp, const struct wg_recent *object, uint64_t offset,
+void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object, uint64_t offset,
                         uint32_t lanes)
 {
     uint64_t start = wg_start_of(object) / WG_WORD;
     struct wg_visitor visitor;
     visitor.warp = warp;
     visitor.account = warp->block->context.account;
-    visitor.reach = (struct wg_reach){object->op, wg_site_of(warp, object->op), WG_READ, 0, WG_WORD};
+    visitor.reach = (struct wg_reach){op, wg_site_of(warp, op), WG_READ, 0, WG_WORD};
     set_planes(&visitor, object->stamps - start, object->plane_size);
     set_realm(&visitor, wg_realm_of(object));
     WG_EACH_LANE(lane, lanes)

@@ -37,7 +37,7 @@ void wg_race_find_stamps(const struct wg_warp *warp, enum wg_access_mode mode,
                          struct wg_recent *object);
 
 /* The `lanes` all read the word at that offset, whose last write is too old to race. */
-void wg_race_read_crowd(struct wg_warp *warp, const struct wg_recent *object, uint64_t offset,
+void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object, uint64_t offset,
                         uint32_t lanes);
 
 /* Whether the word, counted from the start of its allocation, has a second reader's stamp. */
