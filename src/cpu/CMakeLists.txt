@@ -21,7 +21,7 @@ endfunction()
 
 wg_handlers(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt -mprfchw)
+  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
   wg_handlers(avx2 ${avx2})
   wg_handlers(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()

@@ -91,7 +91,7 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
                                            .workspace = context->workspace};
     wg_whereabouts_set_rank(&block->where, rank);
     block->bank = wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_BLOCK]);
-    
+
     block->recent = wg_alloc_aligned(WG_CACHE_LINE, recent_size(context->kernel));
     block->shared_size = shared_size(context);
     block->shared = wg_alloc_aligned(WG_CACHE_LINE, block->shared_size *
@@ -173,7 +173,8 @@ static bool give_each_warp_a_turn(struct wg_block *block)
 {
     bool any_has_run = false;
     for (uint32_t rest = block->live_warps, index; rest; rest &= ~(1u << index)) {
-        index = WG_RARELY(block->dice) ? wg_dice_pick(&block->dice, rest) : (uint32_t)__builtin_ctz(rest);
+        index = WG_RARELY(block->dice) ? wg_dice_pick(&block->dice, rest)
+                                       : (uint32_t)__builtin_ctz(rest);
         struct wg_warp *warp = &block->warps[index];
         if (!wg_turn_take(warp))
             continue;

@@ -23,7 +23,7 @@ struct wg_debug_map {
     const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
     const uint32_t *first_ops;         /* by instruction, and of the return after the last */
     uint8_t *flags;                    /* by op */
-    const uint8_t *stretch_lengths; /* likewise: how many ops its native code does, or 0 */
+    const uint8_t *stretch_lengths;    /* likewise: how many ops its native code does, or 0 */
 };
 
 /* A warp's progress. With its block and index, `steps` names a moment that a replay meets again. */

@@ -12,7 +12,7 @@ struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads)
     *engine = (struct wg_engine){.memory = memory,
                                  .pool = wg_pool_create(threads),
                                  .isa = wg_isa_choose(),
-.optimises = !passes || strcmp(passes, "off") != 0,
+                                 .optimises = !passes || strcmp(passes, "off") != 0,
                                  .parsing = PTHREAD_MUTEX_INITIALIZER};
     return engine;
 }

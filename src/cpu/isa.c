@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-#define DECLARE(isa) \
+#define DECLARE(isa)                                \
     extern wg_selector *const wg_selectors_##isa[]; \
-    wg_locator wg_locate_##isa; \
+    wg_locator wg_locate_##isa;                     \
     wg_quickener wg_quicken_##isa
 
-#define ISA(isa, size) ((struct wg_isa){#isa, wg_selectors_##isa, wg_locate_##isa, wg_quicken_##isa, size})
+#define ISA(isa, size) \
+    ((struct wg_isa){#isa, wg_selectors_##isa, wg_locate_##isa, wg_quicken_##isa, size})
 
 DECLARE(baseline);
 DECLARE(avx2);

@@ -83,9 +83,9 @@ struct wg_kernel {
     uint8_t *constants;
     uint32_t bank_sizes[WG_BANK_COUNT];
     struct wg_prologue prologues[WG_SPECIAL_SCOPE_COUNT];
-    struct wg_code *code; /* NULL unless it may have native code */
+    struct wg_code *code;  /* NULL unless it may have native code */
     uint32_t access_count; /* of its ops that have an entry */
-    bool is_optimised; /* else it has only the passes that its results depend on */
+    bool is_optimised;     /* else it has only the passes that its results depend on */
     bool prints, calls_runtime;
     bool may_wait; /* for other blocks: it has strong reads, locks or fences */
     unsigned watches;

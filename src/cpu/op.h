@@ -43,10 +43,10 @@ typedef uint32_t wg_slot;
 /* The start of struct wg_warp, and all that arithmetic needs of it. */
 struct wg_lanes {
     alignas(64) int32_t keep[WG_LANES]; /* unless all lanes are active, -1 where one is; else 0 */
-    uint8_t *banks[WG_BANK_COUNT];       /* each less its number, so that a whole slot is added */
-    uintptr_t horizon;                   /* a handler may go straight on to an op below it */
-    uint32_t active; /* never 0 */
-    uint32_t carry;  /* the flag of add.cc, a bit a lane */
+    uint8_t *banks[WG_BANK_COUNT];      /* each less its number, so that a whole slot is added */
+    uintptr_t horizon;                  /* a handler may go straight on to an op below it */
+    uint32_t active;                    /* never 0 */
+    uint32_t carry;                     /* the flag of add.cc, a bit a lane */
 };
 
 /* What an op does at the address in[0] + offset. With no in[0], that is a place in its frame. */

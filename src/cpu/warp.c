@@ -4,7 +4,6 @@
 #include "cpu/collective.h"
 #include "cpu/dice.h"
 
-
 enum {
     MOST_REPEATS = 4, /* of a polling loop, before it yields */
     WATCHED_LOOPS = 2 * MOST_REPEATS,

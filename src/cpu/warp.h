@@ -94,8 +94,8 @@ struct wg_bad_reads {
 struct wg_warp {
     struct wg_lanes lanes;
     struct wg_block *block;
-    struct wg_recent *recent;    /* the block's */
-    struct wg_warp_watch *watch; /* NULL unless the kernel is watched */
+    struct wg_recent *recent;           /* the block's */
+    struct wg_warp_watch *watch;        /* NULL unless the kernel is watched */
     const struct wg_location *location; /* of the access that runs, if the checks have found it */
     struct wg_frame *frame;
     uint32_t live;  /* the lanes that have not exited */
@@ -215,8 +215,8 @@ WG_INLINE const struct wg_op *wg_warp_enter(struct wg_warp *warp, const struct w
 const struct wg_op *wg_warp_resume_any(struct wg_warp *warp);
 
 /* Suspends those of the running lanes, at that op of the running frame. */
-WG_INLINE struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
-                                enum wg_path_state state)
+WG_INLINE struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes,
+                                          const struct wg_op *op, enum wg_path_state state)
 {
     struct wg_path *path = &warp->paths[warp->path_count++];
     *path = (struct wg_path){.op = op,

@@ -161,7 +161,8 @@ void wg_lower_allocate(struct wg_lowering *lowering)
     for (size_t i = 0; i < lowering->drafts.count; i++) {
         struct wg_op *op = &lowering->drafts.items[i].op;
         if (wg_is_register(op->out[0]))
-            lowering->drafts.items[i].result_lasts = allocator.lives[op->out[0] / WG_BANK_COUNT].range.last;
+            lowering->drafts.items[i].result_lasts =
+                allocator.lives[op->out[0] / WG_BANK_COUNT].range.last;
         rename_slots(allocator.lives, op->in, WG_COUNT(op->in));
         rename_slots(allocator.lives, op->out, WG_COUNT(op->out));
     }

@@ -46,7 +46,7 @@ void wg_lower_debug_map(struct wg_lowering *lowering)
                                    sizeof *lowering->variables),
         .first_ops = first_ops,
         .flags = flags,
-.stretch_lengths = lowering->stretch_lengths,
+        .stretch_lengths = lowering->stretch_lengths,
     };
     lowering->function->debug_map = wg_arena_copy(arena, &map, 1, sizeof map);
 }

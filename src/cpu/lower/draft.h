@@ -20,9 +20,9 @@ struct wg_draft {
     struct wg_op op;       /* a frame's slots are register numbers, times WG_BANK_COUNT */
     uint32_t target, join; /* instructions, or WG_PTX_NOWHERE */
     enum wg_flow flow;
-    enum wg_ptx_opcode opcode; /* whose selector chose the handler, if one did */
+    enum wg_ptx_opcode opcode;      /* whose selector chose the handler, if one did */
     const struct wg_recipe *recipe; /* if the op can be native code */
-    uint32_t result_lasts; /* once packed: no later draft reads its first result */
+    uint32_t result_lasts;          /* once packed: no later draft reads its first result */
     bool is_pure, is_move, is_removed;
 };
 
@@ -63,7 +63,7 @@ struct wg_lowering {
     wg_slot *high_halves; /* of the body's 128-bit registers, by index */
     wg_slot *slots;       /* of the registers, once they are packed */
     WG_ARRAY(struct wg_draft) drafts;
-    uint32_t *first_draft; /* of each instruction, and of the return after the last */
+    uint32_t *first_draft;    /* of each instruction, and of the return after the last */
     uint8_t *stretch_lengths; /* by op, for a debugger */
     struct wg_print_sites *print_sites;
 

@@ -1,7 +1,7 @@
 /*
- * Much of a kernel computes only from its parameters, %ctaid or %tid. Such an op leaves the code for
- * a prologue, which runs once for a launch or a block, or once for the warps that have one place in
- * all blocks. Its result is then one more register of a bank.
+ * Much of a kernel computes only from its parameters, %ctaid or %tid. Such an op leaves the code
+ * for a prologue, which runs once for a launch or a block, or once for the warps that have one
+ * place in all blocks. Its result is then one more register of a bank.
  */
 #include "cpu/lower/draft.h"
 
@@ -18,10 +18,10 @@ static bool is_arithmetic(enum wg_ptx_opcode opcode)
 {
     static const bool table[WG_PTX_OPCODE_COUNT] = {
 #define IS(id) [WG_PTX_OP_##id] = true
-        IS(ADD), IS(SUB), IS(MUL), IS(MUL24), IS(MAD), IS(FMA),  IS(DIV),  IS(REM),   IS(NEG),  IS(ABS),
-        IS(MIN), IS(MAX), IS(AND), IS(OR),    IS(XOR), IS(NOT),  IS(SHL),  IS(SHR),   IS(SHF),  IS(BFE),
-        IS(BFI), IS(PRMT), IS(POPC), IS(CLZ), IS(RCP), IS(SQRT), IS(RSQRT), IS(SETP), IS(SELP), IS(CVT),
-        IS(MOV),
+        IS(ADD), IS(SUB),  IS(MUL),   IS(MUL24), IS(MAD),  IS(FMA),  IS(DIV),  IS(REM),
+        IS(NEG), IS(ABS),  IS(MIN),   IS(MAX),   IS(AND),  IS(OR),   IS(XOR),  IS(NOT),
+        IS(SHL), IS(SHR),  IS(SHF),   IS(BFE),   IS(BFI),  IS(PRMT), IS(POPC), IS(CLZ),
+        IS(RCP), IS(SQRT), IS(RSQRT), IS(SETP),  IS(SELP), IS(CVT),  IS(MOV),
 #undef IS
     };
     return table[opcode];
@@ -74,8 +74,8 @@ static void try_to_hoist(struct wg_lowering *lowering, struct wg_draft *draft, s
         fate->is_stored || draft->op.out[1] != WG_NO_SLOT ||
         !find_scope(lowering->banks, &draft->op, &scope))
         return;
-    fate->hoisted_to = wg_bank_computed(lowering->banks, scope,
-                                        lowering->registers.items[result / WG_BANK_COUNT], draft->op);
+    fate->hoisted_to = wg_bank_computed(
+        lowering->banks, scope, lowering->registers.items[result / WG_BANK_COUNT], draft->op);
     draft->is_removed = true;
 }
 

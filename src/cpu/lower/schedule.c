@@ -1,7 +1,7 @@
 /*
  * Sorts arithmetic that can be native code into long stretches. Among loads and other arithmetic,
- * which keep their order, each such op goes as late as it can: so the addresses of several loads are
- * worked out together before them, and what is made of their values after them.
+ * which keep their order, each such op goes as late as it can: so the addresses of several loads
+ * are worked out together before them, and what is made of their values after them.
  */
 #include "cpu/lower/draft.h"
 #include "cpu/lower/uses.h"
@@ -69,11 +69,13 @@ static void sort_region(struct scheduler *scheduler, size_t first, size_t count)
         if (drafts[i].is_removed)
             continue;
         uint32_t least = least_depth(scheduler, &drafts[i].op);
-        depths[i] = drafts[i].recipe ? least + least % 2 : (of_handled = WG_MAX(least, of_handled) | 1);
+        depths[i] =
+            drafts[i].recipe ? least + least % 2 : (of_handled = WG_MAX(least, of_handled) | 1);
         note_depth(scheduler, &drafts[i].op, depths[i]);
         deepest = WG_MAX(deepest, depths[i]);
     }
-    struct wg_draft *old_drafts = memcpy(wg_alloc(count, sizeof *drafts), drafts, count * sizeof *drafts);
+    struct wg_draft *old_drafts =
+        memcpy(wg_alloc(count, sizeof *drafts), drafts, count * sizeof *drafts);
     struct wg_uses *old_uses = memcpy(wg_alloc(count, sizeof *uses), uses, count * sizeof *uses);
     for (uint32_t depth = deepest + 1; depth-- > scheduler->floor;)
         for (size_t i = 0; i < count; i++)
@@ -102,8 +104,8 @@ static bool *find_fixed(const struct wg_lowering *lowering, const struct wg_uses
 
 void wg_lower_schedule(struct wg_lowering *lowering, struct wg_uses *uses)
 {
-    struct scheduler scheduler = {
-        lowering->drafts.items, uses, wg_alloc(lowering->registers.count, sizeof(struct depths)), 0};
+    struct scheduler scheduler = {lowering->drafts.items, uses,
+                                  wg_alloc(lowering->registers.count, sizeof(struct depths)), 0};
     bool *is_fixed = find_fixed(lowering, uses), *is_target = wg_find_targets(lowering);
     for (size_t first = 0, end; first < lowering->drafts.count; first = WG_MAX(end, first + 1)) {
         size_t handled_count = 0;

@@ -20,7 +20,8 @@ static void end_stretch(struct wg_lowering *lowering, struct stretch *stretch)
     if (stretch->count >= LEAST_OPS) {
         wg_code_add(lowering->kernel->code, stretch->first, stretch->steps, stretch->count);
         if (lowering->stretch_lengths)
-            lowering->stretch_lengths[stretch->first - lowering->function->ops] = (uint8_t)stretch->count;
+            lowering->stretch_lengths[stretch->first - lowering->function->ops] =
+                (uint8_t)stretch->count;
     }
     stretch->count = 0;
 }
@@ -28,7 +29,8 @@ static void end_stretch(struct wg_lowering *lowering, struct stretch *stretch)
 /* A breakpoint then is at the start of a stretch, and does not slow the rest of it. */
 static bool begins_line(const struct wg_op *op)
 {
-    const struct wg_ptx_position *here = op->instruction->position, *before = op[-1].instruction->position;
+    const struct wg_ptx_position *here = op->instruction->position,
+                                 *before = op[-1].instruction->position;
     return here && before && here->line != before->line;
 }
 

@@ -49,7 +49,7 @@ static void list_readings(struct analysis *analysis)
     const struct wg_lowering *lowering = analysis->lowering;
     for (uint32_t index = 0; index < lowering->drafts.count; index++) {
         const struct wg_draft *draft = &analysis->drafts[index];
-        
+
         for (uint32_t i = 0; !draft->is_removed && i < WG_OP_SOURCES; i++) {
             if (!wg_is_register(draft->op.in[i]))
                 continue;

@@ -29,7 +29,8 @@ struct stretch {
     uint32_t count;
 };
 
-#define OF_LANES(member) wg_x86_memory((enum wg_x86_general)WG_LANES_BASE, offsetof(struct wg_lanes, member))
+#define OF_LANES(member) \
+    wg_x86_memory((enum wg_x86_general)WG_LANES_BASE, offsetof(struct wg_lanes, member))
 
 struct wg_code *wg_code_create(unsigned vector_size)
 {
@@ -69,10 +70,12 @@ static void load_bases(struct wg_x86 *x86, struct stretch stretch)
 static void go_on(struct wg_x86 *x86, uint32_t op_count)
 {
     wg_x86_clear_upper_halves(x86);
-    wg_x86_immediate(x86, WG_ADD_IMMEDIATE, 8, wg_x86_register(OP), op_count * sizeof(struct wg_op));
+    wg_x86_immediate(x86, WG_ADD_IMMEDIATE, 8, wg_x86_register(OP),
+                     op_count * sizeof(struct wg_op));
     wg_x86_scalar(x86, WG_CMP, 8, OP, OF_LANES(horizon));
     size_t if_beyond = wg_x86_jump_if(x86, WG_IF_NOT_BELOW);
-    wg_x86_scalar(x86, WG_JMP, 4, 0, wg_x86_memory((enum wg_x86_general)OP, offsetof(struct wg_op, run)));
+    wg_x86_scalar(x86, WG_JMP, 4, 0,
+                  wg_x86_memory((enum wg_x86_general)OP, offsetof(struct wg_op, run)));
     wg_x86_land(x86, if_beyond);
     wg_x86_scalar(x86, WG_MOV, 8, WG_RAX, wg_x86_register(OP));
     wg_x86_return(x86);
@@ -121,7 +124,8 @@ void wg_code_install(struct wg_code *code)
     size_t size = code->x86.code.count;
     if (!code->entries.count)
         return;
-    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    void *mapping =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (mapping == MAP_FAILED)
         return;
     code->mapping = memcpy(mapping, code->x86.code.items, size);
@@ -129,6 +133,7 @@ void wg_code_install(struct wg_code *code)
     code->x86.code.items = NULL;
     if (mprotect(mapping, size, PROT_READ | PROT_EXEC) != 0)
         return;
-    for (const struct entry *at = code->entries.items; at < code->entries.items + code->entries.count; at++)
+    for (const struct entry *at = code->entries.items;
+         at < code->entries.items + code->entries.count; at++)
         at->op->run = (wg_handler *)(code->mapping + at->place);
 }

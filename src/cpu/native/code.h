@@ -1,7 +1,7 @@
 /*
- * A kernel's machine code. Between handlers a value passes through memory, which takes some fourteen
- * cycles where the arithmetic takes one to four. So a stretch of plain arithmetic is compiled, and
- * its code becomes the handler of its first op.
+ * A kernel's machine code. Between handlers a value passes through memory, which takes some
+ * fourteen cycles where the arithmetic takes one to four. So a stretch of plain arithmetic is
+ * compiled, and its code becomes the handler of its first op.
  *
  * The ops all stay as they are. With no horizon the code hands over to the first one's own handler,
  * so whoever steps through them sees each. It touches only registers, never a kernel's memory.

@@ -186,7 +186,8 @@ static void long_shift(struct job job)
     for (unsigned half = 0; half < 2; half++) {
         unsigned twice = doubled(job, 1, WG_SHAPE_32, half), value = loaded(job, 0, half);
         unsigned count = compute(job, WG_VPMULUDQ, twice, wg_table_row(WG_INTEGER_ONES));
-        wg_x86_vector(job.slice->x86, job.recipe->instruction, count, value, wg_x86_register(count));
+        wg_x86_vector(job.slice->x86, job.recipe->instruction, count, value,
+                      wg_x86_register(count));
         serve(job, WG_SHAPE_64, half, count);
     }
 }
@@ -195,9 +196,10 @@ static void selection(struct job job)
 {
     enum wg_shape shape = job.recipe->shape;
     for (unsigned half = 0; half < half_count(shape); half++) {
-        unsigned mask = shape == WG_SHAPE_64
-                            ? doubled(job, 2, WG_SHAPE_PREDICATE, half)
-                            : wg_slice_load(job.slice, source(job, 2, WG_SHAPE_PREDICATE, 0), false);
+        unsigned mask =
+            shape == WG_SHAPE_64
+                ? doubled(job, 2, WG_SHAPE_PREDICATE, half)
+                : wg_slice_load(job.slice, source(job, 2, WG_SHAPE_PREDICATE, 0), false);
         unsigned a = loaded(job, 0, half);
         serve(job, shape, half, choose(job, mask, a, operand(job, 1, half)));
     }
@@ -208,9 +210,9 @@ static void selection(struct job job)
 /* Vector instructions convert only signed integers: unsigned ones come less 2^31. */
 static unsigned as_doubles(struct job job, unsigned words, unsigned half, bool is_unsigned)
 {
-    unsigned doubles = half ? convert(job, WG_VCVTDQ2PD,
-                                      permute(job, WG_SWAP_HALVES, wg_x86_register(words)))
-                            : compute(job, WG_VCVTDQ2PD, WG_X86_UNUSED, wg_x86_register(words));
+    unsigned doubles =
+        half ? convert(job, WG_VCVTDQ2PD, permute(job, WG_SWAP_HALVES, wg_x86_register(words)))
+             : compute(job, WG_VCVTDQ2PD, WG_X86_UNUSED, wg_x86_register(words));
     return is_unsigned ? update(job, WG_VADDPD, doubles, wg_table_row(WG_DOUBLE_LIMITS)) : doubles;
 }
 
@@ -323,7 +325,8 @@ static void square_root(struct job job)
 {
     unsigned root = compute(job, WG_VSQRTPS, WG_X86_UNUSED, raw_operand(job, 0));
     if (job.recipe->opcode == WG_PTX_OP_RSQRT)
-        root = update(job, WG_VDIVPS, copy_of(job, wg_table_row(WG_FLOAT_ONES)), wg_x86_register(root));
+        root = update(job, WG_VDIVPS, copy_of(job, wg_table_row(WG_FLOAT_ONES)),
+                      wg_x86_register(root));
     serve_raw(job, root);
 }
 
@@ -337,7 +340,8 @@ static void to_integer(struct job job)
 {
     unsigned a = raw_loaded(job, 0);
     unsigned whole = compute(job, WG_VCVTTPS2DQ, WG_X86_UNUSED, wg_x86_register(a));
-    unsigned is_large = compare(job, WG_VCMPPS, a, wg_table_row(WG_FLOAT_LIMITS), predicate_for(WG_GE));
+    unsigned is_large =
+        compare(job, WG_VCMPPS, a, wg_table_row(WG_FLOAT_LIMITS), predicate_for(WG_GE));
     unsigned is_number = compare(job, WG_VCMPPS, a, wg_x86_register(a), predicate_for(WG_ORDERED));
     update(job, WG_VPXOR, whole, wg_x86_register(is_large));
     serve(job, WG_SHAPE_32, 0, update(job, WG_VPAND, whole, wg_x86_register(is_number)));
@@ -450,7 +454,8 @@ const struct wg_recipe *wg_recipe_for(const struct wg_ptx_form *form, const stru
     return NULL;
 }
 
-void wg_recipe_follow(const struct wg_recipe *recipe, const struct wg_op *op, struct wg_slice *slice)
+void wg_recipe_follow(const struct wg_recipe *recipe, const struct wg_op *op,
+                      struct wg_slice *slice)
 {
     recipe->cook((struct job){slice, op, recipe});
 }

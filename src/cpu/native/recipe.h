@@ -10,4 +10,5 @@ struct wg_slice;
 const struct wg_recipe *wg_recipe_for(const struct wg_ptx_form *form, const struct wg_op *op);
 
 /* Gives exactly the results of the op's handler. */
-void wg_recipe_follow(const struct wg_recipe *recipe, const struct wg_op *op, struct wg_slice *slice);
+void wg_recipe_follow(const struct wg_recipe *recipe, const struct wg_op *op,
+                      struct wg_slice *slice);

@@ -41,7 +41,8 @@ static size_t slice_offset(const struct wg_slice *slice)
 
 static struct wg_x86_operand home_of(const struct wg_slice *slice, struct wg_piece piece)
 {
-    size_t offset = slice_offset(slice) * piece.shape + (size_t)piece.half * slice->x86->vector_size;
+    size_t offset =
+        slice_offset(slice) * piece.shape + (size_t)piece.half * slice->x86->vector_size;
     return wg_x86_memory(WG_FIRST_BANK_BASE + piece.slot % WG_BANK_COUNT,
                          piece.slot + (wg_is_same_in_all_lanes(piece) ? 0 : offset));
 }
@@ -76,7 +77,8 @@ static void write_active_lanes(const struct wg_slice *slice, unsigned reg, struc
 {
     struct wg_x86 *x86 = slice->x86;
     struct wg_x86_operand home = home_of(slice, piece);
-    struct wg_x86_operand keep = wg_x86_memory((enum wg_x86_general)WG_LANES_BASE,
+    struct wg_x86_operand keep = wg_x86_memory(
+        (enum wg_x86_general)WG_LANES_BASE,
         offsetof(struct wg_lanes, keep) + slice_offset(slice) + piece.half * x86->vector_size / 2);
     if (piece.shape == WG_SHAPE_64) {
         wg_x86_vector(x86, WG_VPMOVSXDQ, OTHER_SPARE, WG_X86_UNUSED, keep);
@@ -130,7 +132,8 @@ unsigned wg_slice_scratch(struct wg_slice *slice)
 static struct wg_held *find(struct wg_slice *slice, struct wg_piece piece)
 {
     for (struct wg_held *held = slice->held; held < slice->held + WG_COUNT(slice->held); held++)
-        if (held->piece.slot == piece.slot && held->piece.half == piece.half && is_needed(slice, held))
+        if (held->piece.slot == piece.slot && held->piece.half == piece.half &&
+            is_needed(slice, held))
             return held;
     return NULL;
 }

@@ -56,12 +56,13 @@ struct wg_slice {
     struct wg_x86 *x86;
     unsigned index;
     bool has_idle_lanes;
-    uint32_t now, result_lasts; /* the op that is compiled, from 1; and the last to read its result */
+    uint32_t now,
+        result_lasts; /* the op that is compiled, from 1; and the last to read its result */
     struct wg_held {
         struct wg_piece piece;
         uint32_t used_at, lasts; /* ops */
         bool is_dirty;
-        bool is_raw; /* an f32 whose NaNs are not a GPU's yet */
+        bool is_raw;                 /* an f32 whose NaNs are not a GPU's yet */
     } held[WG_X86_VECTOR_COUNT - 2]; /* the other two are for writing these out */
 };
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum {
-    
-    MASK = 1,     /* k1 */
+
+    MASK = 1, /* k1 */
     KMOVW = WG_X86_CODE(0, NP, 0F, 0x93),
     VMOVMSKPS = WG_X86_CODE(0, NP, 0F, 0x50),
     VPMOVM2D = WG_X86_CODE(0, F3, 0F38, 0x38),
@@ -16,12 +16,14 @@ enum {
 
 inline void wg_x86_add(struct wg_x86 *x86, const void *bytes, size_t size)
 {
-    x86->code.items = wg_array_reserve(x86->code.items, &x86->code.capacity, x86->code.count + size, 1);
+    x86->code.items =
+        wg_array_reserve(x86->code.items, &x86->code.capacity, x86->code.count + size, 1);
     memcpy(x86->code.items + x86->code.count, bytes, size);
     x86->code.count += size;
 }
 
-/* No base of ours needs a SIB byte. EVEX counts a short offset in units of `scale`; 0 rules it out. */
+/* No base of ours needs a SIB byte. EVEX counts a short offset in units of `scale`; 0 rules it out.
+ */
 static void add_operands(struct wg_x86 *x86, unsigned reg, struct wg_x86_operand operand, int scale)
 {
     uint8_t both = (uint8_t)(reg % 8 << 3 | operand.reg % 8);
@@ -39,7 +41,8 @@ static void add_operands(struct wg_x86 *x86, unsigned reg, struct wg_x86_operand
 static void add_vector(struct wg_x86 *x86, unsigned code, unsigned size, unsigned result,
                        unsigned first, struct wg_x86_operand second)
 {
-    uint8_t registers = (uint8_t)((result / 8 << 7 | second.reg / 8U << 5) ^ 0xe0) | (code >> 8 & 3);
+    uint8_t registers =
+        (uint8_t)((result / 8 << 7 | second.reg / 8U << 5) ^ 0xe0) | (code >> 8 & 3);
     /* Elsewhere VEX ignores W, but not all emulators do. */
     bool has_w = code & W_BIT && (size == 64 || code == WG_VPSLLVQ || code == WG_VPSRLVQ);
     uint8_t source = (uint8_t)((has_w ? 0x80 : 0) | (~first & 15) << 3 | (code >> 10 & 3));

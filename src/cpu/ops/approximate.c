@@ -91,7 +91,7 @@ WG_INLINE float quick_quotient(float a, float b)
     return a / (fabsf(b) > 0x1p126f ? b * INFINITY : b);
 }
 
-#define APPROXIMATE(name, sources, expression)                                    \
+#define APPROXIMATE(name, sources, expression)                \
     WG_CANONICAL(name##_f32, WG_##sources(float), expression) \
     WG_LANEWISE(name##_ftz, float, WG_FLUSHED_##sources, wg_canonical(wg_flush(expression)))
 

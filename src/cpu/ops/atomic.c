@@ -51,7 +51,8 @@ ATOMIC(atomic_32, uint32_t, uint32_t)
 ATOMIC(atomic_64, uint64_t, uint64_t)
 
 /* Lanes that all add to one counter take one turn between them. */
-WG_INLINE void add_together(uint32_t *place, const uint32_t *addends, uint32_t lanes, uint32_t *olds)
+WG_INLINE void add_together(uint32_t *place, const uint32_t *addends, uint32_t lanes,
+                            uint32_t *olds)
 {
     uint32_t sum = 0;
     WG_EACH_LANE(lane, lanes) {
@@ -83,9 +84,6 @@ static const struct wg_op *add_words(struct wg_lanes *lanes, const struct wg_op 
     } else if (!spread) {
         add_together((uint32_t *)(base + at.offsets[0]), addends, active, olds);
     } else {
-        /* A locked instruction waits for the one before, and so would their cache misses. */
-        WG_ALL_LANES(lane)
-            __builtin_prefetch(base + at.offsets[lane], 1);
         WG_EACH_LANE(lane, active)
             olds[lane] = __atomic_fetch_add((uint32_t *)(base + at.offsets[lane]), addends[lane],
                                             __ATOMIC_SEQ_CST);
@@ -94,7 +92,8 @@ static const struct wg_op *add_words(struct wg_lanes *lanes, const struct wg_op 
         return op + 1;
     int first = wg_first_lane(lanes);
     wg_commit(lanes, op->out[0], olds, sizeof *olds);
-    wg_note_poll(wg_warp_of(lanes), base + at.offsets[first], olds[first], at.space == WG_PTX_GLOBAL);
+    wg_note_poll(wg_warp_of(lanes), base + at.offsets[first], olds[first],
+                 at.space == WG_PTX_GLOBAL);
     return op + 1;
 }
 
@@ -154,7 +153,8 @@ WG_SELECTOR(atom)
         return wg_ptx_type_class(form->type) == WG_PTX_FLOAT && op->access.size <= sizeof(uint32_t);
     }
     op->run = form->type == WG_PTX_B128 ? atomic_128 : by_size[op->access.size];
-    if (op->access.variant == WG_UPDATE_ADD && (form->type == WG_PTX_U32 || form->type == WG_PTX_S32))
+    if (op->access.variant == WG_UPDATE_ADD &&
+        (form->type == WG_PTX_U32 || form->type == WG_PTX_S32))
         op->run = add_words;
     return compares == (op->in[1 + op->access.count] != WG_NO_SLOT);
 }

@@ -120,7 +120,7 @@ WG_INLINE uint32_t permute(uint32_t a, uint32_t b, uint32_t selection)
     {                                                                                    \
         uint32_t a = wg_predicate(lanes, op->in[0]), b = wg_predicate(lanes, op->in[1]); \
         wg_commit_predicate(lanes, op->out[0], a operator b);                            \
-        return wg_go_on(lanes, op + 1);                                                                   \
+        return wg_go_on(lanes, op + 1);                                                  \
     }
 
 LOGIC(and, &)

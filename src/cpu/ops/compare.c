@@ -11,7 +11,7 @@
         WG_COMPUTE(mask, sources, (condition) ? -1 : 0)                                       \
         uint32_t flip = -(uint32_t)((op->mode & WG_VARIANT) == (opposite));                   \
         wg_commit_predicate(lanes, op->out[0], wg_pack_masks(result, sizeof *result) ^ flip); \
-        return wg_go_on(lanes, op + 1);                                                                        \
+        return wg_go_on(lanes, op + 1);                                                       \
     }
 
 #define INTEGER_SETP(name, mask, sources)         \

@@ -39,7 +39,7 @@ const struct wg_op *WG_PER_ISA(wg_canonicalise)(struct wg_lanes *lanes, const st
 
 /* Handlers for f32, f32 with .ftz, and f64, whose NaNs have payloads. */
 #define ARITHMETIC(name, sources, for_float, for_double, ftz_is_unsure)                            \
-    WG_CANONICAL(name##_f32, WG_##sources(float), for_float)                   \
+    WG_CANONICAL(name##_f32, WG_##sources(float), for_float)                                       \
     WG_MOSTLY(name##_ftz, float, int32_t, WG_FLUSHED_##sources, wg_canonical(wg_flush(for_float)), \
               ftz_is_unsure)                                                                       \
     WG_MOSTLY(name##_f64, double, int64_t, WG_##sources(double), for_double, wg_is_nan)

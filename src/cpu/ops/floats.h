@@ -41,14 +41,14 @@ WG_INLINE bool wg_is_nan(double value)
 wg_handler WG_PER_ISA(wg_canonicalise);
 
 /* A handler of f32 results. They are written without waiting to know that none is a NaN. */
-#define WG_CANONICAL(name, sources, expression) \
-    WG_HANDLER(name) \
-    { \
-        WG_COMPUTE(float, sources, expression) \
+#define WG_CANONICAL(name, sources, expression)               \
+    WG_HANDLER(name)                                          \
+    {                                                         \
+        WG_COMPUTE(float, sources, expression)                \
         wg_commit(lanes, op->out[0], result, sizeof *result); \
-        if (WG_RARELY(wg_has_nan(result))) \
-            return WG_PER_ISA(wg_canonicalise)(lanes, op); \
-        return wg_go_on(lanes, op + 1); \
+        if (WG_RARELY(wg_has_nan(result)))                    \
+            return WG_PER_ISA(wg_canonicalise)(lanes, op);    \
+        return wg_go_on(lanes, op + 1);                       \
     }
 
 /*
@@ -65,5 +65,5 @@ wg_handler WG_PER_ISA(wg_canonicalise);
         if (!WG_LIKELY(rare == 0))                                \
             return WG_PER_ISA(wg_run_scalar)(lanes, op);          \
         wg_commit(lanes, op->out[0], result, sizeof *result);     \
-        return wg_go_on(lanes, op + 1);                                            \
+        return wg_go_on(lanes, op + 1);                           \
     }

@@ -31,7 +31,7 @@
     {                                                         \
         WG_COMPUTE(type, sources, expression)                 \
         wg_commit(lanes, op->out[0], result, sizeof *result); \
-        return wg_go_on(lanes, op + 1);                                        \
+        return wg_go_on(lanes, op + 1);                       \
     }
 
 /* For a result and sources of one type. */

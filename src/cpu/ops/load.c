@@ -114,47 +114,52 @@ static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
 }
 
 /* A plain scalar load, as most are: in runs if it can be, else gathered, else a lane at a time. */
-#define LOAD(name, stored, held) \
-    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
-                                                                          const struct wg_op *op) \
-    { \
-        if (sizeof(stored) == sizeof(uint32_t) && load_partial_runs(lanes, op)) \
-            return op + 1; \
-        struct wg_location at; \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at)) \
-            return load_any(lanes, op); \
-        held result[WG_LANES]; \
-        WG_ALL_LANES(lane) \
-            result[lane] = *(const stored *)(at.base + at.offsets[lane]); \
-        wg_commit(lanes, op->out[0], result, sizeof *result); \
-        return op + 1; \
-    } \
-    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op, \
-                                       bool is_narrow) \
-    { \
-        const struct wg_recent *object = wg_last_object(lanes, op); \
-        struct wg_runs runs; \
-        enum wg_pattern pattern = wg_find_runs(lanes, op, object, is_narrow, sizeof(stored), &runs); \
-        if (pattern == WG_SCATTERED) \
-            return name##_scattered(lanes, op); \
-        const size_t count = WG_VECTOR_SIZE / sizeof(held); \
-        typedef stored stored_vector \
-            __attribute__((vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1))); \
-        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4))); \
-        held_vector *result = (held_vector *)(lanes->banks[WG_BANK_FRAME] + op->out[0]); \
-        const uint8_t *starts[] = {object->storage + runs.offsets[0], object->storage + runs.offsets[1]}; \
-        if (pattern == WG_NEIGHBOURS) { \
-            wg_prefetch_stream(object, starts[0], sizeof(stored)); \
-            WG_ALL_VECTORS(i, sizeof(held)) \
-                result[i] = __builtin_convertvector( \
-                    ((const stored_vector *)starts[i * count / WG_RUN])[i % (WG_RUN / count)], held_vector); \
-        } else { \
-            const stored values[] = {*(const stored *)starts[0], *(const stored *)starts[1]}; \
-            WG_ALL_VECTORS(i, sizeof(held)) \
-                result[i] = (held_vector){0} + values[i * count / WG_RUN]; \
-        } \
-        return wg_go_on(lanes, op + 1); \
-    } \
+#define LOAD(name, stored, held)                                                               \
+    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,                   \
+                                                     const struct wg_op *op)                   \
+    {                                                                                          \
+        if (sizeof(stored) == sizeof(uint32_t) && load_partial_runs(lanes, op))                \
+            return op + 1;                                                                     \
+        struct wg_location at;                                                                 \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                                   \
+            return load_any(lanes, op);                                                        \
+        held result[WG_LANES];                                                                 \
+        WG_ALL_LANES(lane)                                                                     \
+            result[lane] = *(const stored *)(at.base + at.offsets[lane]);                      \
+        wg_commit(lanes, op->out[0], result, sizeof *result);                                  \
+        return op + 1;                                                                         \
+    }                                                                                          \
+    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,         \
+                                       bool is_narrow)                                         \
+    {                                                                                          \
+        const struct wg_recent *object = wg_last_object(lanes, op);                            \
+        struct wg_runs runs;                                                                   \
+        enum wg_pattern pattern =                                                              \
+            wg_find_runs(lanes, op, object, is_narrow, sizeof(stored), &runs);                 \
+        if (pattern == WG_SCATTERED)                                                           \
+            return name##_scattered(lanes, op);                                                \
+        const size_t count = WG_VECTOR_SIZE / sizeof(held);                                    \
+        typedef stored stored_vector __attribute__((                                           \
+            vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1)));         \
+        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));     \
+        held_vector *result = (held_vector *)(lanes->banks[WG_BANK_FRAME] + op->out[0]);       \
+        const uint8_t *starts[] = {object->storage + runs.offsets[0],                          \
+                                   object->storage + runs.offsets[1]};                         \
+        held_vector values[WG_LANES * sizeof(held) / WG_VECTOR_SIZE];                          \
+        if (pattern == WG_NEIGHBOURS) {                                                        \
+            wg_prefetch_stream(object, starts[0], sizeof(stored));                             \
+            WG_ALL_VECTORS(i, sizeof(held))                                                    \
+                values[i] = __builtin_convertvector(                                           \
+                    ((const stored_vector *)starts[i * count / WG_RUN])[i % (WG_RUN / count)], \
+                    held_vector);                                                              \
+        } else {                                                                               \
+            WG_ALL_VECTORS(i, sizeof(held))                                                    \
+                values[i] = (held_vector){0} + *(const stored *)starts[i * count / WG_RUN];    \
+        }                                                                                      \
+        WG_ALL_VECTORS(i, sizeof(held))                                                        \
+            result[i] = values[i];                                                             \
+        return wg_go_on(lanes, op + 1);                                                        \
+    }                                                                                          \
     WG_FOR_BOTH_ADDRESS_WIDTHS(name)
 
 LOAD(load_u8, uint8_t, uint32_t)
@@ -166,11 +171,8 @@ WG_INLINE const struct wg_op *load_found(struct wg_lanes *lanes, const struct wg
                                          const struct wg_recent *object, struct wg_runs runs,
                                          enum wg_pattern pattern)
 {
-    if (pattern == WG_NEIGHBOURS)
-        return wg_load_all_words(lanes, op, object, runs, WG_NEIGHBOURS);
-    if (pattern == WG_ALL_ONE)
-        return wg_load_all_words(lanes, op, object, runs, WG_ALL_ONE);
-    return load_32_scattered(lanes, op);
+    return pattern == WG_SCATTERED ? load_32_scattered(lanes, op)
+                                   : wg_load_all_words(lanes, op, object, runs, pattern);
 }
 
 WG_INLINE const struct wg_op *lead(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)

@@ -54,7 +54,7 @@ WG_INLINE bool keep_to_piece(const struct wg_warp *warp, uint64_t address, struc
 
 /* False if the access cannot be sound, or is one of the odd ones that wg_translate is for. */
 WG_NOINLINE bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
-                    uint64_t address, struct wg_recent *out)
+                         uint64_t address, struct wg_recent *out)
 {
     struct wg_span span = wg_span_near(warp, op->access.space, address);
     if (span.storage && !keep_to_piece(warp, address, &span))

@@ -108,11 +108,17 @@ WG_INLINE void wg_store_some(void *to, wg_words words, uint32_t bits)
     _mm512_mask_storeu_epi32(to, (__mmask16)bits, (__m512i)words);
 #else
     const uint32_t all = (1 << WG_VECTOR_WORDS) - 1;
-    /* AVX2 has a masked store, but on some processors it is slower than this. */
-    if (WG_LIKELY((bits & all) == all))
+    if (WG_LIKELY((bits & all) == all)) {
         *(wg_words *)to = words;
-    else
-        WG_EACH_LANE(i, bits & all)
-            memcpy((uint32_t *)to + i, (const uint32_t *)&words + i, sizeof(uint32_t));
+        return;
+    }
+#ifdef __AVX2__
+    const wg_words to_signs = {31, 30, 29, 28, 27, 26, 25, 24};
+    if (bits & all)
+        _mm256_maskstore_epi32(to, (__m256i)(((wg_words){0} + bits) << to_signs), (__m256i)words);
+#else
+    WG_EACH_LANE(i, bits & all)
+        memcpy((uint32_t *)to + i, (const uint32_t *)&words + i, sizeof(uint32_t));
+#endif
 #endif
 }

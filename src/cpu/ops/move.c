@@ -16,7 +16,7 @@ static const struct wg_op *move_predicate(struct wg_lanes *lanes, const struct w
         WG_ALL_LANES(lane)                                                          \
             result[lane] = source[lane];                                            \
         wg_commit(lanes, op->out[0], result, sizeof *result);                       \
-        return wg_go_on(lanes, op + 1);                                                              \
+        return wg_go_on(lanes, op + 1);                                             \
     }
 
 MOVE(move_32, uint32_t)
@@ -34,7 +34,7 @@ MOVE(move_64, uint64_t)
                 result[lane] |= (type)(element[lane] & mask) << i * op->mode;          \
         }                                                                              \
         wg_commit(lanes, op->out[0], result, sizeof *result);                          \
-        return wg_go_on(lanes, op + 1);                                                                 \
+        return wg_go_on(lanes, op + 1);                                                \
     }                                                                                  \
     static const struct wg_op *unpack(struct wg_lanes *lanes, const struct wg_op *op)  \
     {                                                                                  \
@@ -46,7 +46,7 @@ MOVE(move_64, uint64_t)
                 element[lane] = (uint32_t)(whole[lane] >> i * op->mode);               \
             wg_commit(lanes, op->out[i], element, sizeof *element);                    \
         }                                                                              \
-        return wg_go_on(lanes, op + 1);                                                                 \
+        return wg_go_on(lanes, op + 1);                                                \
     }
 
 PACKING(pack_32, unpack_32, uint32_t)

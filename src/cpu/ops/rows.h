@@ -32,8 +32,8 @@ struct wg_spread {
     bool is_unsure;
 };
 
-WG_INLINE struct wg_rows wg_rows_of(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object,
-                                    enum wg_access_mode mode)
+WG_INLINE struct wg_rows wg_rows_of(struct wg_warp *warp, const struct wg_op *op,
+                                    const struct wg_recent *object, enum wg_access_mode mode)
 {
     enum wg_realm realm = wg_realm_of(object);
     return (struct wg_rows){
@@ -51,7 +51,7 @@ WG_INLINE struct wg_stamps wg_stamps_at(const struct wg_recent *object, enum wg_
 {
     struct wg_stamps stamps = {.place = wg_stamp_at(object, plane, offset)};
     WG_ALL_OF_RUN(i)
-        stamps.vectors[i] = ((const wg_words *)stamps.place)[i];
+    stamps.vectors[i] = ((const wg_words *)stamps.place)[i];
     return stamps;
 }
 
@@ -59,7 +59,7 @@ WG_INLINE uint32_t wg_stamps_from(const struct wg_stamps *stamps, uint32_t floor
 {
     uint32_t lanes = 0;
     WG_ALL_OF_RUN(i)
-        lanes |= wg_are_at_least(stamps->vectors[i], floor) << i * WG_VECTOR_WORDS;
+    lanes |= wg_are_at_least(stamps->vectors[i], floor) << i * WG_VECTOR_WORDS;
     return lanes;
 }
 
@@ -69,8 +69,8 @@ WG_INLINE uint32_t wg_stamps_with(const struct wg_stamps *stamps, uint32_t bits,
 {
     uint32_t lanes = 0;
     WG_ALL_OF_RUN(i)
-        lanes |= wg_are_equal(stamps->vectors[i] & bits, value + wg_lane_words(i) * step)
-                 << i * WG_VECTOR_WORDS;
+    lanes |= wg_are_equal(stamps->vectors[i] & bits, value + wg_lane_words(i) * step)
+             << i * WG_VECTOR_WORDS;
     return lanes;
 }
 
@@ -83,8 +83,8 @@ WG_INLINE void wg_stamps_toggle_flag(const struct wg_stamps *stamps, uint32_t la
 {
     if (lanes)
         WG_ALL_OF_RUN(i)
-            wg_store_some((wg_words *)stamps->place + i, stamps->vectors[i] ^ WG_STAMP_FLAG,
-                          lanes >> i * WG_VECTOR_WORDS);
+    wg_store_some((wg_words *)stamps->place + i, stamps->vectors[i] ^ WG_STAMP_FLAG,
+                  lanes >> i * WG_VECTOR_WORDS);
 }
 
 /* With no lane. */
@@ -101,7 +101,9 @@ WG_INLINE uint32_t wg_take_stamp(struct wg_warp *warp, const struct wg_op *op, e
 WG_INLINE uint32_t wg_rows_own_stamp(struct wg_rows *rows)
 {
     if (!rows->stamp)
-        rows->stamp = wg_visit_take(rows->warp, wg_site_of(rows->warp, rows->op), rows->realm, rows->mode, WG_WHOLE_WORD) << WG_STAMP_SHIFT;
+        rows->stamp = wg_visit_take(rows->warp, wg_site_of(rows->warp, rows->op), rows->realm,
+                                    rows->mode, WG_WHOLE_WORD)
+                      << WG_STAMP_SHIFT;
     return rows->stamp;
 }
 
@@ -112,7 +114,7 @@ WG_INLINE void wg_rows_stamp(struct wg_rows *rows, uint32_t *place, uint32_t fir
         return;
     uint32_t stamp = wg_rows_own_stamp(rows) | first;
     WG_ALL_OF_RUN(i)
-        wg_store_some((wg_words *)place + i, stamp + wg_lane_words(i), lanes >> i * WG_VECTOR_WORDS);
+    wg_store_some((wg_words *)place + i, stamp + wg_lane_words(i), lanes >> i * WG_VECTOR_WORDS);
 }
 
 /* A row mostly has the stamps of one or two visits, so each is looked up once. */
@@ -171,7 +173,8 @@ WG_INLINE bool wg_rows_add_readers(struct wg_rows *rows, const struct wg_stamps 
         if (is_shared && rows->warp->block->cluster->size == 1)
             far = near.in_block;
         wg_rows_stamp(rows, others.place, first,
-                      (far & ~(flagged & other.in_warp)) | (near.in_block & ~far & ~other.in_block) |
+                      (far & ~(flagged & other.in_warp)) |
+                          (near.in_block & ~far & ~other.in_block) |
                           (near.in_warp & ~near.in_block & ~other.in_warp));
     }
     wg_stamps_toggle_flag(readers, far & ~flagged);

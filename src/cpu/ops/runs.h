@@ -82,7 +82,8 @@ WG_INLINE bool wg_place_runs(const struct wg_recent *object, bool is_narrow, uin
            (runs->offsets[0] | runs->offsets[1]) % size == 0;
 }
 
-/* For a whole warp, and elements of `size` bytes. Unless it is WG_SCATTERED, the access is sound. */
+/* For a whole warp, and elements of `size` bytes. Unless it is WG_SCATTERED, the access is sound.
+ */
 WG_INLINE enum wg_pattern wg_find_runs(const struct wg_lanes *lanes, const struct wg_op *op,
                                        const struct wg_recent *object, bool is_narrow,
                                        uint32_t size, struct wg_runs *out)
@@ -125,8 +126,11 @@ WG_INLINE enum wg_pattern wg_lead_runs(struct wg_lanes *lanes, const struct wg_o
     }
     const uint64_t low = out->offsets[0], high = out->offsets[1], own = (uint64_t)op->offset;
     uint64_t length = (pattern == WG_NEIGHBOURS ? WG_RUN : 1) * sizeof(uint32_t);
-    *lead = (struct wg_lead){object, {low - own, high - own}, own - WG_MIN(low, high),
-        object->size - length - (WG_MAX(low, high) - WG_MIN(low, high)) + 1, pattern};
+    *lead = (struct wg_lead){object,
+                             {low - own, high - own},
+                             own - WG_MIN(low, high),
+                             object->size - length - (WG_MAX(low, high) - WG_MIN(low, high)) + 1,
+                             pattern};
     return pattern;
 }
 
@@ -145,22 +149,25 @@ WG_INLINE enum wg_pattern wg_follow_runs(const struct wg_lead *lead, const struc
 WG_INLINE void wg_prefetch_stream(const struct wg_recent *object, const void *place, size_t size)
 {
     enum {
-        
+
         WARPS_AHEAD = 8
     };
-    for (size_t at = 0; object->size >= WG_LEAST_STREAMED && at < WG_LANES * size; at += WG_CACHE_LINE)
+    for (size_t at = 0; object->size >= WG_LEAST_STREAMED && at < WG_LANES * size;
+         at += WG_CACHE_LINE)
         __builtin_prefetch((const void *)((uintptr_t)place + WARPS_AHEAD * WG_LANES * size + at));
 }
 
 WG_INLINE void wg_read_words(const struct wg_recent *object, struct wg_runs runs,
                              enum wg_pattern pattern, wg_words *out)
 {
-    const uint8_t *starts[] = {object->storage + runs.offsets[0], object->storage + runs.offsets[1]};
-    WG_ALL_RUNS(run) {
-        const wg_words one = (wg_words){0} + *(const uint32_t *)starts[run];
-        WG_ALL_OF_RUN(i)
-            out[run * WG_RUN_VECTORS + i] = pattern == WG_ALL_ONE ? one : ((const wg_words *)starts[run])[i];
-    }
+    const uint8_t *starts[] = {object->storage + runs.offsets[0],
+                               object->storage + runs.offsets[1]};
+    if (pattern == WG_NEIGHBOURS)
+        WG_ALL_VECTORS(i, sizeof(uint32_t))
+            out[i] = ((const wg_words *)starts[i / WG_RUN_VECTORS])[i % WG_RUN_VECTORS];
+    else
+        WG_ALL_VECTORS(i, sizeof(uint32_t))
+            out[i] = (wg_words){0} + *(const uint32_t *)starts[i / WG_RUN_VECTORS];
 }
 
 /* These two load the op's register: for a whole warp, and for any. */
@@ -168,12 +175,17 @@ WG_INLINE const struct wg_op *wg_load_all_words(struct wg_lanes *lanes, const st
                                                 const struct wg_recent *object, struct wg_runs runs,
                                                 enum wg_pattern pattern)
 {
-    wg_read_words(object, runs, pattern, (wg_words *)(lanes->banks[WG_BANK_FRAME] + op->out[0]));
+    wg_words result[WG_RUN_COUNT * WG_RUN_VECTORS];
+    wg_read_words(object, runs, pattern, result);
+    wg_words *out = (wg_words *)(lanes->banks[WG_BANK_FRAME] + op->out[0]);
+    WG_ALL_VECTORS(i, sizeof(uint32_t))
+        out[i] = result[i];
     return wg_go_on(lanes, op + 1);
 }
 
-WG_INLINE void wg_load_words(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object,
-                             struct wg_runs runs, enum wg_pattern pattern)
+WG_INLINE void wg_load_words(struct wg_lanes *lanes, const struct wg_op *op,
+                             const struct wg_recent *object, struct wg_runs runs,
+                             enum wg_pattern pattern)
 {
     wg_words result[WG_RUN_COUNT * WG_RUN_VECTORS];
     wg_read_words(object, runs, pattern, result);

@@ -44,49 +44,50 @@ static bool store_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
 }
 
 /* A plain scalar store: in runs if it can be, else scattered, else a lane at a time. */
-#define STORE(name, stored, held) \
-    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes, \
-                                                                          const struct wg_op *op) \
-    { \
-        if (sizeof(stored) == sizeof(uint32_t) && store_partial_runs(lanes, op)) \
-            return op + 1; \
-        struct wg_location at; \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at)) \
-            return store_any(lanes, op); \
-        const held *values = wg_register(lanes, op->in[1]); \
-        WG_EACH_LANE(lane, lanes->active) \
-            *(stored *)(at.base + at.offsets[lane]) = (stored)values[lane]; \
-        return op + 1; \
-    } \
-    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op, \
-                                       bool is_narrow) \
-    { \
-        const struct wg_recent *object = wg_last_object(lanes, op); \
-        struct wg_runs runs; \
+#define STORE(name, stored, held)                                                               \
+    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,                    \
+                                                     const struct wg_op *op)                    \
+    {                                                                                           \
+        if (sizeof(stored) == sizeof(uint32_t) && store_partial_runs(lanes, op))                \
+            return op + 1;                                                                      \
+        struct wg_location at;                                                                  \
+        if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at))                                   \
+            return store_any(lanes, op);                                                        \
+        const held *values = wg_register(lanes, op->in[1]);                                     \
+        WG_EACH_LANE(lane, lanes->active)                                                       \
+            *(stored *)(at.base + at.offsets[lane]) = (stored)values[lane];                     \
+        return op + 1;                                                                          \
+    }                                                                                           \
+    WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,          \
+                                       bool is_narrow)                                          \
+    {                                                                                           \
+        const struct wg_recent *object = wg_last_object(lanes, op);                             \
+        struct wg_runs runs;                                                                    \
         if (wg_find_runs(lanes, op, object, is_narrow, sizeof(stored), &runs) != WG_NEIGHBOURS) \
-            return name##_scattered(lanes, op); \
-        const size_t count = WG_VECTOR_SIZE / sizeof(held); \
-        typedef stored stored_vector \
-            __attribute__((vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1))); \
-        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4))); \
-        const held_vector *values = wg_register(lanes, op->in[1]); \
-        uint8_t *starts[] = {object->storage + runs.offsets[0], object->storage + runs.offsets[1]}; \
-        wg_prefetch_stream(object, starts[0], sizeof(stored)); \
-        WG_ALL_VECTORS(i, sizeof(held)) \
-            ((stored_vector *)starts[i * count / WG_RUN])[i % (WG_RUN / count)] = \
-                __builtin_convertvector(values[i], stored_vector); \
-        return wg_go_on(lanes, op + 1); \
-    } \
-    WG_FOR_BOTH_ADDRESS_WIDTHS(name)                                                              \
-    static const struct wg_op *name##_to_frame(struct wg_lanes *lanes, const struct wg_op *op)    \
-    {                                                                                             \
-        const struct wg_frame *frame = wg_warp_of(lanes)->frame;                                  \
-        const held *values = wg_register(lanes, op->in[1]);                                       \
-        uint8_t *first = frame->locals + op->offset;                                              \
-        size_t stride = frame->function->lane_size;                                               \
-        WG_EACH_LANE(lane, lanes->active)                                                         \
-            memcpy(first + lane * stride, &values[lane], sizeof(stored));                         \
-        return op + 1;                                                                            \
+            return name##_scattered(lanes, op);                                                 \
+        const size_t count = WG_VECTOR_SIZE / sizeof(held);                                     \
+        typedef stored stored_vector __attribute__((                                            \
+            vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1)));          \
+        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));      \
+        const held_vector *values = wg_register(lanes, op->in[1]);                              \
+        uint8_t *starts[] = {object->storage + runs.offsets[0],                                 \
+                             object->storage + runs.offsets[1]};                                \
+        wg_prefetch_stream(object, starts[0], sizeof(stored));                                  \
+        WG_ALL_VECTORS(i, sizeof(held))                                                         \
+            ((stored_vector *)starts[i * count / WG_RUN])[i % (WG_RUN / count)] =               \
+                __builtin_convertvector(values[i], stored_vector);                              \
+        return wg_go_on(lanes, op + 1);                                                         \
+    }                                                                                           \
+    WG_FOR_BOTH_ADDRESS_WIDTHS(name)                                                            \
+    static const struct wg_op *name##_to_frame(struct wg_lanes *lanes, const struct wg_op *op)  \
+    {                                                                                           \
+        const struct wg_frame *frame = wg_warp_of(lanes)->frame;                                \
+        const held *values = wg_register(lanes, op->in[1]);                                     \
+        uint8_t *first = frame->locals + op->offset;                                            \
+        size_t stride = frame->function->lane_size;                                             \
+        WG_EACH_LANE(lane, lanes->active)                                                       \
+            memcpy(first + lane * stride, &values[lane], sizeof(stored));                       \
+        return op + 1;                                                                          \
     }
 
 STORE(store_8, uint8_t, uint32_t)

@@ -39,7 +39,7 @@ WG_INLINE bool are_written_in_shared(const uint8_t *states, struct wg_runs runs,
     wg_vector any = {0};
     WG_ALL_RUNS(run)
         WG_ALL_OF_RUN(i)
-            any |= ((const wg_vector *)(states + runs.offsets[run]))[i];
+    any |= ((const wg_vector *)(states + runs.offsets[run]))[i];
     return wg_is_zero(any);
 }
 
@@ -93,7 +93,8 @@ WG_INLINE bool are_old(const struct wg_recent *object, enum wg_plane plane, stru
     if (pattern == WG_ALL_ONE)
         return *low < floor && *high < floor;
     wg_words newest = {0};
-    WG_ALL_OF_RUN(i) {
+    WG_ALL_OF_RUN(i)
+    {
         wg_words newer = wg_greater_words(((const wg_words *)low)[i], ((const wg_words *)high)[i]);
         newest = i ? wg_greater_words(newest, newer) : newer;
     }
@@ -112,9 +113,11 @@ WG_INLINE bool are_settled(const struct wg_recent *object, struct wg_runs runs,
         return *low >= own_floor && *high >= own_floor;
     wg_words faults = {0};
     WG_ALL_RUNS(run)
-        WG_ALL_OF_RUN(i) {
+        WG_ALL_OF_RUN(i)
+        {
             wg_words stamps = ((const wg_words *)(run ? high : low))[i];
-            faults |= (wg_greater_words(stamps, (wg_words){0} + own_floor) | WG_STAMP_FLAG) ^ stamps;
+            faults |=
+                (wg_greater_words(stamps, (wg_words){0} + own_floor) | WG_STAMP_FLAG) ^ stamps;
         }
     return wg_is_zero((wg_vector)faults);
 }
@@ -131,7 +134,7 @@ WG_INLINE void stamp_whole(const struct wg_recent *object, enum wg_plane plane, 
     WG_ALL_RUNS(run) {
         wg_words *row = (wg_words *)wg_stamp_at(object, plane, runs.offsets[run]);
         WG_ALL_OF_RUN(i)
-            row[i] = stamp + (wg_lane_words(i) + (uint32_t)run * WG_RUN);
+        row[i] = stamp + (wg_lane_words(i) + (uint32_t)run * WG_RUN);
     }
 }
 
@@ -146,7 +149,8 @@ WG_INLINE bool read_as_crowd(const struct wg_rows *rows, uint64_t offset, uint32
     return true;
 }
 
-WG_INLINE bool note_reads(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object, struct wg_runs runs,
+WG_INLINE bool note_reads(struct wg_warp *warp, const struct wg_op *op,
+                          const struct wg_recent *object, struct wg_runs runs,
                           enum wg_pattern pattern)
 {
     struct wg_rows rows = wg_rows_of(warp, op, object, WG_READ);
@@ -173,7 +177,9 @@ WG_INLINE void prefetch(const struct wg_recent *object, struct wg_runs runs)
         wg_prefetch_stream(object, wg_stamp_at(object, plane, runs.offsets[0]), WG_WORD);
 }
 
-WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, struct wg_runs runs, enum wg_pattern pattern)
+WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_op *op,
+                                        const struct wg_recent *object, struct wg_runs runs,
+                                        enum wg_pattern pattern)
 {
     if (object->stamps && !note_reads(wg_warp_of(lanes), op, object, runs, pattern))
         return wg_watch_load(lanes, op);
@@ -183,7 +189,9 @@ WG_INLINE const struct wg_op *load_runs(struct wg_lanes *lanes, const struct wg_
 
 /* These two are for a whole warp, whose words have no recent stamps. */
 
-WG_NOINLINE const struct wg_op *load_fresh_rows(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_fresh_rows(struct wg_lanes *lanes, const struct wg_op *op,
+                                                const struct wg_recent *object, uint64_t low,
+                                                uint64_t high)
 {
     const struct wg_runs runs = {{low, high}};
     prefetch(object, runs);
@@ -192,23 +200,32 @@ WG_NOINLINE const struct wg_op *load_fresh_rows(struct wg_lanes *lanes, const st
     return wg_load_all_words(lanes, op, object, runs, WG_NEIGHBOURS);
 }
 
-WG_NOINLINE const struct wg_op *load_fresh_crowds(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_fresh_crowds(struct wg_lanes *lanes, const struct wg_op *op,
+                                                  const struct wg_recent *object, uint64_t low,
+                                                  uint64_t high)
 {
     uint32_t stamp = wg_take_stamp(wg_warp_of(lanes), op, WG_IN_SHARED, WG_READ);
+    uint32_t *places[] = {wg_stamp_at(object, WG_READER, low),
+                          wg_stamp_at(object, WG_READER, high)};
+    const uint64_t to_other = object->plane_size;
     /* If the two are one word, the first lanes have it. */
-    *wg_stamp_at(object, WG_READER, high) = stamp + WG_RUN;
-    *wg_stamp_at(object, WG_OTHER_READER, high) = stamp + WG_RUN + 1;
-    *wg_stamp_at(object, WG_READER, low) = stamp;
-    *wg_stamp_at(object, WG_OTHER_READER, low) = stamp + 1;
+    for (uint32_t run = WG_RUN_COUNT; run-- > 0;) {
+        places[run][0] = stamp + run * WG_RUN;
+        places[run][to_other] = stamp + run * WG_RUN + 1;
+    }
     return wg_load_all_words(lanes, op, object, (struct wg_runs){{low, high}}, WG_ALL_ONE);
 }
 
-WG_NOINLINE const struct wg_op *load_rows(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_rows(struct wg_lanes *lanes, const struct wg_op *op,
+                                          const struct wg_recent *object, uint64_t low,
+                                          uint64_t high)
 {
     return load_runs(lanes, op, object, (struct wg_runs){{low, high}}, WG_NEIGHBOURS);
 }
 
-WG_NOINLINE const struct wg_op *load_crowds(struct wg_lanes *lanes, const struct wg_op *op, const struct wg_recent *object, uint64_t low, uint64_t high)
+WG_NOINLINE const struct wg_op *load_crowds(struct wg_lanes *lanes, const struct wg_op *op,
+                                            const struct wg_recent *object, uint64_t low,
+                                            uint64_t high)
 {
     return load_runs(lanes, op, object, (struct wg_runs){{low, high}}, WG_ALL_ONE);
 }
@@ -239,8 +256,9 @@ WG_INLINE const struct wg_op *load_whole(struct wg_lanes *lanes, const struct wg
         if (!is_quiet || !are_settled(object, runs, pattern, floors.own) || warp->watch->acquired) {
             bool is_fresh = is_quiet && are_old(object, WG_READER, runs, pattern, floors.racing);
             if (pattern == WG_NEIGHBOURS)
-                return is_fresh && are_disjoint(runs) ? load_fresh_rows(lanes, op, object, low, high)
-                                                      : load_rows(lanes, op, object, low, high);
+                return is_fresh && are_disjoint(runs)
+                           ? load_fresh_rows(lanes, op, object, low, high)
+                           : load_rows(lanes, op, object, low, high);
             return is_fresh && realm == WG_IN_SHARED &&
                            are_old(object, WG_OTHER_READER, runs, pattern, floors.racing)
                        ? load_fresh_crowds(lanes, op, object, low, high)
@@ -345,7 +363,8 @@ WG_NOINLINE const struct wg_op *store_whole(struct wg_lanes *lanes, const struct
 WG_INLINE const struct wg_op *store(struct wg_lanes *lanes, const struct wg_op *op, bool is_narrow)
 {
     struct wg_runs runs;
-    if (wg_find_runs(lanes, op, wg_last_object(lanes, op), is_narrow, WG_WORD, &runs) != WG_NEIGHBOURS)
+    if (wg_find_runs(lanes, op, wg_last_object(lanes, op), is_narrow, WG_WORD, &runs) !=
+        WG_NEIGHBOURS)
         return store_partial(lanes, op);
     return store_whole(lanes, op, runs.offsets[0], runs.offsets[1]);
 }

@@ -23,7 +23,7 @@ static bool have_met_since(const struct wg_warp_watch *watch, uint32_t ours, uin
 }
 
 bool wg_visitor_owners_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
-                             uint32_t stamp, struct wg_touch touch)
+                              uint32_t stamp, struct wg_touch touch)
 {
     const struct wg_warp_watch *watch = visitor->warp->watch;
     WG_EACH_LANE(byte, visit->bytes & touch.bytes) {

@@ -1,9 +1,7 @@
 #include "cpu/watch/order.h"
 
-
 #include "cpu/watch/hooks.h"
 #include "cpu/watch/visit.h"
-
 
 #include <stdatomic.h>
 
@@ -18,7 +16,8 @@ void wg_land_copies(struct wg_warp *warp, uint32_t pending)
             watch->copies.items[kept++] = copy;
         } else if (copy.id >= book->floor) {
             wg_book_visit(book, copy.id)->time = warp->block->watch->now;
-            wg_visit_enlist(wg_book_visit(book, copy.id), copy.id, &watch->unreleased[WG_IN_SHARED]);
+            wg_visit_enlist(wg_book_visit(book, copy.id), copy.id,
+                            &watch->unreleased[WG_IN_SHARED]);
         }
     }
     watch->copies.count = kept;

@@ -85,8 +85,8 @@ WG_INLINE uint32_t own_stamp(struct wg_visitor *visitor, uint8_t bytes)
 
 /* Reading */
 
-WG_INLINE enum wg_distance distance_to(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
-                                    struct wg_touch touch)
+WG_INLINE enum wg_distance distance_to(struct wg_visitor *visitor, enum wg_plane plane,
+                                       uint32_t stamp, struct wg_touch touch)
 {
     if (stamp < visitor->floors.racing)
         return WG_ORDERED;
@@ -314,8 +314,8 @@ void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_re
     go_through(&visitor, lanes, read_word);
 }
 
-void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object, uint64_t offset,
-                        uint32_t lanes)
+void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op,
+                        const struct wg_recent *object, uint64_t offset, uint32_t lanes)
 {
     uint64_t start = wg_start_of(object) / WG_WORD;
     struct wg_visitor visitor;
@@ -324,11 +324,15 @@ void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op, const stru
     visitor.reach = (struct wg_reach){op, wg_site_of(warp, op), WG_READ, 0, WG_WORD};
     set_planes(&visitor, object->stamps - start, object->plane_size);
     set_realm(&visitor, wg_realm_of(object));
+    uint64_t word = start + offset / WG_WORD;
+    if (visitor.realm == WG_IN_GLOBAL && !wg_has_second_reader(word))
+        lanes &= -lanes;
     WG_EACH_LANE(lane, lanes)
-        note_reader(&visitor, (struct wg_touch){start + offset / WG_WORD, lane, WG_WHOLE_WORD});
+        note_reader(&visitor, (struct wg_touch){word, lane, WG_WHOLE_WORD});
 }
 
-uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
+uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part,
+                              struct wg_reach reach)
 {
     struct wg_visitor visitor;
     if (reach.size != WG_WORD || reach.site->scope != WG_SCOPE_DEVICE ||

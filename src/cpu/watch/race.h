@@ -30,15 +30,16 @@ void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struc
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
 
 /* The lanes that need neither of those two: another block's atomic has stamped their words. */
-uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach);
+uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part,
+                              struct wg_reach reach);
 
 /* Sets the stamps of an object that its op has just found. */
 void wg_race_find_stamps(const struct wg_warp *warp, enum wg_access_mode mode,
                          struct wg_recent *object);
 
 /* The `lanes` all read the word at that offset, whose last write is too old to race. */
-void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op, const struct wg_recent *object, uint64_t offset,
-                        uint32_t lanes);
+void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op,
+                        const struct wg_recent *object, uint64_t offset, uint32_t lanes);
 
 /* Whether the word, counted from the start of its allocation, has a second reader's stamp. */
 WG_INLINE bool wg_has_second_reader(uint64_t word)

@@ -5,7 +5,6 @@
 enum {
     /* With no barrier to end a page of the book, its older half is forgotten at this size. */
     MOST_BOOK_VISITS = 1 << 16,
-    
 };
 
 void wg_book_close_page(struct wg_book *book, uint32_t floor)

@@ -113,7 +113,7 @@ struct wg_visitor {
     enum wg_realm realm;
     uint32_t *planes[3];
     struct wg_floors floors;
-    uint32_t stamp;            /* its own with no lane, for `stamp_bytes`; 0 until it is needed */
+    uint32_t stamp; /* its own with no lane, for `stamp_bytes`; 0 until it is needed */
     uint8_t stamp_bytes;
     struct wg_acquaintance last[3]; /* by plane */
     struct wg_conflict {
@@ -124,14 +124,13 @@ struct wg_visitor {
     } conflict; /* the first that is not yet reported; it has no lanes if there is none */
 };
 
-
-
 WG_INLINE const struct wg_acquaintance *wg_visitor_meet(struct wg_visitor *visitor,
                                                         enum wg_plane plane, uint32_t stamp)
 {
     uint32_t id = stamp >> WG_STAMP_SHIFT;
     if (visitor->last[plane].id != id)
-        visitor->last[plane] = wg_acquaintance_of(visitor->warp, visitor->account, visitor->realm, id);
+        visitor->last[plane] =
+            wg_acquaintance_of(visitor->warp, visitor->account, visitor->realm, id);
     return &visitor->last[plane];
 }
 
