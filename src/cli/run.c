@@ -66,6 +66,7 @@ static int carry_out(const struct plan *plan, char *const *program, struct wg_er
         .settings = plan->settings,
         .is_on_gpu = plan->is_on_gpu,
         .stops_caching = plan->stops_caching,
+        .shows_progress = true,
         .timeout = plan->timeout,
         .excuses = &plan->excuses,
         .save = save_draft,

@@ -13,6 +13,7 @@
 #include "cpu/printout.h"
 #include "cpu/spots.h"
 #include "cpu/watch/ledger.h"
+#include "device/headway.h"
 #include "program/gpu.h"
 
 #include <fenv.h>
@@ -32,6 +33,7 @@ enum {
 struct wg_grid {
     /* What every worker writes has a cache line of its own. */
     alignas(WG_CACHE_LINE) _Atomic uint64_t next_cluster;
+    _Atomic uint64_t retired_count;  /* for the status line; it lags by up to a batch a worker */
     _Atomic uint64_t resident_count; /* beyond one a worker */
     /* Of the workers: all, those whose blocks get on, and those who have nothing left to try. */
     _Atomic unsigned worker_count, busy_count, hopeless_count;
@@ -62,7 +64,7 @@ struct worker {
     WG_ARRAY(struct wg_cluster *) resident;
     struct wg_cluster *spare;
     uint64_t next, end; /* of its batch */
-    uint64_t started_count;
+    uint64_t started_count, uncounted_retired;
     bool is_stalled, may_find_parked, has_had_cluster;
     unsigned fruitless_rounds;
 };
@@ -169,10 +171,18 @@ static uint64_t place_of(const struct wg_grid *grid, uint64_t index)
                 : index;
 }
 
+static uint64_t count_retired(struct worker *worker)
+{
+    uint64_t more = worker->uncounted_retired;
+    worker->uncounted_retired = 0;
+    return atomic_fetch_add(&worker->grid->retired_count, more) + more;
+}
+
 static bool start_cluster(struct worker *worker)
 {
     struct wg_grid *grid = worker->grid;
     if (worker->next == worker->end) {
+        count_retired(worker);
         worker->next = atomic_fetch_add(&grid->next_cluster, grid->batch);
         worker->end = worker->next + grid->batch;
     }
@@ -227,6 +237,7 @@ static void regain_hope(struct worker *worker)
 static void retire(struct worker *worker, struct wg_cluster *cluster)
 {
     regain_hope(worker);
+    worker->uncounted_retired++;
     if (cluster->halted)
         note_halt(worker->grid, cluster);
     if (worker->spare || cluster->live_blocks || cluster->halted)
@@ -302,6 +313,7 @@ static void leave(struct worker *worker)
         WG_PUSH(&grid->parked, worker->resident.items[i]);
     grid->started_count += worker->started_count;
     pthread_mutex_unlock(&grid->lock);
+    count_retired(worker);
     free(worker->resident.items);
     if (worker->spare)
         wg_cluster_destroy(worker->spare);
@@ -330,6 +342,9 @@ static void work(void *context)
             grid->is_parking = true;
             break;
         }
+        if (wg_headway_is_wanted(&grid->stint))
+            wg_headway_tell(grid->context.launch,
+                            count_retired(&worker) * wg_cluster_size(grid->context.launch));
         if (grid->floor.is_claimed)
             wg_floor_claim(&grid->floor,
                            worker.is_stalled ? WG_FLOOR_STALLED : worker.resident.items[0]->index);

@@ -229,6 +229,11 @@ void wg_channel_send_counts(const struct wg_counts_event *counts)
     tell_launcher(&(struct wg_message){WG_MESSAGE_COUNTS, .counts = *counts});
 }
 
+void wg_channel_send_progress(const struct wg_progress_event *progress)
+{
+    tell_launcher(&(struct wg_message){WG_MESSAGE_PROGRESS, .progress = *progress});
+}
+
 /* NULL without a launcher. */
 static struct wg_shared_page *reach_shared_page(void)
 {

@@ -34,6 +34,7 @@ void wg_channel_send_unchecked(const struct wg_unchecked_event *unchecked);
 
 void wg_channel_send_timings(const struct wg_timings_event *timings);
 void wg_channel_send_counts(const struct wg_counts_event *counts);
+void wg_channel_send_progress(const struct wg_progress_event *progress);
 
 /* Has the summary say that the race check ran out of memory in a launch. */
 void wg_channel_skip_races(void);

@@ -156,6 +156,13 @@ struct wg_unchecked_event {
     const char *reason;
 };
 
+/* How far a running kernel has come. */
+struct wg_progress_event {
+    uint32_t module;
+    const char *kernel; /* mangled */
+    uint64_t launch, finished_blocks, blocks;
+};
+
 /* A launch that a GPU has finished. */
 struct wg_launch_time {
     uint32_t module;

@@ -156,6 +156,13 @@ void wg_message_encode(const struct wg_message *message, struct wg_text *out)
     case WG_MESSAGE_COUNTS:
         put_counts(out, &message->counts);
         break;
+    case WG_MESSAGE_PROGRESS:
+        put_number(out, message->progress.module);
+        put_string(out, message->progress.kernel);
+        put_number(out, message->progress.launch);
+        put_number(out, message->progress.finished_blocks);
+        put_number(out, message->progress.blocks);
+        break;
     case WG_MESSAGE_STOP:
         put_string(out, message->stop.message);
         put_string(out, message->stop.kernel);
@@ -333,6 +340,13 @@ bool wg_message_decode(struct wg_bytes bytes, struct wg_arena *arena, struct wg_
         break;
     case WG_MESSAGE_COUNTS:
         get_counts(&in, arena, &out->counts);
+        break;
+    case WG_MESSAGE_PROGRESS:
+        out->progress.module = get_u32(&in);
+        out->progress.kernel = wg_read_string(&in);
+        out->progress.launch = wg_read_u64(&in);
+        out->progress.finished_blocks = wg_read_u64(&in);
+        out->progress.blocks = wg_read_u64(&in);
         break;
     case WG_MESSAGE_STOP:
         out->stop.message = wg_read_string(&in);

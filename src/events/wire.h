@@ -20,6 +20,7 @@ enum wg_message_type {
     WG_MESSAGE_UNCHECKED,
     WG_MESSAGE_TIMINGS,
     WG_MESSAGE_COUNTS,
+    WG_MESSAGE_PROGRESS,
     WG_MESSAGE_STOP,
 };
 
@@ -44,6 +45,7 @@ struct wg_message {
         struct wg_unchecked_event unchecked;
         struct wg_timings_event timings;
         struct wg_counts_event counts;
+        struct wg_progress_event progress;
         struct wg_stop_event stop;
     };
 };
@@ -58,6 +60,7 @@ struct wg_shared_page {
     /* See device/interrupt.h. Only the launcher writes `ctrl_c_count` and `is_time_up`. */
     atomic_uint_least32_t running_kernels, ctrl_c_count;
     atomic_bool is_time_up, has_stopped_kernel;
+    atomic_bool wants_progress; /* the launcher sets it, and whoever answers clears it */
 };
 
 void wg_message_encode(const struct wg_message *message, struct wg_text *out);

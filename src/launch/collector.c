@@ -1,5 +1,6 @@
 #include "launch/collector.h"
 
+#include "base/clock.h"
 #include "base/output.h"
 #include "events/settings.h"
 #include "launch/count_book.h"
@@ -11,7 +12,6 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -46,6 +46,7 @@ struct wg_collector {
     size_t next_save;                                 /* at that many causes */
     struct wg_printer printer;
     const struct wg_front *front;
+    struct wg_kernel_progress progress;
 };
 
 struct wg_collector *wg_collector_create(struct wg_report *report,
@@ -182,9 +183,7 @@ static struct wg_resolved_finding describe(struct wg_collector *collector, uint3
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)wg_monotonic_ms();
 }
 
 static void add_to_report(struct wg_report *report, const struct wg_resolved_finding *finding)
@@ -352,6 +351,20 @@ static void take_timings(struct wg_collector *collector, uint32_t process,
     }
 }
 
+static void take_progress(struct wg_collector *collector, uint32_t process,
+                          const struct wg_progress_event *event)
+{
+    const char *name = wg_catalog_kernel_name(
+        &collector->catalog, find_module(collector, process, event->module), event->kernel);
+    collector->progress = (struct wg_kernel_progress){name, event->launch, event->finished_blocks,
+                                                      event->blocks, wg_monotonic_ms()};
+}
+
+const struct wg_kernel_progress *wg_collector_progress(const struct wg_collector *collector)
+{
+    return &collector->progress;
+}
+
 static void take_stop(struct wg_collector *collector, uint32_t process,
                       const struct wg_stop_event *event)
 {
@@ -388,6 +401,9 @@ uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
         wg_count_book_add(&collector->count_book,
                           find_module(collector, process, message->counts.module),
                           &message->counts);
+        break;
+    case WG_MESSAGE_PROGRESS:
+        take_progress(collector, process, &message->progress);
         break;
     case WG_MESSAGE_STOP:
         take_stop(collector, process, &message->stop);

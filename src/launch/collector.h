@@ -6,6 +6,7 @@
 
 #include "events/wire.h"
 #include "launch/launch.h"
+#include "launch/status_line.h"
 
 struct wg_collector;
 
@@ -20,6 +21,8 @@ uint32_t wg_collector_greet(struct wg_collector *collector, const struct wg_hell
 /* Takes any later message, and returns its answer. */
 uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
                            const struct wg_message *message);
+
+const struct wg_kernel_progress *wg_collector_progress(const struct wg_collector *collector);
 
 /* The process has hung up, so its findings will not settle. */
 void wg_collector_part(struct wg_collector *collector, uint32_t process);

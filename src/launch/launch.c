@@ -31,31 +31,39 @@ static void allow_many_connections(void)
 }
 
 /* Returns whether the time ran out. `had_kernel`: one was running at that time, or at a Ctrl-C. */
-static bool await_end(struct wg_child *child, struct wg_listener *listener, unsigned timeout,
+static bool await_end(struct wg_child *child, struct wg_listener *listener,
+                      const struct wg_collector *collector, const struct wg_run_request *request,
                       bool *had_kernel)
 {
     struct wg_shared_page *page = wg_listener_page(listener);
-    struct wg_deadline deadline = wg_deadline_after(timeout);
+    struct wg_deadline deadline = wg_deadline_after(request->timeout);
+    struct wg_status_line line =
+        wg_status_line_start(request->shows_progress && !request->is_on_gpu);
     while (!child->has_ended) {
-        if (wg_listener_serve(listener, child->signals,
-                              wg_deadline_attend(&deadline, child->id, page)))
+        /* As unsigned, -1 is the longest. */
+        unsigned until_deadline = (unsigned)wg_deadline_attend(&deadline, child->id, page);
+        unsigned until_line =
+            (unsigned)wg_status_line_attend(&line, wg_collector_progress(collector), page);
+        if (wg_listener_serve(listener, child->signals, (int)WG_MIN(until_deadline, until_line)))
             wg_child_attend(child);
         if (page->ctrl_c_count != child->ctrl_c_count || page->is_time_up)
             *had_kernel |= page->running_kernels > 0;
         page->ctrl_c_count = child->ctrl_c_count;
     }
+    wg_status_line_end(&line);
     *had_kernel |= page->has_stopped_kernel;
     return page->is_time_up;
 }
 
 static void follow(struct wg_child *child, struct wg_listener *listener,
-                   const struct wg_run_request *request, struct wg_report *report)
+                   const struct wg_collector *collector, const struct wg_run_request *request,
+                   struct wg_report *report)
 {
     allow_many_connections();
     unsigned timeout = request->timeout;
     /* We cannot tell whether a GPU is busy. */
     bool had_kernel = request->is_on_gpu,
-         is_time_up = await_end(child, listener, timeout, &had_kernel);
+         is_time_up = await_end(child, listener, collector, request, &had_kernel);
     close(child->signals);
 
     report->status = child->status;
@@ -90,7 +98,7 @@ static enum wg_status run_executable(const struct wg_run_request *request,
         status = wg_child_start(executable, request->arguments, err, &child);
     }
     if (status == WG_OK)
-        follow(&child, listener, request, report);
+        follow(&child, listener, collector, request, report);
     else if (request->save)
         request->save(
             &(struct wg_report){.checks = report->checks, .cut_short = "a failure to start"},

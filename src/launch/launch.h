@@ -16,6 +16,7 @@ struct wg_run_request {
     struct wg_timeline *timeline; /* if set, launches are timed into it, and there is no summary */
     struct wg_profile *profile;   /* likewise, for counts; it borrows from the report */
     bool stops_caching;           /* by the allocators of frameworks */
+    bool shows_progress;          /* of a long run on the CPU, if there is a terminal */
     unsigned timeout;             /* in seconds; 0 is none */
     const struct wg_front *front; /* or NULL */
     const struct wg_excuses *excuses; /* or NULL */

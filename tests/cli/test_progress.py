@@ -3,10 +3,13 @@
 import os
 import pty
 import re
+import select
 import subprocess
+import termios
 import time
+from contextlib import ExitStack, contextmanager
 
-from harness import WARPGLASS
+from harness import WARPGLASS, nvcc
 from inspecting import build
 
 
@@ -46,3 +49,44 @@ def test_long_work_shows_a_line_and_takes_it_away(tmp_path):
 
 def test_a_dumb_terminal_gets_none(tmp_path):
     assert terminal_text(tmp_path, 0.6, "dumb") == ""
+
+
+@contextmanager
+def endless_run(*words, term="xterm", is_raw=False):
+    """A run with a terminal of 24 rows and 50 columns on standard error."""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 50))
+    modes = termios.tcgetattr(terminal)
+    modes[3] &= ~termios.ICANON if is_raw else ~0
+    termios.tcsetattr(terminal, termios.TCSANOW, modes)
+    command = [WARPGLASS, *words, nvcc("sync/hang.cu"), "late_block"]
+    with subprocess.Popen(command, stderr=terminal, env=os.environ | {"TERM": term}) as process:
+        os.close(terminal)
+        try:
+            yield screen
+        finally:
+            process.terminate()
+
+
+def test_a_long_run_shows_its_kernel_in_a_row_that_the_program_cannot_reach():
+    run = ("run", "-j", "1")
+    with ExitStack() as runs:  # side by side, as each must last two seconds
+        silent = [
+            runs.enter_context(endless_run(*run, term="dumb")),
+            runs.enter_context(endless_run(*run, is_raw=True)),
+            runs.enter_context(endless_run("compute-sanitizer", "--quiet")),
+        ]
+        screen, text = runs.enter_context(endless_run(*run)), ""
+        while text.count("blocks") < 2:
+            assert select.select([screen], [], [], 60)[0]
+            text += os.read(screen, 4096).decode()
+    text += read_to_end(screen)
+
+    save, restore = "\x1b7", "\x1b8"
+    first, *_, last = re.findall(f"{save}(.*?){restore}", text)
+    assert first.startswith("\x1b[1;23r\x1b[24;1H")
+    row = re.sub(r"\x1b\[[\d;]*.", "", first)
+    assert re.fullmatch(r"0:\d\d  launch 2  30 of 1,000 blocks  the_block_aft", row)
+    assert last.startswith("\x1b[r\x1b[24;1H") and last.endswith("\x1b[2K")
+    assert "cut short by signal 15" in text.rpartition(restore)[2]
+    assert not any(save in read_to_end(other) for other in silent)

@@ -32,6 +32,7 @@ static const struct wg_message samples[] = {
     {WG_MESSAGE_MODULE, .module = {3, "/bin/app", {(const uint8_t *)"a\0b", 3}, 90}},
     {WG_MESSAGE_QUERY, .query = {3, "_Z4fillPi", true}},
     {WG_MESSAGE_COUNTS, .counts = {3, "_Z4fillPi", true, 1, 2, 64, &one_count, 1}},
+    {WG_MESSAGE_PROGRESS, .progress = {3, "_Z4fillPi", 2, 5, 1ull << 40}},
     {WG_MESSAGE_STOP, .stop = {"no such call", "", 0, &host_trace}},
 };
 

@@ -77,6 +77,7 @@ static enum wg_status plan(const struct wg_arguments *arguments, struct wg_error
 {
     struct wg_run_request *request = &job->request;
     request->arguments = arguments->operands;
+    request->shows_progress = true;
     request->is_on_gpu = wg_argument(arguments, "--gpu", 0);
     WG_TRY((request->is_on_gpu ? plan_for_gpu : plan_for_cpu)(arguments, err, job));
     const char *value;

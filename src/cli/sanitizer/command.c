@@ -115,6 +115,7 @@ static int check_program(struct wg_sanitizer_account *account, const char *banne
     struct wg_run_request request = {.arguments = options->program,
                                      .selections = (const char *const[]){NULL},
                                      .settings = settings_for(options),
+                                     .shows_progress = !options->is_quiet,
                                      .front = &front};
     struct wg_report report;
     enum wg_status status = wg_run_program(&request, err, &report);

@@ -102,6 +102,10 @@ KERNEL(runs_on) {
   __syncthreads(); // runs_on other
 }
 
+__global__ void the_block_after_thirty_runs_on(volatile int *flag) {
+  if (blockIdx.x == 30) for (unsigned long long i = 1; i; i++) flag[1] = i;
+}
+
 // Prints the order in which blocks, warps and the sides of a branch ran.
 __global__ void order(int *log) {
   int *next = log + 3;
@@ -163,6 +167,7 @@ int main(int argc, char **argv) {
     for (;;) pause();
   }
   if (is("handler")) signal(SIGINT, say_so), runs_on<<<1, 64>>>(flag, 0);
+  if (is("late_block")) setter<<<1, 1>>>(flag, 0), the_block_after_thirty_runs_on<<<1000, 1>>>(flag);
   if (is("order")) {
     int log[16];
     order<<<8, 128>>>(flag);
