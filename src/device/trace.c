@@ -2,17 +2,13 @@
 
 #include "base/map.h"
 #include "device/python_trace.h"
+#include "device/unwind.h"
 
-#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MOST_OWN_FRAMES = 16
-};
 
 /* Traces outlive every object of ours, so there is one table a process. */
 static struct {
@@ -24,7 +20,7 @@ static struct {
 /* A host trace's key: the same addresses mean other code once a library was closed. */
 struct host_key {
     uint64_t closed_objects;
-    void *addresses[MOST_OWN_FRAMES + WG_TRACE_DEPTH];
+    void *addresses[WG_MOST_UNWOUND];
 };
 
 struct loaded_object {
@@ -85,7 +81,7 @@ static const struct wg_trace *keep(const void *key, size_t key_size, struct wg_t
     return *slot;
 }
 
-/* What was called from our frames goes too: the unwinder, a sanitizer's wrapper of it. */
+/* Leaves out our own frames, and with `exact` all that lie inside the one that it is in. */
 static size_t locate(void *const *addresses, size_t count, const void *exact, struct wg_place *out)
 {
     uintptr_t own_bias = object_at((uintptr_t)&traces).bias;
@@ -106,9 +102,9 @@ static size_t locate(void *const *addresses, size_t count, const void *exact, st
 const struct wg_trace *wg_trace_interrupted(const void *address)
 {
     struct host_key key;
-    size_t count = (size_t)backtrace(key.addresses, WG_COUNT(key.addresses));
-    size_t key_size = offsetof(struct host_key, addresses) + count * sizeof *key.addresses;
     dl_iterate_phdr(count_closed_objects, &key.closed_objects);
+    size_t count = wg_unwind(key.closed_objects, key.addresses);
+    size_t key_size = offsetof(struct host_key, addresses) + count * sizeof *key.addresses;
 
     pthread_mutex_lock(&traces.lock);
     const struct wg_trace *trace = wg_map_get(&traces.by_key, &key, key_size);
