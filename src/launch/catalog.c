@@ -80,6 +80,12 @@ struct wg_catalog_module *wg_catalog_add(struct wg_catalog *catalog,
     return *slot;
 }
 
+struct wg_module_event wg_catalog_origin(const struct wg_catalog_module *module)
+{
+    return (struct wg_module_event){
+        .object = module->holder->path, .container = module->container->bytes, .sm = module->sm};
+}
+
 static void read_module(struct wg_catalog_module *module)
 {
     module->was_read = true;
@@ -106,6 +112,14 @@ struct wg_source_stack wg_catalog_source(struct wg_catalog_module *module, uint6
     if (!can_place(module, ptx_line))
         return (struct wg_source_stack){0};
     return wg_source_map_find(module->source_map, (uint32_t)ptx_line);
+}
+
+const struct wg_ptx_function *wg_catalog_function(struct wg_catalog_module *module,
+                                                  uint64_t ptx_line)
+{
+    return can_place(module, ptx_line)
+               ? wg_source_map_function(module->source_map, (uint32_t)ptx_line)
+               : NULL;
 }
 
 static const struct wg_kernel *find_in_file(struct wg_catalog_file *file, const char *symbol,

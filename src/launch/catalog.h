@@ -22,8 +22,15 @@ void wg_catalog_clear(struct wg_catalog *catalog);
 struct wg_catalog_module *wg_catalog_add(struct wg_catalog *catalog,
                                          const struct wg_module_event *event);
 
+/* As it was sent, without its id. */
+struct wg_module_event wg_catalog_origin(const struct wg_catalog_module *module);
+
 /* In all of these, `module` may be NULL or unreadable: they then say what they can without it. */
 struct wg_source_stack wg_catalog_source(struct wg_catalog_module *module, uint64_t ptx_line);
+
+/* The function that holds the line, or NULL. */
+const struct wg_ptx_function *wg_catalog_function(struct wg_catalog_module *module,
+                                                  uint64_t ptx_line);
 
 /* What `kernel`, a symbol, would run on the GPU for a line of PTX. It lives as long as `arena`. */
 struct wg_machine_place wg_catalog_sass(struct wg_catalog *catalog,

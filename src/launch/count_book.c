@@ -1,5 +1,7 @@
 #include "launch/count_book.h"
 
+#include "ptx/module.h"
+
 #include <stdlib.h>
 
 struct instruction {
@@ -72,7 +74,7 @@ void wg_count_book_add(struct wg_count_book *book, struct wg_catalog_module *mod
 
 struct resolver {
     struct wg_stacks *stacks;
-    struct wg_map stacks_by_frames, files_by_path;
+    struct wg_map stacks_by_frames, files_by_path, copies_by_original;
 };
 
 static struct wg_stack resolve_afresh(struct resolver *resolver, struct wg_catalog_module *module,
@@ -110,6 +112,43 @@ static struct wg_stack resolve(struct resolver *resolver, struct wg_catalog_modu
     return *(struct wg_stack *)*slot;
 }
 
+/* The profile outlives the catalog, so it has a copy of each module and function's name. */
+static void **copy_of(struct resolver *resolver, const void *original)
+{
+    return wg_map_slot(&resolver->copies_by_original, &original, sizeof original);
+}
+
+static const struct wg_profiled_module *keep_module(struct resolver *resolver,
+                                                    const struct wg_catalog_module *module,
+                                                    struct wg_profile *out)
+{
+    void **copy = copy_of(resolver, module);
+    if (module && !*copy) {
+        struct wg_module_event origin = wg_catalog_origin(module);
+        *copy = (void *)wg_profile_add_module(
+            out, (struct wg_profiled_module){origin.object, origin.container, origin.sm});
+    }
+    return *copy;
+}
+
+static void keep_instruction(struct resolver *resolver, struct wg_catalog_module *module,
+                             const struct instruction *instruction, struct wg_profile *profile,
+                             struct wg_profiled_kernel *kernel)
+{
+    const struct wg_ptx_function *function =
+        instruction->counts[WG_INSTRUCTIONS] ? wg_catalog_function(module, instruction->ptx_line)
+                                             : NULL;
+    if (!function)
+        return;
+    void **name = copy_of(resolver, function);
+    if (!*name)
+        *name = wg_arena_strdup(&profile->arena, function->name);
+    struct wg_profile_instruction kept = {.function = *name,
+                                          .line = instruction->ptx_line - function->first_line};
+    memcpy(kept.counts, instruction->counts, sizeof kept.counts);
+    WG_PUSH(&kernel->instructions, kept);
+}
+
 void wg_count_book_resolve(struct wg_count_book *book, struct wg_catalog *catalog,
                            struct wg_stacks *stacks, uint64_t missing_launches,
                            struct wg_profile *out)
@@ -120,6 +159,7 @@ void wg_count_book_resolve(struct wg_count_book *book, struct wg_catalog *catalo
         struct wg_profiled_kernel *kernel = wg_profile_add_kernel(
             out, counted->symbol,
             wg_catalog_kernel_name(catalog, counted->module, counted->symbol));
+        kernel->module = keep_module(&resolver, counted->module, out);
         kernel->is_debug = counted->is_debug;
         kernel->launches = counted->launches;
         kernel->warps = counted->warps;
@@ -128,10 +168,12 @@ void wg_count_book_resolve(struct wg_count_book *book, struct wg_catalog *catalo
             const struct instruction *instruction = counted->instructions.items[i];
             wg_profile_add(out, kernel, resolve(&resolver, counted->module, instruction->ptx_line),
                            instruction->counts);
+            keep_instruction(&resolver, counted->module, instruction, out, kernel);
         }
     }
     out->missing_launches = missing_launches;
     wg_profile_finish(out);
     wg_map_clear(&resolver.stacks_by_frames);
     wg_map_clear(&resolver.files_by_path);
+    wg_map_clear(&resolver.copies_by_original);
 }

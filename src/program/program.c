@@ -1,6 +1,7 @@
 #include "program/program.h"
 
 #include "base/map.h"
+#include "binary/link.h"
 #include "program/names.h"
 #include "program/parallel.h"
 
@@ -169,10 +170,23 @@ enum wg_status wg_program_open(const char *path, unsigned threads, struct wg_err
     return keep_if_sound(program, status, out);
 }
 
+/* The PTX of a link is in the containers that went into it. */
+static enum wg_status read_code(struct wg_bytes bytes, struct wg_error *err,
+                                struct wg_gpu_code *out)
+{
+    wg_link_units units = {0};
+    wg_link_read(bytes, &units);
+    enum wg_status status = wg_gpu_code_read(bytes, err, out);
+    for (size_t i = 0; i < units.count && status == WG_OK; i++)
+        status = wg_gpu_code_read(units.items[i].container, err, out);
+    free(units.items);
+    return status;
+}
+
 enum wg_status wg_program_read(struct wg_bytes bytes, struct wg_error *err, struct wg_program **out)
 {
     struct wg_program *program = wg_alloc(1, sizeof *program);
-    enum wg_status status = wg_gpu_code_read(bytes, err, &program->code);
+    enum wg_status status = read_code(bytes, err, &program->code);
     if (status == WG_OK)
         status = read_kernels(program, 1, err);
     return keep_if_sound(program, status, out);

@@ -6,7 +6,3 @@ set_property(SOURCE html.c PROPERTY COMPILE_DEFINITIONS "WG_STYLE=\"${style}\"")
 
 file(GLOB profile CONFIGURE_DEPENDS profile/*.c)
 target_sources(wg_report PRIVATE ${profile})
-set(heat "${CMAKE_CURRENT_SOURCE_DIR}/profile/heat.css")
-set_property(SOURCE profile/html.c PROPERTY OBJECT_DEPENDS "${style}" "${heat}")
-set_property(SOURCE profile/html.c PROPERTY COMPILE_DEFINITIONS "WG_STYLE=\"${style}\""
-             "WG_HEAT_STYLE=\"${heat}\"")

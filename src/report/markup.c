@@ -67,7 +67,8 @@ static bool add_line(struct wg_text *out, struct wg_frame frame, uint32_t line)
     return is_at_hand;
 }
 
-void wg_markup_source(struct wg_text *out, const struct wg_frame *frame, uint32_t reach)
+/* The frame's line with `reach` more on either side; nothing if the source is not at hand. */
+static void add_source(struct wg_text *out, const struct wg_frame *frame, uint32_t reach)
 {
     struct wg_text lines = {0};
     uint32_t before = frame->line > reach ? reach : frame->line - 1;
@@ -95,7 +96,7 @@ static void add_frames(struct wg_text *out, struct wg_stack stack)
         add_location(out, frame);
         wg_text_add(out, frame->is_inlined ? ", inlined" : "");
         if (!frame->is_library)
-            wg_markup_source(out, frame, 0);
+            add_source(out, frame, 0);
         wg_text_add(out, "</li>");
     }
     wg_text_add(out, "</ol></details>");
@@ -114,7 +115,7 @@ void wg_markup_stack(struct wg_text *out, const char *caption, struct wg_stack s
     }
     wg_text_add(out, "</figcaption>");
     if (site && !site->is_library)
-        wg_markup_source(out, site, reach);
+        add_source(out, site, reach);
     if (stack.count > 1)
         add_frames(out, stack);
     wg_text_add(out, "</figure>\n");

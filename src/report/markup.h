@@ -10,9 +10,6 @@ void wg_markup_add(struct wg_text *out, const char *before, const char *text, co
 /* "a.cu:9"; without lines, "main (app+0x8cbb)". */
 void wg_markup_place(struct wg_text *out, const struct wg_frame *frame);
 
-/* The frame's line with `reach` more on either side; nothing if the source is not at hand. */
-void wg_markup_source(struct wg_text *out, const struct wg_frame *frame, uint32_t reach);
-
 /* The source at the user's line under a caption, and all frames a click away. */
 void wg_markup_stack(struct wg_text *out, const char *caption, struct wg_stack stack,
                      uint32_t reach);

@@ -22,6 +22,7 @@ IS_SANITIZED = "WARPGLASS_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_t
 CACHE = ROOT / "build-programs"
 NVCC = {13: shutil.which("nvcc"), 12: os.environ.get("WARPGLASS_NVCC12")}
 USUAL_FLAGS = ("-arch=sm_90", "-lineinfo", "-g")
+RELOCATABLE = (*USUAL_FLAGS, "-rdc=true")
 # A small program takes as long to compile as the headers that nvcc includes unasked. This is the
 # guard of C++17's special mathematical functions, which are a quarter of those.
 COMMON_FLAGS = ("-w", "-std=c++17", "-D_GLIBCXX_BITS_SPECFUN_H")
@@ -56,6 +57,12 @@ def nvcc(source, *flags, cuda=13, suffix=""):
             subprocess.run([*command, "-o", partial], check=True, env=os.environ | TUNABLES)
             partial.rename(output)
     return output
+
+
+def linked(*flags, cuda=13):
+    """A program of two units, one of them from a static library."""
+    part = nvcc("linking/parts.cu", *RELOCATABLE, *flags, "-lib", cuda=cuda, suffix=".a")
+    return nvcc("linking/whole.cu", *RELOCATABLE, *flags, part, "-lcudadevrt", cuda=cuda)
 
 
 def warpglass(*arguments, **options):

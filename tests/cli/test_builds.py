@@ -5,14 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, NVCC, PROGRAMS, USUAL_FLAGS, marked_line, missing, nvcc, run
-
-RELOCATABLE = (*USUAL_FLAGS, "-rdc=true")
-
-
-def linked(*flags, cuda=13):
-    part = nvcc("linking/parts.cu", *RELOCATABLE, *flags, "-lib", cuda=cuda, suffix=".a")
-    return nvcc("linking/whole.cu", *RELOCATABLE, *flags, part, "-lcudadevrt", cuda=cuda)
+from harness import BUILD, NVCC, PROGRAMS, linked, marked_line, missing, run
 
 
 @pytest.mark.parametrize(

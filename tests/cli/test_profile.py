@@ -5,11 +5,10 @@ import random
 import re
 import tempfile
 from collections import Counter
-from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PROGRAMS, Run, marked_line, nvcc, warpglass
+from harness import BUILD, PROGRAMS, Run, linked, marked_line, nvcc, warpglass
 
 TRAFFIC, SUBJECTS = "profile/traffic.cu", "profile/subjects.cu"
 
@@ -254,46 +253,53 @@ def test_errors_are_reported_as_in_a_run():
     assert "no launch was counted" in too_old.stderr
 
 
-def test_without_lineinfo_it_names_the_kernel_and_the_flag(tmp_path):
+def test_without_lineinfo_it_names_the_kernel_and_the_flag(chromium, page_file):
     program = [BUILD / "tests" / "run_ptx", PROGRAMS / "profile" / "no_lines.ptx", 2, 32]
-    result = profile("-o", tmp_path / "page.html", *program)
+    result = profile("-o", page_file, *program)
     assert result.stderr.startswith("contended atomic: ") and "-->" not in result.stderr
     assert result.stderr.endswith("build with -lineinfo to see the source lines of test\n")
-    assert "build with -lineinfo" in (tmp_path / "page.html").read_text()
     assert result.report["never_ran"] == []
+    chromium.open(page_file)
+    assert "build with -lineinfo" in chromium.texts("#remarks")[0]
+    assert "red.global" in hottest(chromium, "ptx")
 
 
-class Page(HTMLParser):
-    """The tags of a page, and each row's class, text and last heat."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.rows = set(), [{"text": ""}]
-        self.feed(path.read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        if tag == "tr":
-            self.rows.append({"text": ""} | dict(attributes))
-        elif tag == "td":
-            self.rows[-1]["heat"] = dict(attributes).get("style")
-
-    def handle_data(self, data):
-        self.rows[-1]["text"] += data
-
-    def row(self, text):
-        return [row for row in self.rows if text in row["text"]][-1]
+def hottest(page, pane):
+    (text,) = page.texts(f'#{pane} .row[style*="--heat: 1;"] > span')
+    return text
 
 
-def test_the_heat_map_and_the_whole_text(tmp_path):
-    page_path, text_path = tmp_path / "page.html", tmp_path / "all.txt"
-    result = profile("-o", page_path, "-o", text_path, nvcc(SUBJECTS), "branches", "sum", "lookup")
-    page = Page(page_path)
-    assert page.row("// one address")["heat"] == "--heat:100%"
-    assert "contended atomic" in page.row("// one address")["text"]
-    assert page.row('printf("<script>alert(1)</script>&amp;\\n");')["class"] == "never"
-    assert "script" not in page.tags
+def choose(page, selector, text, kernel):
+    page.click(selector, text)
+    page.wait_for(f"document.querySelector('h1').textContent === '{kernel}'")
+
+
+def test_the_heat_map_and_the_whole_text(chromium, page_file, tmp_path):
+    page, text_path = chromium, tmp_path / "all.txt"
+    result = profile("-o", page_file, "-o", text_path, nvcc(SUBJECTS), "branches", "sum", "lookup")
     assert "more lines" in result.stderr and "more lines" not in text_path.read_text()
+    page.open(page_file)
+    assert page.texts("#kernels b") == list(kernels_of(result))
+
+    choose(page, "#advice a", "contended atomic", "sum")
+    page.wait_for("document.querySelector('#source .pinned') !== null")
+    assert "// one address" in hottest(page, "source")
+    assert "atom.global" in hottest(page, "ptx")
+    assert "// one address" in page.texts("#source .row:has(+ .advice)")[0]
+    assert "help: combine the values" in page.texts("#counts")[0]
+    page.click("#measures button", "atomics")
+    operations = line_of(result, "sum", "one address")["atomics"]["operations"]
+    assert page.texts("#source .pinned .figure") == [f"{operations:,}"]
+
+    choose(page, "#kernels a", "branches", "branches")
+    never_ran = page.texts("#source .never > span")
+    assert any('printf("<script>alert(1)</script>&amp;\\n");' in text for text in never_ran)
+
+
+def test_the_heat_map_of_a_linked_program_has_its_ptx(chromium, page_file):
+    profile("-o", page_file, linked())
+    chromium.open(page_file)
+    assert any(chromium.texts("#ptx .figure")) and any(chromium.texts("#source .figure"))
 
 
 @pytest.mark.parametrize(

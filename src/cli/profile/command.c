@@ -1,8 +1,9 @@
 #include "cli/command.h"
 #include "base/output.h"
 #include "cli/profile/tables.h"
+#include "inspect/page/heat.h"
 #include "launch/launch.h"
-#include "report/profile/formats.h"
+#include "report/profile/json.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -100,19 +101,21 @@ static struct wg_answer tabulate(const struct job *job, bool is_whole)
     return answer;
 }
 
-static void format_file(const struct job *job, const struct wg_text *path, struct wg_text *out)
+static enum wg_status format_file(const struct job *job, const struct wg_text *path,
+                                  struct wg_error *err, struct wg_text *out)
 {
+    if (ends_with(path, ".html"))
+        return wg_heat_page(&job->profile, &job->report, err, out);
     if (ends_with(path, ".txt")) {
         struct wg_answer answer = tabulate(job, true);
         wg_text_add(out, wg_text_string(&answer.plain));
         wg_answer_clear(&answer);
-    } else if (ends_with(path, ".html")) {
-        wg_profile_html(&job->profile, &job->report, out);
     } else if (job->request.is_on_gpu) {
         wg_timeline_json(&job->timeline, job->report.status, out);
     } else {
         wg_profile_json(&job->profile, &job->report, out);
     }
+    return WG_OK;
 }
 
 static enum wg_status deliver(struct job *job, struct wg_error *err)
@@ -129,9 +132,10 @@ static enum wg_status deliver(struct job *job, struct wg_error *err)
     enum wg_status status = WG_OK;
     for (size_t i = 0; i < job->paths.count && status == WG_OK; i++) {
         struct wg_text content = {0};
-        format_file(job, &job->paths.items[i], &content);
-        status =
-            wg_output_write(job->paths.items[i].data, wg_view_of(wg_text_string(&content)), err);
+        status = format_file(job, &job->paths.items[i], err, &content);
+        if (status == WG_OK)
+            status = wg_output_write(job->paths.items[i].data, wg_view_of(wg_text_string(&content)),
+                                     err);
         wg_text_clear(&content);
     }
     return status;

@@ -39,8 +39,8 @@ static void add_rest(struct wg_answer *answer, size_t count, const char *noun)
 {
     if (count)
         add_line(answer, "", WG_FAINT,
-                 wg_arena_printf(&answer->arena, "and %zu more %s%s; -o FILE.html or .txt has all",
-                                 count, noun, wg_plural(count)));
+                 wg_arena_printf(&answer->arena, "and %s more %s%s; -o FILE.html or .txt has all",
+                                 wg_figure_count(&answer->arena, count), noun, wg_plural(count)));
 }
 
 static void add_source(struct wg_answer *answer, const struct wg_profile_line *line)
@@ -82,6 +82,7 @@ struct row {
     const uint64_t *counts;
     const char *labels[LABEL_COUNT];
     size_t order; /* among those of one weight */
+    bool is_users;
 };
 
 static void add_table(const struct writer *writer, const struct wg_column labels[LABEL_COUNT],
@@ -117,14 +118,17 @@ static void add_kernels(const struct writer *writer)
     for (size_t i = 0; i < count; i++) {
         const struct wg_profiled_kernel *kernel = writer->profile->kernels.items[i];
         rows[i] = (struct row){
-            kernel->counts, {wg_figure_count(arena, kernel->launches), kernel->name}, i};
+            kernel->counts, {wg_figure_count(arena, kernel->launches), kernel->name}, .order = i};
     }
     add_table(writer, labels, rows, count, "kernel");
 }
 
+/* A library has thousands of lines, which would crowd out the few that the user can change. */
 static int compare_rows(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
+    if (a->is_users != b->is_users)
+        return b->is_users - a->is_users;
     uint64_t x = wg_profile_weight(a->counts), y = wg_profile_weight(b->counts);
     return x != y ? (x < y) - (x > y) : (a->order > b->order) - (a->order < b->order);
 }
@@ -140,7 +144,8 @@ static void add_lines(const struct writer *writer)
             const struct wg_profile_line *line = kernel->lines.items[i];
             const char *place =
                 line->file ? wg_answer_place(writer->answer, line->file, line->line) : "(no line)";
-            struct row row = {line->counts, {place, kernel->name}, rows.count};
+            struct row row = {
+                line->counts, {place, kernel->name}, rows.count, line->file && !line->is_library};
             if (line->counts[WG_INSTRUCTIONS])
                 WG_PUSH(&rows, row);
         }

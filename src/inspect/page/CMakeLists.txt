@@ -2,7 +2,7 @@ find_package(ZLIB REQUIRED)
 wg_component(page wg_explain wg_inspect ZLIB::ZLIB)
 
 # The page's policy admits its style and script by their hashes, so an edit configures anew.
-set(scripts common.js model.js colour.js pane.js page.js)
+set(scripts common.js model.js colour.js heat.js pane.js page.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css ${scripts})
 
 set(html "${CMAKE_CURRENT_SOURCE_DIR}/page.html")

@@ -8,6 +8,7 @@
  *   frames     each [caller, file, line, function]; a caller precedes what was inlined into it
  *   ptx, sass  the columns kind, text and frame; sass also has offset, and ptx, a row of that
  *   notes, parameters
+ *   heat       in a profile: see heat.js
  *
  * -1 stands for no frame or row. Any of it may be a user's text, so it only becomes text nodes.
  */
@@ -32,6 +33,7 @@ function makeSourceRows(block, entry, frames) {
   const used = block.files.map(() => new Map());
   for (const frame of frames) used[frame.file].set(frame.line, null);
   const rank = ({ path }) => (path === entry.file ? 0 : 1 + LIBRARY_PATH.test(path));
+  const heat = heatOfLines(block.heat);
   const rows = [];
   for (const [number, file] of [...block.files.entries()].sort((a, b) => rank(a[1]) - rank(b[1]))) {
     const { path, fault } = file;
@@ -49,7 +51,9 @@ function makeSourceRows(block, entry, frames) {
         text: texts.get(line) ?? "",
         gutter: line,
         path,
+        ...(isUsed && heat.get(placeKey(number, line))),
       });
+      rows.push(...adviceRows(rows.at(-1)));
       previous = line;
     }
   }
@@ -92,6 +96,8 @@ function makeKernel(entry, block) {
     ptx: makeCodeRows(block.ptx, frames),
     sass: makeCodeRows(block.sass, frames),
   };
+
+  for (const [row, figures] of block.heat?.ptx ?? []) made.ptx[row].figures = figures;
 
   // Code has the colour of its line, or of the user's line that led into the library.
   source

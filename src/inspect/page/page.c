@@ -2,7 +2,6 @@
 
 #include "inspect/explain/describe.h"
 #include "inspect/page/document.h"
-#include "inspect/page/sources.h"
 
 /* A kernel's block in the making. */
 struct sheet {
@@ -12,7 +11,7 @@ struct sheet {
     struct wg_arena arena;
 };
 
-static json_t *index_of(struct wg_page *page)
+json_t *wg_page_index(struct wg_page *page)
 {
     if (!page->index)
         page->index = json_pack("{s:[], s:{}, s:{}}", "kernels", "ptx", "sass");
@@ -83,11 +82,15 @@ static long find_statement(const struct wg_listed_function *ptx, uint32_t line)
         else
             high = middle;
     }
+    /* Inline assembly has its braces on the line of its instruction. */
+    while (low > 1 && !ptx->statements.items[low - 1].is_instruction &&
+           ptx->statements.items[low - 2].line == line)
+        low--;
     return (long)low - 1;
 }
 
 /* ptxas may inline one function of the PTX into another, so any of them may hold the line. */
-static long find_ptx_row(const struct wg_shown_kernel *kernel, uint32_t line)
+long wg_page_ptx_row(const struct wg_shown_kernel *kernel, uint32_t line)
 {
     long first_row = 0;
     for (size_t i = 0; i < kernel->function_count; i++) {
@@ -123,7 +126,7 @@ static void add_instructions(struct sheet *sheet, const struct wg_shown_kernel *
             add_sass_row(sheet, "label", instruction->label, WG_NO_FRAME, 0, -1);
         add_sass_row(sheet, instruction->is_padding || !instruction->is_known ? "aside" : "code",
                      instruction->text, frame, instruction->offset,
-                     find_ptx_row(kernel, instruction->ptx_line));
+                     wg_page_ptx_row(kernel, instruction->ptx_line));
         explain(sheet, WG_LANGUAGE_SASS, instruction->text);
     }
 }
@@ -175,8 +178,7 @@ static void add_entry(const struct wg_question *question, const struct wg_shown_
     add_resources(shown, entry);
 }
 
-static json_t *make_block(struct sheet *sheet, const struct wg_shown_kernel *kernel,
-                          struct wg_answer *answer)
+static json_t *make_block(struct sheet *sheet, const struct wg_shown_kernel *kernel)
 {
     sheet->ptx = json_object();
     sheet->sass = json_object();
@@ -190,7 +192,6 @@ static json_t *make_block(struct sheet *sheet, const struct wg_shown_kernel *ker
         json_object_set(block, "sass", sheet->sass);
     json_decref(sheet->ptx);
     json_decref(sheet->sass);
-    wg_page_sources_write(&sheet->sources, answer, block);
 
     json_t *notes = wg_json_add_array(block, "notes");
     for (size_t i = 0; i < kernel->note_count; i++)
@@ -216,14 +217,19 @@ enum wg_status wg_page_add_kernel(const struct wg_question *question,
                                   struct wg_answer *answer)
 {
     struct wg_page *page = question->context;
-    struct sheet sheet = {question, index_of(page),
+    struct sheet sheet = {question, wg_page_index(page),
                           .sources = {.glossary = kernel->compiled->glossary}};
     json_t *entries = json_object_get(sheet.index, "kernels");
-    json_t *block = make_block(&sheet, kernel, answer);
+    json_t *block = make_block(&sheet, kernel), *entry = json_object();
+    add_entry(question, kernel, entry);
+    if (page->overlay)
+        page->overlay(page->overlay_context, kernel, &sheet.sources, entry, block);
+    wg_page_sources_write(&sheet.sources, answer, block);
     const char *id = wg_arena_printf(&sheet.arena, "kernel-%zu", json_array_size(entries));
     enum wg_status status = wg_document_add_block(&page->blocks, id, block, err);
     if (status == WG_OK)
-        add_entry(question, kernel, wg_json_add_object(entries));
+        json_array_append(entries, entry);
+    json_decref(entry);
     json_decref(block);
     wg_page_sources_clear(&sheet.sources);
     wg_arena_clear(&sheet.arena);
@@ -233,7 +239,7 @@ enum wg_status wg_page_add_kernel(const struct wg_question *question,
 enum wg_status wg_page_write(struct wg_page *page, struct wg_error *err, struct wg_text *out)
 {
     struct wg_text index = {0};
-    WG_TRY(wg_document_add_block(&index, "index", index_of(page), err));
+    WG_TRY(wg_document_add_block(&index, "index", wg_page_index(page), err));
     wg_document_write(index.data, wg_text_string(&page->blocks), out);
     wg_text_clear(&index);
     return WG_OK;

@@ -43,7 +43,8 @@ function describeRow(place) {
   const explanation = row && explanationOf(place.pane.id, INSTRUCTION.exec(row.text)?.[3]);
   byId("stack").replaceChildren(...stackOf(row?.frame).map(describeFrame));
   byId("meaning").replaceChildren(...describeForm(explanation));
-  byId("help").hidden = Boolean(row?.frame || explanation);
+  byId("counts").replaceChildren(...describeHeat(row));
+  byId("help").hidden = Boolean(row?.frame || explanation || byId("counts").firstChild);
 }
 
 function showTip(place, target) {
@@ -87,7 +88,7 @@ function find() {
   for (const pane of panes) pane.revealPinned();
 }
 
-/* The address: #kernel=NAME, and maybe &sass=ROW */
+/* The address: #kernel=NAME, and maybe &sass=ROW or &advice=NUMBER */
 
 function addressOf(entry, place) {
   const parts = new URLSearchParams({ kernel: entry.short_name });
@@ -114,7 +115,8 @@ async function followAddress() {
   const name = parts.get("kernel");
   const named = index.kernels.filter((entry) => name === entry.short_name || name === entry.symbol);
   const usersFirst = index.kernels.find(({ file }) => file && !LIBRARY_PATH.test(file));
-  const entry = named[parts.get("nth") ?? 0] ?? usersFirst ?? index.kernels[0];
+  const usual = (!index.profile && usersFirst) || index.kernels[0];
+  const entry = named[parts.get("nth") ?? 0] ?? usual;
   const block = await unpack(`kernel-${entry.number}`);
   if (address !== location.hash) return;
   if (name && !named.length) block.notes.push(`this page has no kernel called ${name}`);
@@ -122,7 +124,9 @@ async function followAddress() {
   const pane = panes.find(
     ({ id, rows }) => /^\d+$/.test(parts.get(id)) && parts.get(id) < rows.length,
   );
+  const advised = rowOfAdvice(parts.get("advice"));
   if (pane) pin({ pane, number: Number(parts.get(pane.id)) });
+  else if (advised >= 0) pin({ pane: panes[0], number: advised });
 }
 
 /* The kernel, and the list */
@@ -160,20 +164,31 @@ function showKernel(entry, block) {
   entry.link.scrollIntoView({ block: "nearest" });
   byId("find").value = "";
   showHeading(entry, block);
+  if (index.profile) {
+    shadeRows();
+    showTotals();
+  }
   for (const pane of panes) {
     const rows = kernel[pane.id];
     const length = counted(rows.filter((row) => row.kind === "code").length, "instruction");
     pane.load(rows, `${entry[`${pane.id}_arch`]} · ${length}`);
   }
+  revealHottest();
   hover(null);
+}
+
+function resourceFacts(entry) {
+  const facts = entry.sass_arch
+    ? [`${entry.registers} registers`, `${bytes(entry.size)} code`]
+    : [`${entry.ptx_arch} PTX`];
+  if (entry.shared) facts.push(`${bytes(entry.shared)} shared`);
+  if (entry.stack) facts.push(`${bytes(entry.stack)} stack`);
+  return facts;
 }
 
 function makeLink(entry, hasManyObjects) {
   const facts = hasManyObjects ? [baseName(entry.object)] : [];
-  if (entry.sass_arch) facts.push(`${entry.registers} registers`, `${bytes(entry.size)} code`);
-  else facts.push(`${entry.ptx_arch} PTX`);
-  if (entry.shared) facts.push(`${bytes(entry.shared)} shared`);
-  if (entry.stack) facts.push(`${bytes(entry.stack)} stack`);
+  facts.push(...(index.profile ? heatFacts(entry) : resourceFacts(entry)));
   const pieces = entry.short_name
     .split(/(?=[<(])|(?<=::)/)
     .flatMap((piece) => [piece, element("wbr")]);
@@ -299,22 +314,26 @@ async function start() {
   index = await unpack("index");
   const objects = [...new Set(index.kernels.map((entry) => entry.object))];
   const seen = new Map();
-  index.kernels.forEach((entry, number) => {
-    Object.assign(entry, { number, namesakes: seen.get(entry.short_name) ?? 0 });
+  index.kernels.forEach((entry, number) => (entry.number = number));
+  if (index.profile) index.kernels.sort((a, b) => a.rank - b.rank);
+  for (const entry of index.kernels) {
+    entry.namesakes = seen.get(entry.short_name) ?? 0;
     seen.set(entry.short_name, entry.namesakes + 1);
     entry.link = makeLink(entry, objects.length > 1);
-  });
+  }
+  if (index.profile) showOverview();
   byId("objects").textContent = objects.map(baseName).join(", ");
   listKernels();
   byId("search").addEventListener("input", listKernels);
   byId("order").addEventListener("change", listKernels);
   byId("find").addEventListener("input", find);
   byId("theme").addEventListener("click", switchTheme);
-  byId("kernels").addEventListener("click", () => clearTimeout(rememberTimer));
+  for (const id of ["kernels", "advice"])
+    byId(id).addEventListener("click", () => clearTimeout(rememberTimer));
   addEventListener("keydown", press);
   addEventListener("hashchange", followAddress);
   if (index.kernels.length) await followAddress();
-  else byId("name").textContent = "No kernel was selected";
+  else byId("name").textContent = `No kernel was ${index.profile ? "counted" : "selected"}`;
 }
 
 start().catch(

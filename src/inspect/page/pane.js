@@ -2,6 +2,7 @@
 
 const ROW_HEIGHT = 20;
 const GUTTER_WIDTH = 10; // in characters
+const FIGURE_WIDTH = 9;
 const SPARE_ROWS = 20;
 
 /* A pane has elements only for the rows in view, so a kernel's length costs little. */
@@ -50,7 +51,7 @@ class Pane {
     this.caption.textContent = caption;
     this.content.replaceChildren();
     this.content.style.height = `${rows.length * ROW_HEIGHT}px`;
-    this.content.style.width = `${GUTTER_WIDTH + widest}ch`;
+    this.content.style.width = `${GUTTER_WIDTH + (index?.profile ? FIGURE_WIDTH : 0) + widest}ch`;
     this.scroller.scrollTo(0, 0);
   }
 
@@ -69,6 +70,7 @@ class Pane {
     made.style.top = `${number * ROW_HEIGHT}px`;
     made.style.setProperty("--hue", hue ?? 0);
     made.classList.toggle("tied", hue !== undefined);
+    if (index.profile) addHeat(made, row, this.id);
     return made;
   }
 
@@ -97,6 +99,12 @@ class Pane {
     if (this.id === "source") this.caption.textContent = baseName(this.rows[top]?.path ?? "");
   }
 
+  redraw() {
+    this.drawn.clear();
+    this.content.replaceChildren();
+    this.mark("hovered", null);
+  }
+
   light(number) {
     const made = this.drawn.get(number);
     for (const [layer, marks] of Object.entries(this.marks)) {
@@ -106,7 +114,7 @@ class Pane {
     made.ariaSelected = pinned?.pane === this && pinned.number === number;
   }
 
-  /* The layer is "hovered" or "pinned". The strip at the side shows where its rows lie. */
+  /* The layer is "hovered" or "pinned". The strip at the side shows its rows, or else the heat. */
   mark(layer, marks) {
     this.marks[layer] = marks;
     this.draw();
@@ -114,13 +122,18 @@ class Pane {
     const height = (this.canvas.height = this.canvas.clientHeight);
     const scale = Math.min(height / this.rows.length, ROW_HEIGHT);
     const context = this.canvas.getContext("2d");
+    const stripe = (number, strength) => {
+      context.globalAlpha = strength;
+      context.fillRect(0, number * scale, this.canvas.width, Math.max(scale, 2));
+    };
+    context.fillStyle = HEAT_COLOUR;
+    if (!shown.length) this.rows.forEach((row, number) => row.heat && stripe(number, row.heat));
     context.fillStyle = this.marks.hovered ? "#d9a514" : "#4c8df6";
     let count = 0;
     shown.forEach((level, number) => {
       if (!level) return;
       count++;
-      context.globalAlpha = level === EXACT ? 1 : 0.35;
-      context.fillRect(0, number * scale, this.canvas.width, Math.max(scale, 2));
+      stripe(number, level === EXACT ? 1 : 0.35);
     });
     this.count.textContent = count ? counted(count, "line") : "";
   }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -80,6 +81,29 @@ long wg_page_sources_add(struct wg_page_sources *sources, struct wg_source_stack
         if (stack.frames[i].file && stack.frames[i].line)
             frame = recall_frame(sources, frame, &stack.frames[i]);
     return frame;
+}
+
+long wg_page_sources_find(struct wg_page_sources *sources, const char *path)
+{
+    for (; sources->resolved_count < sources->files.count; sources->resolved_count++) {
+        struct wg_page_file *file = sources->files.items[sources->resolved_count];
+        char real[PATH_MAX];
+        void **slot = realpath(file->path, real)
+                          ? wg_map_slot(&sources->files_by_path, real, strlen(real))
+                          : NULL;
+        if (slot && !*slot)
+            *slot = file;
+    }
+    const struct wg_page_file *file = wg_map_get(&sources->files_by_path, path, strlen(path));
+    return file ? file->number : -1;
+}
+
+long wg_page_sources_add_line(struct wg_page_sources *sources, const char *path, uint32_t line)
+{
+    long known = wg_page_sources_find(sources, path);
+    struct wg_source_frame place = {.file = known < 0 ? path : sources->files.items[known]->path,
+                                    .line = line};
+    return find_frame(sources, WG_NO_FRAME, &place)->file->number;
 }
 
 static int compare_lines(const void *a, const void *b)

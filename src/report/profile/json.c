@@ -1,6 +1,6 @@
 #include "report/json.h"
 #include "report/profile/advice.h"
-#include "report/profile/formats.h"
+#include "report/profile/json.h"
 
 static void set_if_any(json_t *object, const char *key, const char *const *names,
                        const uint64_t *values, size_t count)

@@ -6,8 +6,11 @@
 
 void wg_profile_clear(struct wg_profile *profile)
 {
-    for (size_t i = 0; i < profile->kernels.count; i++)
+    for (size_t i = 0; i < profile->kernels.count; i++) {
         free(profile->kernels.items[i]->lines.items);
+        free(profile->kernels.items[i]->instructions.items);
+    }
+    free(profile->modules.items);
     free(profile->kernels.items);
     free(profile->code_lines.items);
     free(profile->advice.items);
@@ -15,6 +18,17 @@ void wg_profile_clear(struct wg_profile *profile)
     wg_map_clear(&profile->code_lines_by_place);
     wg_arena_clear(&profile->arena);
     *profile = (struct wg_profile){0};
+}
+
+const struct wg_profiled_module *wg_profile_add_module(struct wg_profile *profile,
+                                                       struct wg_profiled_module module)
+{
+    struct wg_arena *arena = &profile->arena;
+    module.object = wg_arena_strdup(arena, module.object);
+    module.container.data = wg_arena_copy(arena, module.container.data, module.container.size, 1);
+    struct wg_profiled_module *kept = wg_arena_copy(arena, &module, 1, sizeof module);
+    WG_PUSH(&profile->modules, kept);
+    return kept;
 }
 
 struct wg_profiled_kernel *wg_profile_add_kernel(struct wg_profile *profile, const char *symbol,
@@ -79,13 +93,6 @@ void wg_profile_add(struct wg_profile *profile, struct wg_profiled_kernel *kerne
     for (size_t i = 0; i < stack.count; i++)
         if (stack.frames[i].file && stack.frames[i].line && !stack.frames[i].is_library)
             note_code(profile, &stack.frames[i], counts[WG_INSTRUCTIONS] > 0);
-}
-
-bool wg_profile_never_ran(const struct wg_profile *profile, const char *file, uint32_t line)
-{
-    uintptr_t key[] = {(uintptr_t)file, line};
-    const struct wg_code_line *found = wg_map_get(&profile->code_lines_by_place, key, sizeof key);
-    return found && !found->has_run;
 }
 
 uint64_t wg_profile_weight(const uint64_t counts[WG_COUNTER_COUNT])

@@ -32,12 +32,28 @@ struct wg_profile_line {
     struct wg_excess excesses[WG_WASTE_COUNT];
 };
 
+/* A line of PTX. It is placed within its function, since linking moves those. */
+struct wg_profile_instruction {
+    const char *function; /* mangled; one pointer for one text */
+    uint32_t line;        /* 0 is the function's first */
+    uint64_t counts[WG_COUNTER_COUNT];
+};
+
+/* The code that ran, as it was loaded. */
+struct wg_profiled_module {
+    const char *object; /* the file that held it, or "" */
+    struct wg_bytes container;
+    unsigned sm;
+};
+
 struct wg_profiled_kernel {
+    const struct wg_profiled_module *module;
     const char *symbol, *name;
     bool is_debug, has_lines;
     uint64_t launches, warps, threads;
     uint64_t counts[WG_COUNTER_COUNT];
     WG_ARRAY(struct wg_profile_line *) lines;
+    WG_ARRAY(struct wg_profile_instruction) instructions; /* those that ran */
 };
 
 /* A line of the user's that became code, its own or that of a function that was inlined there. */
@@ -57,6 +73,7 @@ struct wg_advice {
 };
 
 struct wg_profile {
+    WG_ARRAY(struct wg_profiled_module *) modules;
     WG_ARRAY(struct wg_profiled_kernel *) kernels;
     WG_ARRAY(struct wg_code_line *) code_lines;
     WG_ARRAY(struct wg_advice) advice;
@@ -66,6 +83,10 @@ struct wg_profile {
 };
 
 void wg_profile_clear(struct wg_profile *profile);
+
+/* Keeps a copy. */
+const struct wg_profiled_module *wg_profile_add_module(struct wg_profile *profile,
+                                                       struct wg_profiled_module module);
 
 struct wg_profiled_kernel *wg_profile_add_kernel(struct wg_profile *profile, const char *symbol,
                                                  const char *name);
@@ -77,9 +98,6 @@ void wg_profile_add(struct wg_profile *profile, struct wg_profiled_kernel *kerne
 
 /* Puts kernels and advice in order of weight, and lines in that of the source. */
 void wg_profile_finish(struct wg_profile *profile);
-
-/* Whether the line became code, none of which ran in any kernel. */
-bool wg_profile_never_ran(const struct wg_profile *profile, const char *file, uint32_t line);
 
 /*
  * What lines and kernels are ranked by: instructions, and one more for each sector, conflict,
