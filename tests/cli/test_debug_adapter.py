@@ -110,6 +110,7 @@ def test_an_editor_stops_looks_and_steps_both_ways():
 
 def test_an_editor_watches_and_hears_of_findings():
     editor = Editor()
+    assert "failed" not in (editor.ask("setExceptionBreakpoints", filters=[]) or {})
     editor.launch("overflow", stopOnEntry=True)
     assert editor.wait("stopped")["reason"] == "entry"
     watched = editor.ask("dataBreakpointInfo", name="out[200]", frameId=1)
