@@ -6,7 +6,7 @@ ANALYZER_STEPS ?= 225000
 BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libelf-dev libdw-dev libzstd-dev liblz4-dev \
                  libiberty-dev libjansson-dev libpcre2-dev libzip-dev zlib1g-dev libedit2
 TEST_PACKAGES = libcmocka-dev python3-pytest python3-jsonschema
-BENCH_PACKAGES = python3 pocl-opencl-icd ocl-icd-opencl-dev
+BENCH_PACKAGES = python3 time pocl-opencl-icd ocl-icd-opencl-dev
 
 .PHONY: all demo test test-gpu tidy bench bench-gpu clean
 
@@ -44,10 +44,11 @@ tidy: all
 	    clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics \
 	    $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS))
 
+# PARTS names those to run; docs/benchmarks.md lists them.
 bench:
 	@tools/install-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 	@$(MAKE) --no-print-directory all
-	python3 bench/compare.py $(BUILD)
+	python3 bench/run.py $(BUILD) $(PARTS)
 
 bench-gpu: all
 	$(PYTHON) bench/on_gpu.py $(BUILD)

@@ -1,15 +1,12 @@
-"""The size of a program's HTML page beside its listing, and how fast the page responds.
-
-Usage: page.py BUILD_FOLDER PROGRAM
-"""
+"""The size of a program's HTML page beside its listing, and how fast the page responds."""
 
 import importlib
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from common import ROOT, Build, tool, usage_of
 
 # Each kernel is shown and laid out, and then its first source line with code is pointed at.
 MEASURE = """(async () => {
@@ -30,19 +27,15 @@ MEASURE = """(async () => {
 })()"""
 
 
-def cpu_seconds(*command: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def main(build: str, program: str) -> None:
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "cli"))
+def html(build: Build) -> None:
+    """The page of a dozen Thrust algorithms, in Chromium."""
+    tool("chromium")
+    program = build.cuda("algorithms")
+    sys.path.append(str(ROOT / "tests" / "cli"))
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "page.html")
         for output in [Path(folder, "listing.txt"), page]:
-            seconds = cpu_seconds(Path(build, "warpglass"), "show", "-o", output, program)
+            seconds = usage_of([build.warpglass, "show", "-o", output, program]).cpu_seconds
             print(f"{output.name}: {output.stat().st_size / 1e6:.1f} MB, {seconds:.2f} s of CPU")
         browser = importlib.import_module("browser").Browser(Path(folder, "profile"))
         try:
@@ -54,7 +47,3 @@ def main(build: str, program: str) -> None:
             browser.close()
     print(f"{times['kernels']} kernels; the longest has {times['rows']} lines of PTX and SASS")
     print(f"slowest choice: {times['choose']:.0f} ms; slowest hover: {times['point']:.0f} ms")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

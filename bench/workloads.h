@@ -69,9 +69,15 @@ static void measure(size_t index)
     free(memory);
 }
 
-int main(void)
+/* The arguments name the kernels to run; with none, all do. */
+int main(int argc, char **argv)
 {
-    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
-        measure(i);
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
+        int is_wanted = argc == 1;
+        for (int word = 1; word < argc; word++)
+            is_wanted |= strcmp(argv[word], workloads[i].name) == 0;
+        if (is_wanted)
+            measure(i);
+    }
     return 0;
 }

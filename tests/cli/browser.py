@@ -4,20 +4,16 @@ import base64
 import json
 import os
 import select
-import shutil
 import subprocess
 import time
-
-from harness import missing
 
 PATIENCE = 60  # seconds
 
 
 class Browser:
     def __init__(self, profile):
-        chromium = shutil.which("chromium") or missing("chromium")
         # Chromium reads commands from descriptor 3, and answers on 4.
-        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", chromium]
+        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", "chromium"]
         command += ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"]
         command += ["--remote-debugging-pipe", "--disable-background-networking"]
         command += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]

@@ -1,11 +1,16 @@
 """Fixtures that several test files use."""
 
+import shutil
+
 import pytest
 from browser import Browser
+from harness import missing
 
 
 @pytest.fixture(scope="module")
 def chromium(tmp_path_factory):
+    if not shutil.which("chromium"):
+        missing("chromium")
     started = Browser(tmp_path_factory.mktemp("profile"))
     yield started
     started.close()
