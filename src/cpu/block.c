@@ -4,6 +4,7 @@
 #include "cpu/call.h"
 #include "cpu/dice.h"
 #include "cpu/preset.h"
+#include "cpu/turn.h"
 #include "cpu/watch/hooks.h"
 #include "device/tally.h"
 
@@ -25,6 +26,16 @@ static size_t shared_size(const struct wg_grid_context *context)
     return wg_align_up((size_t)context->kernel->shared.storage_size +
                            context->launch->dynamic_shared,
                        WG_CACHE_LINE);
+}
+
+static size_t recent_size(const struct wg_kernel *kernel)
+{
+    return (1 + WG_MIN(kernel->access_count, UINT8_MAX)) * sizeof(struct wg_recent);
+}
+
+void wg_block_forget_objects(struct wg_block *block)
+{
+    memset(block->recent, 0, recent_size(block->context.kernel));
 }
 
 struct wg_frame *wg_block_take_frame(struct wg_block *block, const struct wg_function *function)
@@ -55,21 +66,24 @@ static void create_warp(struct wg_block *block, uint32_t index)
     const struct wg_kernel *kernel = block->context.kernel;
     struct wg_warp *warp = &block->warps[index];
     warp->block = block;
+    warp->recent = block->recent;
     warp->index = index;
     warp->kernel_frame = wg_block_take_frame(block, kernel->entry);
     wg_frame_place(warp->kernel_frame, WG_FIRST_FRAME_FLOOR);
-    warp->lanes.banks[WG_BANK_CONSTANT] = kernel->constants;
-    warp->lanes.banks[WG_BANK_BLOCK] = block->bank;
-    warp->lanes.banks[WG_BANK_THREAD] =
-        wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+    warp->bank = wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+    wg_set_bank(&warp->lanes, WG_BANK_CONSTANT, kernel->constants);
+    wg_set_bank(&warp->lanes, WG_BANK_BLOCK, block->bank);
+    wg_set_bank(&warp->lanes, WG_BANK_THREAD, warp->bank);
     block->where.thread = index * WG_LANES;
-    wg_fill_presets(kernel, WG_OF_THREAD, &block->where, warp->lanes.banks[WG_BANK_THREAD]);
+    if (index == 0)
+        wg_run_prologue(kernel, WG_OF_LAUNCH, &block->where, &warp->lanes);
+    wg_run_prologue(kernel, WG_OF_THREAD, &block->where, &warp->lanes);
 }
 
 struct wg_block *wg_block_create(const struct wg_grid_context *context, struct wg_cluster *cluster,
                                  uint32_t rank)
 {
-    struct wg_block *block = wg_alloc_aligned(WG_CACHE_LINE, sizeof *block);
+    struct wg_block *block = wg_alloc(1, sizeof *block);
     block->context = *context;
     block->cluster = cluster;
     block->where = (struct wg_whereabouts){.launch = context->launch,
@@ -77,7 +91,8 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
                                            .workspace = context->workspace};
     wg_whereabouts_set_rank(&block->where, rank);
     block->bank = wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_BLOCK]);
-    wg_fill_presets(context->kernel, WG_OF_LAUNCH, &block->where, block->bank);
+    
+    block->recent = wg_alloc_aligned(WG_CACHE_LINE, recent_size(context->kernel));
     block->shared_size = shared_size(context);
     block->shared = wg_alloc_aligned(WG_CACHE_LINE, block->shared_size *
                                                         (context->watches ? WG_SHARED_COPIES : 1));
@@ -105,7 +120,7 @@ void wg_block_destroy(struct wg_block *block)
     if (block->sheet)
         wg_tally_hand_in(block->context.tally, block->sheet);
     for (uint32_t i = 0; i < block->warp_count; i++) {
-        free(block->warps[i].lanes.banks[WG_BANK_THREAD]);
+        free(block->warps[i].bank);
         free(block->warps[i].joins.items);
         wg_stack_destroy(block->warps[i].stack);
     }
@@ -116,6 +131,7 @@ void wg_block_destroy(struct wg_block *block)
     free(block->warps);
     free(block->shared);
     free(block->bank);
+    free(block->recent);
     wg_text_clear(&block->printed);
     wg_map_clear(&block->dependences);
     free(block);
@@ -139,7 +155,7 @@ void wg_block_start(struct wg_block *block, uint64_t cluster)
     block->stalls = 0;
     block->dice = wg_dice_for(block->context.dice, block->where.block);
     block->time.latest = block->time.settled = block->context.time->started;
-    wg_fill_presets(block->context.kernel, WG_OF_BLOCK, &block->where, block->bank);
+    wg_run_prologue(block->context.kernel, WG_OF_BLOCK, &block->where, &block->warps->lanes);
     for (uint32_t i = 0, left = thread_count(launch); i < block->warp_count; i++, left -= WG_LANES)
         wg_warp_start(&block->warps[i], low_bits(left));
     if (block->watch)
@@ -157,9 +173,9 @@ static bool give_each_warp_a_turn(struct wg_block *block)
 {
     bool any_has_run = false;
     for (uint32_t rest = block->live_warps, index; rest; rest &= ~(1u << index)) {
-        index = block->dice ? wg_dice_pick(&block->dice, rest) : (uint32_t)__builtin_ctz(rest);
+        index = WG_RARELY(block->dice) ? wg_dice_pick(&block->dice, rest) : (uint32_t)__builtin_ctz(rest);
         struct wg_warp *warp = &block->warps[index];
-        if (!wg_warp_run(warp))
+        if (!wg_turn_take(warp))
             continue;
         any_has_run = true;
         if (!warp->live) {

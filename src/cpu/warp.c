@@ -3,8 +3,7 @@
 #include "cpu/block.h"
 #include "cpu/collective.h"
 #include "cpu/dice.h"
-#include "cpu/step.h"
-#include "cpu/watch/hooks.h"
+
 
 enum {
     MOST_REPEATS = 4, /* of a polling loop, before it yields */
@@ -46,18 +45,6 @@ void wg_warp_start(struct wg_warp *warp, uint32_t lanes)
     warp->path_count = 1;
     warp->paths[0] = (struct wg_path){
         .op = warp->kernel_frame->function->ops, .frame = warp->kernel_frame, .lanes = lanes};
-}
-
-struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
-                                enum wg_path_state state)
-{
-    struct wg_path *path = &warp->paths[warp->path_count++];
-    *path = (struct wg_path){.op = op,
-                             .frame = warp->frame,
-                             .lanes = lanes,
-                             .state = state,
-                             .last_polled = warp->polling.last};
-    return path;
 }
 
 void wg_warp_wake(struct wg_warp *warp, struct wg_path path)
@@ -137,9 +124,11 @@ void wg_warp_split(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op)
 const struct wg_op *wg_run_join(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
-    struct wg_join *join = warp->joins.count ? join_of(warp, lanes->active) : NULL;
+    if (WG_LIKELY(warp->joins.count == 0))
+        return wg_go_on(lanes, op + 1);
+    struct wg_join *join = join_of(warp, lanes->active);
     if (!is_at(join, op, warp->frame))
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
 
     join->expected |= lanes->active;
     join->arrived |= lanes->active;
@@ -222,7 +211,7 @@ static bool starts_watching(struct wg_warp *warp)
     if (warp->polling.is_watched || warp->polling.slice_may_wait ||
         ++warp->slice_count <= UNWATCHED_SLICES)
         return false;
-    memset(warp->block->recent, 0, sizeof warp->block->recent);
+    wg_block_forget_objects(warp->block);
     warp->polling.is_watched = true;
     begin_slice(warp, WATCHED_LOOPS);
     return true;
@@ -275,54 +264,15 @@ static bool make_a_path_ready(struct wg_warp *warp)
     return release_a_join(warp, has_yielded && !warp->block->is_impatient);
 }
 
-static const struct wg_op *resume(struct wg_warp *warp, uint32_t index)
+const struct wg_op *wg_warp_resume_any(struct wg_warp *warp)
 {
-    const struct wg_path *path = &warp->paths[index];
-    const struct wg_op *op = path->op;
-    wg_set_frame(warp, path->frame);
-    wg_set_active(&warp->lanes, path->lanes);
-    warp->polling.last = path->last_polled;
-    remove_path(warp, index);
-    return op;
-}
-
-static const struct wg_op *resume_a_path(struct wg_warp *warp)
-{
-    if (warp->joins.count == 0 && warp->path_count == 1 && warp->paths->state == WG_PATH_READY)
-        return resume(warp, 0);
-    if (warp->arrival.lanes == warp->live)
-        return NULL;
     release_complete_joins(warp);
     int index = find_path(warp, WG_PATH_READY);
     if (index < 0 && make_a_path_ready(warp))
         index = find_path(warp, WG_PATH_READY);
-    return index < 0 ? NULL : resume(warp, (uint32_t)index);
-}
-
-bool wg_warp_run(struct wg_warp *warp)
-{
-    if (warp->is_halted || warp->arrival.is_counted)
-        return false;
-    const struct wg_op *op = warp->paused_at;
-    warp->paused_at = NULL;
-    if (!op) {
-        for (uint32_t i = 0; i < warp->path_count; i++)
-            if (warp->paths[i].state == WG_PATH_YIELDED)
-                warp->paths[i].state = WG_PATH_READY;
-        op = resume_a_path(warp);
-    }
-    bool has_run = op != NULL;
-    while (op) {
-        if (wg_warp_needs_steps(warp))
-            op = wg_warp_step(warp, op);
-        if (warp->has_marks)
-            op = wg_marks_follow(warp, op);
-        while (op)
-            op = op->run(&warp->lanes, op);
-        if (warp->live && !warp->is_halted && !warp->paused_at)
-            op = resume_a_path(warp);
-    }
-    if (warp->block->vigil && !warp->paused_at)
-        wg_vigil_note_rest(warp);
-    return has_run;
+    if (index < 0)
+        return NULL;
+    const struct wg_op *op = wg_warp_enter(warp, &warp->paths[index]);
+    remove_path(warp, (uint32_t)index);
+    return op;
 }

@@ -93,6 +93,9 @@ struct wg_bad_reads {
 struct wg_warp {
     struct wg_lanes lanes;
     struct wg_block *block;
+    struct wg_recent *recent;    /* the block's */
+    struct wg_warp_watch *watch; /* NULL unless the kernel is watched */
+    const struct wg_location *location; /* of the access that runs, if the checks have found it */
     struct wg_frame *frame;
     uint32_t live;  /* the lanes that have not exited */
     uint32_t slice; /* backward branches left until it lets the other warps run */
@@ -115,6 +118,7 @@ struct wg_warp {
     uint32_t failed_lanes;
     uint16_t last_errors[WG_LANES];
     struct wg_frame *kernel_frame;
+    uint8_t *bank;
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
     struct wg_debug_state progress;
 };
@@ -196,12 +200,30 @@ WG_INLINE const struct wg_op *wg_warp_pause(struct wg_warp *warp, const struct w
 
 void wg_warp_start(struct wg_warp *warp, uint32_t lanes);
 
-/* Runs its paths until none can go on; false if none could to begin with. */
-bool wg_warp_run(struct wg_warp *warp);
+/* Makes the path the running one, and gives its op. It is still among those that are suspended. */
+WG_INLINE const struct wg_op *wg_warp_enter(struct wg_warp *warp, const struct wg_path *path)
+{
+    wg_set_frame(warp, path->frame);
+    wg_set_active(&warp->lanes, path->lanes);
+    warp->polling.last = path->last_polled;
+    return path->op;
+}
+
+/* Takes out and enters a path that is ready, or that can be made so. NULL if there is none. */
+const struct wg_op *wg_warp_resume_any(struct wg_warp *warp);
 
 /* Suspends those of the running lanes, at that op of the running frame. */
-struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
-                                enum wg_path_state state);
+WG_INLINE struct wg_path *wg_warp_suspend(struct wg_warp *warp, uint32_t lanes, const struct wg_op *op,
+                                enum wg_path_state state)
+{
+    struct wg_path *path = &warp->paths[warp->path_count++];
+    *path = (struct wg_path){.op = op,
+                             .frame = warp->frame,
+                             .lanes = lanes,
+                             .state = state,
+                             .last_polled = warp->polling.last};
+    return path;
+}
 
 /* Makes a suspended path ready, as part of one that is ready at the same place if there is one. */
 void wg_warp_wake(struct wg_warp *warp, struct wg_path path);

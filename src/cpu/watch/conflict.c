@@ -7,41 +7,6 @@ enum {
     FIRST_SM_OUT_OF_STEP = 70 /* before it, the lanes of a warp kept in step */
 };
 
-static enum wg_distance distance_in_launch(const struct wg_warp *warp, const struct wg_visit *visit)
-{
-    const struct wg_block *block = warp->block;
-    uint32_t acquired = wg_watch_of(warp)->acquired;
-    if (visit->block != (uint32_t)block->where.block)
-        return visit->published_at - 1 < acquired ? WG_ORDERED : WG_APART;
-    if (visit->time < block->watch->synced || visit->shared_at - 1 < acquired ||
-        visit->published_at - 1 < acquired)
-        return WG_ORDERED;
-    return visit->warp == warp->index && visit->time != WG_IN_FLIGHT ? WG_SAME_WARP : WG_SAME_BLOCK;
-}
-
-void wg_visitor_look_up(struct wg_visitor *visitor, enum wg_plane plane, uint32_t id)
-{
-    struct wg_acquaintance *other = &visitor->last[plane];
-    *other = (struct wg_acquaintance){.id = id, .account = visitor->account};
-    if (visitor->realm == WG_IN_SHARED) {
-        const struct wg_book *book = visitor->warp->block->cluster->book;
-        if (id < book->floor || id >= book->next_id)
-            return;
-        other->visit = wg_book_visit(book, id);
-    } else {
-        const struct wg_chunk *chunk = wg_chunk_of(visitor->account, id);
-        if (!chunk)
-            return;
-        other->visit = &chunk->visits[id % WG_CHUNK_VISITS];
-        other->account = chunk->account;
-    }
-    if (other->account != visitor->account)
-        other->distance =
-            wg_account_follows(visitor->account, other->account) ? WG_ORDERED : WG_APART;
-    else if (visitor->warp)
-        other->distance = distance_in_launch(visitor->warp, other->visit);
-}
-
 /* The lane that has this byte, when the lanes from `first` on have `bytes` between them. */
 static uint32_t owner_of(const struct wg_site *site, uint32_t first, uint8_t bytes, int byte)
 {
@@ -53,14 +18,14 @@ static uint32_t owner_of(const struct wg_site *site, uint32_t first, uint8_t byt
 static bool have_met_since(const struct wg_warp_watch *watch, uint32_t ours, uint32_t theirs,
                            uint32_t time)
 {
-    return watch->all_met > time || (WG_MIN(watch->met[ours], watch->met[theirs]) > time &&
-                                     watch->circles[ours] & wg_lane_bit((int)theirs));
+    return WG_MIN(watch->met[ours], watch->met[theirs]) > time &&
+           watch->circles[ours] & wg_lane_bit((int)theirs);
 }
 
-bool wg_visitor_lanes_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
+bool wg_visitor_owners_differ(const struct wg_visitor *visitor, const struct wg_visit *visit,
                              uint32_t stamp, struct wg_touch touch)
 {
-    const struct wg_warp_watch *watch = wg_watch_of(visitor->warp);
+    const struct wg_warp_watch *watch = visitor->warp->watch;
     WG_EACH_LANE(byte, visit->bytes & touch.bytes) {
         uint32_t theirs = owner_of(visit->site, stamp & WG_STAMP_LANE, visit->bytes, (int)byte);
         uint32_t ours = owner_of(visitor->reach.site, touch.lane, touch.bytes, (int)byte);
@@ -90,7 +55,7 @@ static bool reads_own_value(const struct wg_visitor *visitor, const struct wg_si
                             uint32_t stamp)
 {
     return visitor->reach.mode == WG_READ && stamp & WG_STAMP_FLAG &&
-           wg_watch_of(visitor->warp)->stores & wg_store_bit(store);
+           visitor->warp->watch->stores & wg_store_bit(store->instruction);
 }
 
 static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquaintance *other,
@@ -163,7 +128,7 @@ static struct wg_racer racer_of(const struct wg_visit *visit, const struct wg_ac
 static bool is_news(const struct wg_warp *warp, const struct wg_site *ours,
                     const struct wg_site *theirs, uint32_t lanes)
 {
-    struct wg_warp_watch *watch = wg_watch_of(warp);
+    struct wg_warp_watch *watch = warp->watch;
     struct wg_known_race *known =
         &watch
              ->races[((uintptr_t)ours + (uintptr_t)theirs) / sizeof *ours % WG_COUNT(watch->races)];
