@@ -45,9 +45,9 @@ void wg_file_unmap(struct wg_bytes bytes)
 
 void wg_file_release(struct wg_bytes file, struct wg_bytes part)
 {
-    /* A fault also maps the pages around it, so those before the part go too. */
+    /* A fault also maps the pages around it, up to a huge one, so those before the part go too. */
     enum {
-        FAULT_AROUND = 64 << 10
+        FAULT_AROUND = 2 << 20
     };
     uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file.data;
     if (offset >= file.size || part.size > file.size - offset)
