@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 RUNS = 3
 USUAL_FLAGS = ("-O2", "-lineinfo", "-arch=sm_90")
+DEBUG_FLAGS = ("-G", "-arch=sm_90")
 Command = Sequence[str | Path]
 
 

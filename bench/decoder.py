@@ -18,6 +18,7 @@ from common import (
 )
 
 WMMA = ROOT / "tests" / "programs" / "matrix" / "wmma.cu"
+THRUST = HERE / "algorithms.cu"
 
 
 def machine_code(build: Build, source: Path, cuda: int, architectures: str) -> Path:
@@ -38,7 +39,8 @@ def sass(build: Build) -> None:
     """The decoder against CUDA 13's tools, on compiled code and on mutated words."""
     tools = nvidia_tool("nvdisasm").parent
     files = [library(name) for name in ("libcusolver", "libcudnn_ops", "libnccl")]
-    files.append(machine_code(build, WMMA, 13, "87 88 90a 100a 110 110a 120a"))
+    for source in (WMMA, THRUST):
+        files.append(machine_code(build, source, 13, "87 88 90a 100a 110 110a 120a"))
     run_script(build, tools, ["tools/compare_sass.py", *files])
     run_script(build, tools, ["-m", "tools.learn_sass.trial", "sm_90a"])
 
@@ -49,7 +51,7 @@ def sass12(build: Build) -> None:
     if not all((tools / name).exists() for name in ("cuobjdump", "nvdisasm")):
         raise Missing("cuobjdump and nvdisasm in CUDA 12's toolkit")
     files = [library(name, cuda=12) for name in ("libnppist", "libnppif", "libnppig")]
-    files.append(machine_code(build, HERE / "algorithms.cu", 12, "52 101"))
+    files.append(machine_code(build, THRUST, 12, "52 101"))
     options = ["--only", "sm_(5.|6.|70|101)", "--sample", "2"]
     run_script(build, tools, ["tools/compare_sass.py", *files, *options])
     run_script(build, tools, ["-m", "tools.learn_sass.trial", "sm_53"])

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from common import (
+    DEBUG_FLAGS,
     HERE,
     RUNS,
     Build,
@@ -108,7 +109,7 @@ def thrust(build: Build) -> None:
 
 def unoptimised(build: Build) -> None:
     """A -G build against an optimised one, with the memory check."""
-    programs = {"-G": build.cuda("cuda", "-G", ["-G", "-arch=sm_90"]), "-O2": build.cuda("cuda")}
+    programs = {"-G": build.cuda("cuda", "-G", DEBUG_FLAGS), "-O2": build.cuda("cuda")}
     compare_kernels(
         {name: build.run("--check", "memory", path) for name, path in programs.items()}, runs=1
     )

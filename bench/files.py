@@ -47,7 +47,7 @@ def report(build: Build, words: str, subject: str, *paths: Path, runs: int = RUN
 def libraries(build: Build) -> None:
     """Listing, extracting and disassembling all of a library."""
     fft, blas, blas_lt = map(library, ["libcufft", "libcublas", "libcublasLt"])
-    for words in ("cuobjdump -all", "list", "list --sort size --totals", "extract"):
+    for words in ("cuobjdump -all", "list", "list --sort size --totals", "extract --to out"):
         report(build, words, "cuFFT", fft)
     report(build, "list", "cuBLASLt", blas_lt)
     report(build, "cuobjdump -sass", "cuBLAS", blas)

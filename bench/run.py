@@ -7,11 +7,12 @@ import os
 import sys
 from collections.abc import Callable
 
+import debug_cost
 import decoder
 import engine
 import files
-import looking
 import page
+import profile_cost
 from common import Build, Missing
 
 PARTS: list[Callable[[Build], None]] = [
@@ -26,8 +27,9 @@ PARTS: list[Callable[[Build], None]] = [
     engine.unoptimised,
     engine.shadow,
     engine.textures,
-    looking.debug,
-    looking.profile,
+    debug_cost.debug,
+    debug_cost.conditions,
+    profile_cost.profile,
     page.html,
     files.cuobjdump,
     files.libraries,

@@ -1,0 +1,58 @@
+"""How much longer a program takes under `debug` than under `run`, with a breakpoint never met."""
+
+import statistics
+import sys
+
+from common import DEBUG_FLAGS, HERE, Build, Command, compare_kernels, usage_of
+
+RUNS = 7
+CONDITIONS = [
+    "blockIdx.x == 99999999",
+    "blockIdx.x * 256 + threadIdx.x == 999999999",
+    "a[blockIdx.x * 256 + threadIdx.x] > 2",
+]
+UNNAMED_A = "((float *)arg0)["  # only -G keeps the names of parameters
+WORKING_LINES = {"saxpy": "2.5f * a[i]", "matmul": "sum += a[y * n + k]"}
+
+
+def debugged(build: Build, mark: str, condition: str, program: Command) -> Command:
+    """With a breakpoint on each line of the kernels that holds the mark."""
+    options = ["--batch"]
+    for number, text in enumerate((HERE / "kernels.h").read_text().splitlines(), 1):
+        if mark in text:
+            options += ["-ex", f"break kernels.h:{number} if {condition}"]
+    return [build.warpglass, "debug", *options, "-ex", "run", *program]
+
+
+def debug(build: Build) -> None:
+    """Each kernel with a breakpoint whose condition never holds, against a plain run."""
+    program = [build.cuda("cuda")]
+    compare_kernels(
+        {"debug": debugged(build, "out[", CONDITIONS[0], program), "run": build.run(*program)}
+    )
+
+
+def user_seconds(command: Command, kernel: str) -> float:
+    usage = usage_of(command, keeps_output=True)
+    if f"{kernel}\t" not in usage.output.decode():
+        sys.exit(f"{usage.output.decode()}{kernel} did not run to its end")
+    return usage.user_seconds
+
+
+def conditions(build: Build) -> None:
+    """The user time of a run with each kind of condition, over that of a plain run."""
+    programs = {"-O2": build.cuda("cuda"), "-G": build.cuda("cuda", "-G", DEBUG_FLAGS)}
+    print(f"{'':12}{'   '.join(CONDITIONS)}")
+    for kernel, mark in WORKING_LINES.items():
+        for level, path in programs.items():
+            texts = [t if level == "-G" else t.replace("a[", UNNAMED_A) for t in CONDITIONS]
+            commands = [debugged(build, mark, text, [path, kernel]) for text in texts]
+            commands.append(build.run(path, kernel))
+            turns = [[user_seconds(command, kernel) for command in commands] for _ in range(RUNS)]
+            *times, plain = map(statistics.median, zip(*turns, strict=True))
+            cells = (f"{t / plain:{len(c)}.2f}" for t, c in zip(times, CONDITIONS, strict=True))
+            print(f"{kernel:7}{level:5}{'   '.join(cells)}")
+
+
+if __name__ == "__main__":
+    debug(Build(sys.argv[1]))
