@@ -1,37 +1,21 @@
-"""How much longer `profile` takes than `run`, without its checks and with them.
+"""How much longer `profile` takes than `run`."""
 
-Usage: profile_cost.py BUILD_FOLDER
-"""
-
-import sys
-from pathlib import Path
-
-from compare import Command, measure, output_of, seconds_of
-
-RUNS = 3
+from common import RUNS, Build, Command, measure, seconds_of
 
 
-def times_of(command: Command, out: Path) -> dict[str, float]:
+def times_of(build: Build, way: Command) -> dict[str, float]:
     """Each kernel's own time, and that of a whole tiny program."""
-    rows = measure([*command, out / "cuda"]) | measure([*command, out / "scattered"])
+    command: Command = [build.warpglass, *way, "-j", "1"]
+    rows = measure([*command, build.cuda("cuda")]) | measure([*command, build.cuda("scattered")])
     times = {name: seconds for name, (seconds, _) in rows.items()}
-    times["tiny"] = min(seconds_of([*command, out / "tiny"]) for _ in range(RUNS))
-    return times
+    tiny = [*command, build.cuda("tiny")]
+    return times | {"tiny": min(seconds_of(tiny) for _ in range(RUNS))}
 
 
-def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    build = Path(sys.argv[1]).resolve()
-    out = build / "bench"
-    out.mkdir(exist_ok=True)
-    for name in ("cuda", "scattered", "tiny"):
-        output_of(["nvcc", "-O2", "-lineinfo", "-arch=sm_90", f"{name}.cu", "-o", out / name])
-
+def profile(build: Build) -> None:
+    """`profile` on one thread, against `run` without its checks and with them."""
     ways = (["profile"], ["run", "--check", "none"], ["run"])
-    rounds = [
-        [times_of([build / "warpglass", *way, "-j", "1"], out) for way in ways] for _ in range(RUNS)
-    ]
+    rounds = [[times_of(build, way) for way in ways] for _ in range(RUNS)]
     print(f"{'':12}{'profile':>11}{'--check none':>14}{'ratio':>7}{'run':>11}{'ratio':>7}")
     for name in rounds[0][0]:
         ours, bare, checked = (
@@ -41,7 +25,3 @@ def main() -> None:
             f"{name:12}{ours:8.1f} ms{bare:11.1f} ms{ours / bare:7.2f}"
             f"{checked:8.1f} ms{ours / checked:7.2f}"
         )
-
-
-if __name__ == "__main__":
-    main()
