@@ -175,6 +175,7 @@ uint32_t wg_translate(struct wg_warp *warp, const struct wg_op *op,
                       const struct wg_request *request, const uint64_t addresses[WG_LANES],
                       uint32_t lanes, uint8_t *storage[WG_LANES])
 {
+    wg_debug_catch_up(warp, op);
     struct verdict verdicts[WG_LANES];
     uint32_t bad = 0;
     WG_EACH_LANE(lane, lanes) {

@@ -24,58 +24,94 @@ static void note_wait(struct wg_warp *warp, const struct wg_op *op)
     if (op != warp->progress.op || (warp->paused_at != op && !is_held))
         return;
     warp->progress.waiting |= warp->lanes.active;
-    WG_EACH_LANE(lane, warp->lanes.active)
-        warp->progress.waiting_in[lane] = op;
+    if (warp->lanes.active == WG_FULL_MASK)
+        WG_ALL_LANES(lane)
+            warp->progress.waiting_in[lane] = op;
+    else
+        WG_EACH_LANE(lane, warp->lanes.active)
+            warp->progress.waiting_in[lane] = op;
 }
 
-WG_INLINE void count_step(struct wg_debug_state *progress, const struct wg_op *op)
+void wg_debug_map_update(const struct wg_debug_map *map)
 {
-    progress->steps++;
-    progress->previous = progress->op;
-    progress->op = op;
+    for (struct wg_straight *at = map->straights + map->op_count; at-- > map->straights;)
+        at->length = (uint16_t)(at[1].flags & WG_ARMED ? WG_MIN(at->reach, 1)
+                                                       : WG_MIN(at->reach, at[1].length + 1));
 }
 
-/* Whether nobody needs to see the ops of a stretch after its first, whose flags these are. */
-WG_INLINE bool can_pass(const struct wg_warp *warp, const uint8_t *flags, size_t length,
-                        unsigned stopping)
+/* Of the function's ops from `first` on, those before `end`. */
+WG_INLINE void count_steps(struct wg_debug_state *progress, const struct wg_op *ops,
+                           const struct wg_straight *straights, size_t first, size_t end)
 {
-    unsigned all = 0;
-    for (size_t i = 1; i < length; i++)
-        all |= flags[i];
-    return !(all & stopping) && !warp->has_marks && !warp->passers.lanes && !warp->block->vigil;
+    uint32_t count = straights[end].start_count - straights[first].start_count;
+    uint32_t last = straights[end].last_start;
+    if (!count)
+        return;
+    progress->steps += count;
+    progress->previous = count > 1 ? &ops[straights[last].last_start] : progress->op;
+    progress->op = &ops[last];
 }
 
-WG_INLINE const struct wg_op *pass_stretch(struct wg_warp *warp, const struct wg_op *op,
-                                           const uint8_t *flags)
+void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op)
 {
-    warp->lanes.horizon = (uintptr_t)op;
-    const struct wg_op *next = op->run(&warp->lanes, op);
-    for (ptrdiff_t i = 1; i < next - op; i++)
-        if (flags[i])
-            count_step(&warp->progress, op + i);
-    return next;
+    const struct wg_function *function = warp->frame->function;
+    const struct wg_op *first = warp->progress.uncounted;
+    if (first)
+        count_steps(&warp->progress, function->ops, function->debug_map->straights,
+                    (size_t)(first - function->ops), (size_t)(op - function->ops) + 1);
+    warp->progress.uncounted = NULL;
+}
+
+/* For an op that somebody must see. */
+WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *op,
+                                     unsigned stopping)
+{
+    const struct wg_function *function = warp->frame->function;
+    const struct wg_straight *straights = function->debug_map->straights;
+    size_t index = (size_t)(op - function->ops);
+    count_steps(&warp->progress, function->ops, straights, index, index + 1);
+    if (straights[index].flags & stopping)
+        warp->block->context.kernel->hooks->hit(warp);
+    return wg_warp_step_once(warp, op);
+}
+
+WG_INLINE bool is_followed(const struct wg_warp *warp)
+{
+    return warp->has_marks || warp->passers.lanes || warp->block->vigil;
 }
 
 void wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
 {
     const struct wg_debug_hooks *hooks = warp->block->context.kernel->hooks;
+    struct wg_debug_state *progress = &warp->progress;
     /* Every loop ends a run before long, so to look once is enough. */
-    unsigned stopping = *hooks->is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED;
+    const bool is_hailed = *hooks->is_hailed;
     const struct wg_op *last = op;
-    if (is_second_try(warp, op))
+    if (WG_RARELY(progress->waiting) && is_second_try(warp, op))
         op = wg_warp_step_once(warp, op);
     while (op) {
-        const struct wg_function *function = warp->frame->function;
-        const uint8_t *flags = &function->debug_map->flags[op - function->ops];
-        size_t length = function->debug_map->stretch_lengths[op - function->ops];
-        if (*flags) {
-            count_step(&warp->progress, op);
-            if (*flags & stopping)
-                hooks->hit(warp);
-        }
+        const struct wg_op *ops = warp->frame->function->ops;
+        const struct wg_straight *straights = warp->frame->function->debug_map->straights;
+        size_t first = (size_t)(op - ops), end = first + straights[first].length;
         last = op;
-        op = length && can_pass(warp, flags, length, stopping) ? pass_stretch(warp, op, flags)
-                                                               : wg_warp_step_once(warp, op);
+        if (WG_RARELY(end == first || is_hailed || is_followed(warp))) {
+            progress->uncounted = NULL;
+            op = step(warp, op, is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED);
+            continue;
+        }
+        if (WG_RARELY(straights[first].flags & WG_ARMED)) {
+            count_steps(progress, ops, straights, first, first + 1);
+            hooks->hit(warp);
+            end = first + straights[first].length; /* a stop may have armed more */
+            first++;
+        }
+        progress->uncounted = ops + first;
+        warp->lanes.horizon = (uintptr_t)(ops + end);
+        op = op->run(&warp->lanes, op);
+        if (WG_LIKELY(progress->uncounted))
+            count_steps(progress, ops, straights, first,
+                        op > last && op < ops + end ? (size_t)(op - ops) : end);
     }
+    progress->uncounted = NULL;
     note_wait(warp, last);
 }

@@ -1,6 +1,6 @@
 /*
  * What a debugger needs of the engine. A debugged kernel keeps every instruction, gives each PTX
- * register a place of its own and runs by steps, so the handlers know nothing of it.
+ * register a place of its own and runs in counted steps, so the handlers know nothing of it.
  */
 #pragma once
 
@@ -17,21 +17,33 @@ enum wg_debug_flag {
     WG_ARMED = 1 << 1,
 };
 
-/* Where the parts of a PTX function went. Only the debugger changes `flags`, while no warp runs. */
+/*
+ * Arithmetic and plain accesses that follow each other, and the branch or barrier after them, run
+ * with nobody looking. Their steps are counted afterwards. This is what holds from one op on.
+ */
+struct wg_straight {
+    uint32_t start_count, last_start; /* of the ops before it that begin instructions */
+    uint16_t reach;                   /* how many ops the straight has */
+    uint16_t length;                  /* and how many before one that is armed */
+    uint8_t flags;
+};
+
+/* Where the parts of a PTX function went. Only the debugger changes flags, while no warp runs. */
 struct wg_debug_map {
     const wg_slot *registers;          /* WG_NO_SLOT for one that no op writes */
     const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
     const uint32_t *first_ops;         /* by instruction, and of the return after the last */
-    uint8_t *flags;                    /* by op */
-    const uint8_t *stretch_lengths;    /* likewise: how many ops its native code does, or 0 */
+    struct wg_straight *straights;     /* by op, and one more */
+    uint32_t op_count;
 };
 
 /* A warp's progress. With its block and index, `steps` names a moment that a replay meets again. */
 struct wg_debug_state {
     uint64_t steps;
-    const struct wg_op *op;                   /* where its latest instruction began */
-    const struct wg_op *previous;             /* and the one before */
-    uint32_t waiting;                         /* the lanes that will run an op again, */
+    const struct wg_op *op;        /* where its latest instruction began */
+    const struct wg_op *previous;  /* and the one before */
+    const struct wg_op *uncounted; /* while a straight runs: its first op not counted yet */
+    uint32_t waiting;              /* the lanes that will run an op again, */
     const struct wg_op *waiting_in[WG_LANES]; /* and which */
 };
 
@@ -47,8 +59,15 @@ struct wg_debug_hooks {
     void (*disown)(struct wg_block *block);
 };
 
+/* After a change of its flags. */
+void wg_debug_map_update(const struct wg_debug_map *map);
+
 /* Before the first kernel. */
 void wg_engine_set_hooks(struct wg_engine *engine, const struct wg_debug_hooks *hooks);
 
 /* As wg_warp_step, for a debugged kernel. */
 void wg_debug_run(struct wg_warp *warp, const struct wg_op *op);
+
+/* An access that is about to be judged counts the steps up to itself, for a finding may stop there.
+ */
+void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op);

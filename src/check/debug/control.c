@@ -80,14 +80,15 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
     const struct wg_debug_map *debug_map = function->debug_map;
     size_t count = function->ptx->body->instruction_count;
     for (size_t i = 0; i <= count; i++)
-        debug_map->flags[debug_map->first_ops[i]] =
+        debug_map->straights[debug_map->first_ops[i]].flags =
             WG_STARTS_INSTRUCTION | (is_all_armed ? WG_ARMED : 0);
     for (size_t i = 0; i < placement->op_count; i++) {
         size_t index =
             ((uintptr_t)placement->ops[i] - (uintptr_t)function->ops) / sizeof(struct wg_op);
         if (index <= debug_map->first_ops[count])
-            debug_map->flags[index] |= WG_ARMED;
+            debug_map->straights[index].flags |= WG_ARMED;
     }
+    wg_debug_map_update(debug_map);
 }
 
 const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)

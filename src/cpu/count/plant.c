@@ -82,6 +82,7 @@ static struct wg_draft draft_probe(struct wg_lowering *lowering, struct wg_probe
     struct wg_draft draft = wg_draft_blank(lowering);
     draft.op.run = is_atomic ? wg_run_atomic_probe : wg_run_access_probe;
     draft.op.in[WG_PROBE_ADDRESS] = address;
+    draft.is_probe = true;
     draft.op.detail = wg_arena_copy(&lowering->kernel->arena, &probe, 1, sizeof probe);
     return draft;
 }

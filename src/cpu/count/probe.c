@@ -16,7 +16,7 @@ const struct wg_op *wg_run_stretch_probe(struct wg_lanes *lanes, const struct wg
         sheet[op->mode + WG_INSTRUCTIONS]++;
         sheet[op->mode + WG_ACTIVE_LANES] += count_lanes(lanes->active);
     }
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 static void find_addresses(const struct wg_probe *probe, const void *bases, uint64_t out[WG_LANES])
@@ -145,10 +145,10 @@ const struct wg_op *wg_run_access_probe(struct wg_lanes *lanes, const struct wg_
     if ((op->in[WG_PROBE_READ_SIZE] & op->in[WG_PROBE_IGNORES]) != WG_NO_SLOT)
         asking &= lanes_that_read(lanes, op);
     if (!block->sheet || !asking)
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
     if (probe->space == WG_PTX_LOCAL) {
         count_local(block, probe, asking);
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
     }
     const void *bases = wg_register(lanes, op->in[WG_PROBE_ADDRESS]);
     if (probe->space == WG_PTX_SHARED)
@@ -157,19 +157,19 @@ const struct wg_op *wg_run_access_probe(struct wg_lanes *lanes, const struct wg_
         count_request(block, probe, bases, asking, false);
     else
         count_generic(block, probe, bases, asking);
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }
 
 const struct wg_op *wg_run_atomic_probe(struct wg_lanes *lanes, const struct wg_op *op)
 {
     uint64_t *sheet = wg_warp_of(lanes)->block->sheet;
     if (!sheet)
-        return op + 1;
+        return wg_go_on(lanes, op + 1);
     const struct wg_probe *probe = op->detail;
     uint64_t addresses[WG_LANES], *row = sheet + probe->word;
     find_addresses(probe, wg_register(lanes, op->in[WG_PROBE_ADDRESS]), addresses);
     row[0]++;
     row[WG_ATOMIC_OPERATIONS - WG_ATOMIC_REQUESTS] += count_lanes(lanes->active);
     row[WG_ATOMIC_ADDRESSES - WG_ATOMIC_REQUESTS] += wg_count_addresses(addresses, lanes->active);
-    return op + 1;
+    return wg_go_on(lanes, op + 1);
 }

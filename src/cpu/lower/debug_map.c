@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_STRAIGHT = 256 /* it bounds the stack, as a horizon does */
+};
+
 static const wg_slot *map_registers(const struct wg_lowering *lowering)
 {
     size_t count = lowering->body->register_count;
@@ -25,6 +29,35 @@ static const wg_slot *map_registers(const struct wg_lowering *lowering)
     return slots;
 }
 
+/* No finding comes of these while they run, and they can go on at no op in the middle of a
+ * straight. */
+static bool can_end_straight(const struct wg_draft *draft)
+{
+    return draft->opcode == WG_PTX_OP_BRA || draft->opcode == WG_PTX_OP_RET ||
+           draft->opcode == WG_PTX_OP_BAR || draft->op.run == wg_run_join ||
+           draft->op.run == wg_run_turning_point;
+}
+
+static void find_straights(const struct wg_lowering *lowering, struct wg_straight *straights)
+{
+    uint32_t count = (uint32_t)lowering->drafts.count;
+    bool *is_target = wg_find_targets(lowering);
+    for (uint32_t i = 0; i < count; i++) {
+        straights[i + 1].start_count = straights[i].start_count + (straights[i].flags != 0);
+        straights[i + 1].last_start = straights[i].flags ? i : straights[i].last_start;
+    }
+    for (uint32_t i = count; lowering->kernel->is_optimised && i-- > 0;) {
+        const struct wg_draft *draft = &lowering->drafts.items[i];
+        /* A check that is in front of arithmetic may have a finding. */
+        bool is_unwatched = lowering->function->ops[i].run != wg_watch_selection;
+        if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft))
+            straights[i].reach = is_target[i + 1] ? 1 : straights[i + 1].reach % MOST_STRAIGHT + 1;
+        else
+            straights[i].reach = can_end_straight(draft);
+    }
+    free(is_target);
+}
+
 /* An instruction begins once the lanes that meet there have met. No draft was removed. */
 void wg_lower_debug_map(struct wg_lowering *lowering)
 {
@@ -32,21 +65,24 @@ void wg_lower_debug_map(struct wg_lowering *lowering)
     const struct wg_draft *drafts = lowering->drafts.items;
     size_t count = lowering->body->instruction_count + 1;
     uint32_t *first_ops = wg_arena_alloc(arena, count, sizeof *first_ops);
-    uint8_t *flags = wg_arena_alloc(arena, lowering->drafts.count, sizeof *flags);
+    struct wg_straight *straights =
+        wg_arena_alloc(arena, lowering->drafts.count + 1, sizeof *straights);
     for (size_t i = 0; i < count; i++) {
         uint32_t at = lowering->first_draft[i];
         while (drafts[at].op.run == wg_run_join || drafts[at].op.run == wg_run_turning_point)
             at++;
         first_ops[i] = at;
-        flags[at] = WG_STARTS_INSTRUCTION;
+        straights[at].flags = WG_STARTS_INSTRUCTION;
     }
+    find_straights(lowering, straights);
     struct wg_debug_map map = {
         .registers = map_registers(lowering),
         .variables = wg_arena_copy(arena, lowering->variables, lowering->body->variable_count,
                                    sizeof *lowering->variables),
         .first_ops = first_ops,
-        .flags = flags,
-        .stretch_lengths = lowering->stretch_lengths,
+        .straights = straights,
+        .op_count = (uint32_t)lowering->drafts.count,
     };
+    wg_debug_map_update(&map);
     lowering->function->debug_map = wg_arena_copy(arena, &map, 1, sizeof map);
 }

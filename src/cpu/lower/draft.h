@@ -23,6 +23,7 @@ struct wg_draft {
     enum wg_ptx_opcode opcode;      /* whose selector chose the handler, if one did */
     const struct wg_recipe *recipe; /* if the op can be native code */
     uint32_t result_lasts;          /* once packed: no later draft reads its first result */
+    bool is_probe;                  /* it only counts an access: see cpu/count/probe.h */
     bool is_pure, is_move, is_removed;
 };
 
@@ -63,8 +64,8 @@ struct wg_lowering {
     wg_slot *high_halves; /* of the body's 128-bit registers, by index */
     wg_slot *slots;       /* of the registers, once they are packed */
     WG_ARRAY(struct wg_draft) drafts;
-    uint32_t *first_draft;    /* of each instruction, and of the return after the last */
-    uint8_t *stretch_lengths; /* by op, for a debugger */
+    uint32_t *first_draft; /* of each instruction, and of the return after the last */
+
     struct wg_print_sites *print_sites;
 
     const struct wg_ptx_instruction *instruction;
@@ -79,6 +80,12 @@ typedef void wg_lowerer(struct wg_lowering *lowering);
 static inline bool wg_is_continuation(const struct wg_draft *draft)
 {
     return draft->op.run == wg_run_continuation;
+}
+
+/* A load or store by which no thread waits for another. */
+static inline bool wg_is_plain_access(const struct wg_draft *draft)
+{
+    return draft->flow == WG_FLOW_ACCESSES && !draft->op.access.is_strong;
 }
 
 static inline bool wg_is_register(wg_slot slot)
@@ -122,6 +129,10 @@ void wg_draft_move(struct wg_lowering *lowering, enum wg_shape shape, wg_slot to
 
 /* By draft: whether a branch leads there. The caller frees it. */
 bool *wg_find_targets(const struct wg_lowering *lowering);
+
+/* doubts.c. By register; the caller frees it. */
+
+bool *wg_find_doubtful_registers(const struct wg_lowering *lowering);
 
 /* bank.c */
 

@@ -8,16 +8,12 @@ enum {
     MOST_DISTANCE = 200 /* in drafts: the leader's recent object must still be its own */
 };
 
-static bool is_plain(const struct wg_draft *draft)
-{
-    return draft->flow == WG_FLOW_ACCESSES && !draft->op.access.is_strong;
-}
-
 static bool can_take_part(const struct wg_draft *draft)
 {
     struct wg_access access = draft->op.access;
-    return is_plain(draft) && draft->opcode == WG_PTX_OP_LD && draft->op.in[0] != WG_NO_SLOT &&
-           access.size == sizeof(uint32_t) && access.count == 1 && access.space != WG_PTX_LOCAL;
+    return wg_is_plain_access(draft) && draft->opcode == WG_PTX_OP_LD &&
+           draft->op.in[0] != WG_NO_SLOT && access.size == sizeof(uint32_t) && access.count == 1 &&
+           access.space != WG_PTX_LOCAL;
 }
 
 static bool can_follow(const struct wg_draft *draft, const struct wg_draft *leader)
@@ -48,7 +44,7 @@ static bool ends_lead(const struct wg_draft *draft, const struct wg_draft *leade
     for (size_t i = 0; i < WG_OP_RESULTS; i++)
         if (draft->op.out[i] == leader->op.in[0])
             return true;
-    return !draft->is_pure && !is_plain(draft);
+    return !draft->is_pure && !draft->is_probe && !wg_is_plain_access(draft);
 }
 
 void wg_lower_leads(struct wg_lowering *lowering, const struct wg_uses *uses)

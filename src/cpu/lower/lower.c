@@ -213,8 +213,7 @@ static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
             struct wg_op *op = &ops[op_of[i]];
             op->run = lowering->isa.quicken(op, op->run != drafts[i].op.run);
         }
-    if (lowering->kernel->hooks)
-        lowering->stretch_lengths = wg_arena_alloc(&lowering->kernel->arena, count, 1);
+
     if (lowering->kernel->code)
         wg_lower_stretches(lowering, op_of, ops);
     lowering->function->opcodes = opcodes;
@@ -273,7 +272,7 @@ enum wg_status wg_lower(struct wg_kernel *kernel, struct wg_isa isa,
 {
     struct wg_banks banks = {.kernel = kernel};
     if (kernel->is_optimised && isa.native_vector_size)
-        kernel->code = wg_code_create(isa.native_vector_size);
+        kernel->code = wg_code_create(isa.native_vector_size, kernel->hooks);
     enum wg_status status = WG_OK;
     for (size_t i = 0; i < count && status == WG_OK; i++)
         status = lower_function((struct wg_lowering){.kernel = kernel, .isa = isa, .banks = &banks},

@@ -28,7 +28,8 @@ struct scheduler {
 static bool can_move(const struct wg_draft *draft)
 {
     bool is_plain_load = draft->opcode == WG_PTX_OP_LD && !draft->op.access.is_strong;
-    return (draft->is_removed || draft->is_pure || is_plain_load) && !wg_is_continuation(draft + 1);
+    return (draft->is_removed || draft->is_pure || draft->is_probe || is_plain_load) &&
+           !wg_is_continuation(draft + 1);
 }
 
 static uint32_t least_depth(const struct scheduler *scheduler, const struct wg_op *op)
@@ -88,17 +89,25 @@ static void sort_region(struct scheduler *scheduler, size_t first, size_t count)
     free(old_uses);
 }
 
-/* A guarded load and its selp know each other by their places. */
+/*
+ * A load from a doubtful address may have a finding, which takes marks off the registers that have
+ * them by then. A guarded load and its selp know each other by their places.
+ */
 static bool *find_fixed(const struct wg_lowering *lowering, const struct wg_uses *uses)
 {
     size_t count = lowering->drafts.count;
     bool *is_fixed = wg_alloc(count, sizeof *is_fixed);
+    bool *is_doubtful = wg_find_doubtful_registers(lowering);
     for (size_t i = 0; i < count; i++) {
-        is_fixed[i] |= i + 1 == count || !can_move(&lowering->drafts.items[i]);
+        const struct wg_draft *draft = &lowering->drafts.items[i];
+        wg_slot address = draft->flow == WG_FLOW_ACCESSES ? draft->op.in[0] : WG_NO_SLOT;
+        is_fixed[i] |= i + 1 == count || !can_move(draft) ||
+                       (wg_is_register(address) && is_doubtful[address / WG_BANK_COUNT]);
         for (size_t k = 0; k < WG_COUNT(uses->guarded); k++)
             if (uses[i].guarded[k].load)
                 is_fixed[i] = is_fixed[uses[i].guarded[k].load - 1] = true;
     }
+    free(is_doubtful);
     return is_fixed;
 }
 
@@ -110,7 +119,8 @@ void wg_lower_schedule(struct wg_lowering *lowering, struct wg_uses *uses)
     for (size_t first = 0, end; first < lowering->drafts.count; first = WG_MAX(end, first + 1)) {
         size_t handled_count = 0;
         for (end = first; !is_fixed[end] && end - first < MOST_DRAFTS; end++) {
-            bool is_handled = !scheduler.drafts[end].is_removed && !scheduler.drafts[end].recipe;
+            const struct wg_draft *draft = &scheduler.drafts[end];
+            bool is_handled = !draft->is_removed && !draft->recipe && !draft->is_probe;
             if ((end > first && is_target[end]) || (is_handled && handled_count == MOST_HANDLED))
                 break;
             handled_count += is_handled;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_OPS = 2,
+
     MOST_OPS = UINT8_MAX,
 };
 
@@ -17,21 +17,9 @@ struct stretch {
 
 static void end_stretch(struct wg_lowering *lowering, struct stretch *stretch)
 {
-    if (stretch->count >= LEAST_OPS) {
+    if (stretch->count)
         wg_code_add(lowering->kernel->code, stretch->first, stretch->steps, stretch->count);
-        if (lowering->stretch_lengths)
-            lowering->stretch_lengths[stretch->first - lowering->function->ops] =
-                (uint8_t)stretch->count;
-    }
     stretch->count = 0;
-}
-
-/* A breakpoint then is at the start of a stretch, and does not slow the rest of it. */
-static bool begins_line(const struct wg_op *op)
-{
-    const struct wg_ptx_position *here = op->instruction->position,
-                                 *before = op[-1].instruction->position;
-    return here && before && here->line != before->line;
 }
 
 void wg_lower_stretches(struct wg_lowering *lowering, const uint32_t *op_of, struct wg_op *ops)
@@ -42,7 +30,7 @@ void wg_lower_stretches(struct wg_lowering *lowering, const uint32_t *op_of, str
     for (size_t i = 0; i < lowering->drafts.count; i++) {
         const struct wg_draft *draft = &lowering->drafts.items[i];
         struct wg_op *op = &ops[op_of[i]];
-        if (is_target[i] || stretch.count == MOST_OPS || (is_debugged && i > 0 && begins_line(op)))
+        if (is_target[i] || stretch.count == MOST_OPS)
             end_stretch(lowering, &stretch);
         if (draft->is_removed)
             continue;

@@ -134,8 +134,7 @@ static bool can_wait(const struct analysis *analysis, uint32_t load, uint32_t se
     for (uint32_t i = load; i < selp; i++) {
         const struct wg_draft *draft = &analysis->drafts[i];
         bool is_quiet = draft->is_removed || draft->is_pure || wg_is_continuation(draft) ||
-                        draft->op.run == wg_run_turning_point ||
-                        (draft->flow == WG_FLOW_ACCESSES && !draft->op.access.is_strong);
+                        draft->op.run == wg_run_turning_point || wg_is_plain_access(draft);
         if (!is_quiet || analysis->is_target[i + 1])
             return false;
         for (size_t k = 0; !draft->is_removed && k < WG_OP_RESULTS; k++)

@@ -21,6 +21,7 @@ struct wg_code {
     struct wg_x86 x86;
     WG_ARRAY(struct entry) entries;
     uint8_t *mapping;
+    bool keeps_below_horizon;
 };
 
 struct stretch {
@@ -32,10 +33,11 @@ struct stretch {
 #define OF_LANES(member) \
     wg_x86_memory((enum wg_x86_general)WG_LANES_BASE, offsetof(struct wg_lanes, member))
 
-struct wg_code *wg_code_create(unsigned vector_size)
+struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon)
 {
     struct wg_code *code = wg_alloc(1, sizeof *code);
     code->x86.vector_size = vector_size;
+    code->keeps_below_horizon = keeps_below_horizon;
     wg_slice_add_table(&code->x86);
     return code;
 }
@@ -104,8 +106,10 @@ void wg_code_add(struct wg_code *code, struct wg_op *ops, const struct wg_code_s
         wg_x86_add(x86, &(uint8_t){TRAP}, 1);
     WG_PUSH(&code->entries, (struct entry){ops, x86->code.count});
 
-    wg_x86_immediate(x86, WG_CMP_IMMEDIATE, 8, OF_LANES(horizon), 0);
-    size_t if_stepping = wg_x86_jump_if(x86, WG_IF_EQUAL);
+    size_t reach = code->keeps_below_horizon ? (count - 1) * sizeof *ops : 0;
+    wg_x86_scalar(x86, WG_LEA, 8, WG_RAX, wg_x86_memory((enum wg_x86_general)OP, reach));
+    wg_x86_scalar(x86, WG_CMP, 8, WG_RAX, OF_LANES(horizon));
+    size_t if_stepping = wg_x86_jump_if(x86, WG_IF_NOT_BELOW);
     load_bases(x86, stretch);
     wg_x86_immediate(x86, WG_CMP_IMMEDIATE, 4, OF_LANES(active), WG_FULL_MASK);
     size_t if_some_are_idle = wg_x86_jump_if(x86, WG_IF_NOT_EQUAL);

@@ -17,8 +17,8 @@ struct wg_code_step {
     uint32_t lasts; /* no op more than so many after this one reads its result */
 };
 
-/* For vectors of 32 or 64 bytes. */
-struct wg_code *wg_code_create(unsigned vector_size);
+/* For vectors of 32 or 64 bytes. Unless it keeps below horizons, a stretch may run on past one. */
+struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon);
 void wg_code_destroy(struct wg_code *code);
 
 /* No branch may lead to any of the ops but the first. */

@@ -7,7 +7,6 @@ enum {
     ROW_WORDS = WG_CACHE_LINE / sizeof(uint32_t),
     SPARE = WG_X86_VECTOR_COUNT - 2,
     OTHER_SPARE,
-    IS_UNORDERED = 3, /* for vcmpps */
 };
 
 void wg_slice_add_table(struct wg_x86 *x86)
@@ -50,11 +49,7 @@ static struct wg_x86_operand home_of(const struct wg_slice *slice, struct wg_pie
 /* A NaN gets all bits but its sign. */
 static void make_canonical(struct wg_slice *slice, unsigned reg)
 {
-    struct wg_x86 *x86 = slice->x86;
-    wg_x86_compare(x86, WG_VCMPPS, SPARE, reg, wg_x86_register(reg), IS_UNORDERED);
-    wg_x86_vector(x86, WG_VPOR, reg, reg, wg_x86_register(SPARE));
-    wg_x86_vector(x86, WG_VPAND, SPARE, SPARE, wg_table_row(WG_SIGN_BITS));
-    wg_x86_vector(x86, WG_VPXOR, reg, reg, wg_x86_register(SPARE));
+    wg_x86_replace_nans(slice->x86, reg, wg_table_row(WG_MAGNITUDE_BITS), SPARE);
     slice->held[reg].is_raw = false;
 }
 

@@ -9,7 +9,10 @@ enum {
     VMOVMSKPS = WG_X86_CODE(0, NP, 0F, 0x50),
     VPMOVM2D = WG_X86_CODE(0, F3, 0F38, 0x38),
     VPMOVD2M = WG_X86_CODE(0, F3, 0F38, 0x39),
+    VBLENDVPS = WG_X86_CODE(0, 66, 0F3A, 0x4a),
     W_BIT = 1 << 12,
+    UNDER_MASK = 1 << 13,
+    IS_UNORDERED = 3, /* for vcmpps */
 };
 
 #define ADD(x86, ...) wg_x86_add(x86, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
@@ -48,7 +51,8 @@ static void add_vector(struct wg_x86 *x86, unsigned code, unsigned size, unsigne
     uint8_t source = (uint8_t)((has_w ? 0x80 : 0) | (~first & 15) << 3 | (code >> 10 & 3));
     bool reads_less = code == WG_VPBROADCASTD || code == WG_VPMOVSXDQ || code == WG_VCVTDQ2PD;
     if (size == 64)
-        ADD(x86, 0x62, registers | 0x10, source | 4, 0x48, (uint8_t)code);
+        ADD(x86, 0x62, registers | 0x10, source | 4, code & UNDER_MASK ? 0x48 | MASK : 0x48,
+            (uint8_t)code);
     else
         ADD(x86, 0xc4, registers, source | (size == 32 ? 4 : 0), (uint8_t)code);
     add_operands(x86, result, second, size < 64 ? 1 : reads_less ? 0 : 64);
@@ -70,6 +74,20 @@ void wg_x86_compare(struct wg_x86 *x86, enum wg_x86_vector instruction, unsigned
     if (has_masks)
         add_vector(x86, VPMOVM2D | (instruction & W_BIT), 64, result, WG_X86_UNUSED,
                    wg_x86_register(MASK));
+}
+
+void wg_x86_replace_nans(struct wg_x86 *x86, unsigned vector, struct wg_x86_operand with,
+                         unsigned spare)
+{
+    bool has_masks = x86->vector_size == 64;
+    wg_x86_vector(x86, WG_VCMPPS, has_masks ? MASK : spare, vector, wg_x86_register(vector));
+    ADD(x86, IS_UNORDERED);
+    if (has_masks) {
+        add_vector(x86, WG_VMOVUPS | UNDER_MASK, 64, vector, WG_X86_UNUSED, with);
+    } else {
+        add_vector(x86, VBLENDVPS, 32, vector, vector, with);
+        ADD(x86, (uint8_t)(spare << 4));
+    }
 }
 
 void wg_x86_take_signs(struct wg_x86 *x86, unsigned vector)

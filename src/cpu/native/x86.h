@@ -46,6 +46,7 @@ enum {
     WG_X86_PREFIX_F3,
     WG_X86_MAP_0F = 1,
     WG_X86_MAP_0F38,
+    WG_X86_MAP_0F3A,
 };
 
 /* clang-format off */
@@ -97,6 +98,7 @@ enum wg_x86_vector {
 /* The opcode, and above it the digit that some have in place of a register. */
 enum wg_x86_scalar {
     WG_MOV           = 0x8b,
+    WG_LEA           = 0x8d,
     WG_AND_IN        = 0x23,
     WG_XOR_IN        = 0x33,
     WG_XOR_OUT       = 0x31,
@@ -111,8 +113,7 @@ enum wg_x86_scalar {
 
 enum wg_x86_condition {
     WG_IF_NOT_BELOW = 3,
-    WG_IF_EQUAL,
-    WG_IF_NOT_EQUAL,
+    WG_IF_NOT_EQUAL = 5,
 };
 
 struct wg_x86 {
@@ -129,6 +130,10 @@ void wg_x86_vector(struct wg_x86 *x86, enum wg_x86_vector instruction, unsigned 
 /* Gives -1 or 0 in each element. Only vcmpps takes the predicate. */
 void wg_x86_compare(struct wg_x86 *x86, enum wg_x86_vector instruction, unsigned result,
                     unsigned first, struct wg_x86_operand second, uint8_t predicate);
+
+/* Puts words of `with` where the vector has NaNs. It may overwrite `spare`. */
+void wg_x86_replace_nans(struct wg_x86 *x86, unsigned vector, struct wg_x86_operand with,
+                         unsigned spare);
 
 /* Leaves the sign bits of a vector's words in eax. */
 void wg_x86_take_signs(struct wg_x86 *x86, unsigned vector);

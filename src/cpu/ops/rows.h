@@ -122,13 +122,13 @@ WG_INLINE struct wg_spread wg_rows_measure(const struct wg_rows *rows,
                                            const struct wg_stamps *stamps, uint32_t first,
                                            uint32_t lanes)
 {
-    const uint32_t id_bits = UINT32_MAX << WG_STAMP_SHIFT;
+
     const struct wg_warp *warp = rows->warp;
     struct wg_spread spread = {0};
     for (uint32_t rest = lanes & wg_stamps_from(stamps, rows->floors.racing), same; rest;
          rest &= ~same) {
-        uint32_t stamp = stamps->place[__builtin_ctz(rest)] & id_bits;
-        same = wg_stamps_with(stamps, id_bits, stamp, 0) & rest;
+        uint32_t stamp = stamps->place[__builtin_ctz(rest)] & WG_STAMP_ID;
+        same = wg_stamps_with(stamps, WG_STAMP_ID, stamp, 0) & rest;
         if (WG_RARELY(!same))
             return (struct wg_spread){.is_unsure = true};
         struct wg_acquaintance other = wg_acquaintance_of(warp, warp->block->context.account,
@@ -172,10 +172,10 @@ WG_INLINE bool wg_rows_add_readers(struct wg_rows *rows, const struct wg_stamps 
             return false;
         if (is_shared && rows->warp->block->cluster->size == 1)
             far = near.in_block;
-        wg_rows_stamp(rows, others.place, first,
-                      (far & ~(flagged & other.in_warp)) |
-                          (near.in_block & ~far & ~other.in_block) |
-                          (near.in_warp & ~near.in_block & ~other.in_warp));
+        uint32_t nearer = (near.in_block & ~far & ~other.in_block) |
+                          (near.in_warp & ~near.in_block & ~other.in_warp);
+
+        wg_rows_stamp(rows, others.place, first, nearer | (far & ~(flagged & other.in_warp)));
     }
     wg_stamps_toggle_flag(readers, far & ~flagged);
     wg_rows_stamp(rows, readers->place, first, lanes & ~near.in_warp);

@@ -138,14 +138,11 @@ WG_INLINE void stamp_whole(const struct wg_recent *object, enum wg_plane plane, 
     }
 }
 
-/* Its first two lanes stand for a crowd. */
 WG_INLINE bool read_as_crowd(const struct wg_rows *rows, uint64_t offset, uint32_t lanes)
 {
-    uint32_t others = lanes & (lanes - 1);
-    if (*wg_stamp_at(rows->object, WG_WRITER, offset) >= rows->floors.racing ||
-        rows->warp->watch->has_parted)
+    if (*wg_stamp_at(rows->object, WG_WRITER, offset) >= rows->floors.racing)
         return false;
-    wg_race_read_crowd(rows->warp, rows->op, rows->object, offset, lanes ^ (others & (others - 1)));
+    wg_race_read_crowd(rows->warp, rows->op, rows->object, offset, lanes);
     return true;
 }
 

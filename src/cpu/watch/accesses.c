@@ -17,21 +17,28 @@ static bool is_seen_by_host(const struct wg_part *part)
 
 static void signal_all(struct wg_warp *warp, const struct wg_part *part)
 {
-    WG_EACH_LANE(lane, wg_can_signal(warp) ? part->lanes : 0)
-        wg_signal(warp, wg_part_storage(part, lane));
+    if (!wg_can_signal(warp))
+        return;
+    uint64_t place = wg_part_place(part);
+    WG_EACH_LANE(lane, part->lanes)
+        wg_signal(warp, place + part->at.offsets[lane]);
 }
 
 static void acquire_all(struct wg_warp *warp, const struct wg_part *part)
 {
-    WG_EACH_LANE(lane, wg_can_acquire(warp) ? part->lanes : 0)
-        wg_acquire(warp, wg_part_storage(part, lane));
+    if (!wg_can_acquire(warp))
+        return;
+    uint64_t place = wg_part_place(part);
+    WG_EACH_LANE(lane, part->lanes)
+        wg_acquire(warp, place + part->at.offsets[lane]);
 }
 
 static void observe_all(struct wg_warp *warp, const struct wg_part *part)
 {
+    uint64_t place = wg_part_place(part);
     acquire_all(warp, part);
     WG_EACH_LANE(lane, part->lanes)
-        warp->block->watch->observed |= wg_place_bit(wg_part_storage(part, lane));
+        warp->block->watch->observed |= wg_place_bit(place + part->at.offsets[lane]);
 }
 
 static void read_elements(struct wg_warp *warp, const struct wg_part *part, const struct wg_op *op,
@@ -68,6 +75,7 @@ const struct wg_op *wg_watch_load(struct wg_lanes *lanes, const struct wg_op *op
     struct wg_warp *warp = wg_warp_of(lanes);
     const struct wg_site *site = wg_site_of(warp, op);
     struct wg_parts parts;
+    wg_debug_catch_up(warp, op);
     wg_parts_find(warp, op, WG_READ, &parts);
     const struct wg_op *next = do_access(warp, op, &parts);
     EACH_PART(part, parts) {
@@ -121,6 +129,7 @@ static const struct wg_op *watch_write(struct wg_warp *warp, const struct wg_op 
     struct wg_reach reach = {op, wg_site_of(warp, op), mode, 0, wg_access_size(op)};
     bool has_races = wg_watches(warp, WG_WATCHES_RACES);
     struct wg_parts parts;
+    wg_debug_catch_up(warp, op);
     wg_parts_find(warp, op, mode, &parts);
     if (has_races && reach.site->release)
         wg_release(warp, reach.site->release);

@@ -81,7 +81,7 @@ static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquainta
      */
     if (theirs->scope && other->visit->mode != WG_READ &&
         visitor->warp->block->watch->observed &
-            wg_place_bit(wg_part_storage(visitor->part, touch.lane)))
+            wg_place_bit(wg_part_place(visitor->part) + visitor->part->at.offsets[touch.lane]))
         return true;
     return reads_own_value(visitor, theirs, stamp);
 }
@@ -129,9 +129,9 @@ static bool is_news(const struct wg_warp *warp, const struct wg_site *ours,
                     const struct wg_site *theirs, uint32_t lanes)
 {
     struct wg_warp_watch *watch = warp->watch;
-    struct wg_known_race *known =
-        &watch
-             ->races[((uintptr_t)ours + (uintptr_t)theirs) / sizeof *ours % WG_COUNT(watch->races)];
+    uint32_t lines =
+        ours->instruction->line + (theirs->instruction ? theirs->instruction->line : 0);
+    struct wg_known_race *known = &watch->races[lines % WG_COUNT(watch->races)];
     if (known->ours != ours || known->theirs != theirs)
         *known = (struct wg_known_race){ours, theirs, 0};
     bool has_new = lanes & ~known->lanes;

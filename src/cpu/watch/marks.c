@@ -24,19 +24,19 @@ static struct wg_doubt computed(struct wg_doubt doubt)
     return (struct wg_doubt){doubt.lanes, doubt.lanes, 0, doubt.read};
 }
 
-static struct wg_mark *find(const struct wg_warp *warp, wg_slot slot)
+static bool is_of(const struct wg_mark *mark, const struct wg_warp *warp, wg_slot slot)
 {
-    const struct wg_marks *marks = &warp->watch->marks;
-    for (size_t i = 0; slot % WG_BANK_COUNT == WG_BANK_FRAME && i < marks->count; i++)
-        if (marks->items[i].slot == slot && marks->items[i].frame == warp->frame)
-            return &marks->items[i];
-    return NULL;
+    return mark->slot == slot && mark->frame == warp->frame;
 }
 
 struct wg_doubt wg_marks_get(const struct wg_warp *warp, wg_slot slot)
 {
-    const struct wg_mark *mark = find(warp, slot);
-    return mark ? only(mark->doubt, warp->lanes.active) : (struct wg_doubt){0};
+    const struct wg_marks *marks = &warp->watch->marks;
+    struct wg_doubt doubt = {0};
+    for (size_t i = 0; slot % WG_BANK_COUNT == WG_BANK_FRAME && i < marks->count; i++)
+        if (is_of(&marks->items[i], warp, slot))
+            doubt = either(doubt, only(marks->items[i].doubt, warp->lanes.active));
+    return doubt;
 }
 
 static void change(struct wg_warp *warp, struct wg_mark *mark, struct wg_doubt doubt)
@@ -48,14 +48,24 @@ static void change(struct wg_warp *warp, struct wg_mark *mark, struct wg_doubt d
     warp->has_marks = marks->count || marks->detour.lanes;
 }
 
+/* The idle lanes keep their own read: the slot may hold another register for them. */
 void wg_marks_set(struct wg_warp *warp, wg_slot slot, struct wg_doubt doubt)
 {
-    struct wg_mark *mark = find(warp, slot);
-    doubt = only(doubt, warp->lanes.active);
-    if (mark) {
-        change(warp, mark, either(doubt, only(mark->doubt, ~warp->lanes.active)));
-    } else if (doubt.lanes && slot != WG_NO_SLOT) {
-        WG_PUSH(&warp->watch->marks, (struct wg_mark){warp->frame, slot, doubt});
+    struct wg_marks *marks = &warp->watch->marks;
+    doubt = only(doubt, slot == WG_NO_SLOT ? 0 : warp->lanes.active);
+    for (size_t i = marks->count; i-- > 0;) {
+        struct wg_mark *mark = &marks->items[i];
+        if (!is_of(mark, warp, slot))
+            continue;
+        struct wg_doubt kept = only(mark->doubt, ~warp->lanes.active);
+        if (kept.read == doubt.read) {
+            kept = either(doubt, kept);
+            doubt = only(doubt, 0);
+        }
+        change(warp, mark, kept);
+    }
+    if (doubt.lanes) {
+        WG_PUSH(marks, (struct wg_mark){warp->frame, slot, doubt});
         warp->has_marks = true;
     }
 }

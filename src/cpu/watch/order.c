@@ -67,14 +67,14 @@ void wg_release(struct wg_warp *warp, enum wg_scope scope)
     block->watch->unpublished = 0;
 }
 
-static _Atomic uint32_t *signal_at(const struct wg_warp *warp, const void *place)
+static _Atomic uint32_t *signal_at(const struct wg_warp *warp, uint64_t place)
 {
     /* A word may be written alone, and read together with its neighbours. */
-    uint64_t hash = (uintptr_t)place / 16 * 0x9e3779b97f4a7c15;
+    uint64_t hash = place / 16 * 0x9e3779b97f4a7c15;
     return &warp->block->context.account->signals[(hash >> 40) % WG_SIGNAL_COUNT];
 }
 
-void wg_signal(struct wg_warp *warp, const void *place)
+void wg_signal(struct wg_warp *warp, uint64_t place)
 {
     _Atomic uint32_t *signal = signal_at(warp, place);
     uint32_t tick = WG_MAX(warp->block->watch->released, warp->watch->acquired);
@@ -82,7 +82,7 @@ void wg_signal(struct wg_warp *warp, const void *place)
         continue;
 }
 
-void wg_acquire(struct wg_warp *warp, const void *place)
+void wg_acquire(struct wg_warp *warp, uint64_t place)
 {
     uint32_t tick = *signal_at(warp, place), *acquired = &warp->watch->acquired;
     if (tick > warp->block->context.account->first_tick)

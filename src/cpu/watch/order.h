@@ -16,14 +16,14 @@
 
 void wg_release(struct wg_warp *warp, enum wg_scope scope);
 
-WG_INLINE uint64_t wg_hash_bit(uintptr_t key)
+WG_INLINE uint64_t wg_hash_bit(uint64_t key)
 {
     return UINT64_C(1) << (key * 0x9e3779b97f4a7c15 >> 58);
 }
 
-WG_INLINE uint64_t wg_place_bit(const void *place)
+WG_INLINE uint64_t wg_place_bit(uint64_t place)
 {
-    return wg_hash_bit((uintptr_t)place / sizeof(uint64_t));
+    return wg_hash_bit(place / sizeof(uint64_t));
 }
 
 /* Whether the warp has a tick to hand on, and whether there may be one to take. */
@@ -45,8 +45,8 @@ WG_INLINE bool wg_may_set_flag(const struct wg_warp *warp, uint32_t lanes)
     return warp->block->watch->released && __builtin_popcount(lanes) <= most_setters;
 }
 
-void wg_signal(struct wg_warp *warp, const void *place);
-void wg_acquire(struct wg_warp *warp, const void *place);
+void wg_signal(struct wg_warp *warp, uint64_t place);
+void wg_acquire(struct wg_warp *warp, uint64_t place);
 
 /* The warp's copies of cp.async land, all but those of its `pending` latest groups. */
 void wg_land_copies(struct wg_warp *warp, uint32_t pending);

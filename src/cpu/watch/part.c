@@ -95,6 +95,14 @@ void wg_parts_find(struct wg_warp *warp, const struct wg_op *op, enum wg_access_
     }
 }
 
+uint64_t wg_part_place(const struct wg_part *part)
+{
+    const struct wg_allocation *allocation = part->at.allocation;
+    if (allocation && allocation->kind == WG_MEMORY_MAPPED) /* which may have two addresses */
+        return (uintptr_t)part->at.base;
+    return (allocation ? wg_allocation_serial(allocation) << 40 : 0) + part->start;
+}
+
 static uint64_t describe_shared(const struct wg_block *block, uint64_t offset,
                                 struct wg_object *out)
 {

@@ -294,14 +294,26 @@ WG_INLINE void go_through(struct wg_visitor *visitor, uint32_t lanes, toucher *t
         wg_visitor_report(visitor);
 }
 
-/* Two lanes stand for a crowd, and for the next crowd too if that reads the same. */
+enum {
+    CROWD_LEADERS = 3 /* two lanes stand for a crowd, and for the next too if that reads the same */
+};
+
 WG_INLINE uint32_t lone_readers(const struct wg_part *part)
 {
-    uint32_t lanes = wg_part_others(part, 3) | part->in_rows;
+    uint32_t lanes = wg_part_others(part, CROWD_LEADERS) | part->in_rows;
     WG_EACH_LANE(lane, part->in_crowds & part->in_crowds << WG_GROUP & WG_GROUP_LEADERS)
         if (part->at.offsets[lane] == part->at.offsets[lane - 1])
-            lanes &= ~(3U << lane);
+            lanes &= ~((uint32_t)CROWD_LEADERS << lane);
     return lanes;
+}
+
+/* Likewise, of lanes that all read the same. */
+static uint32_t leaders_of_crowd(uint32_t lanes)
+{
+    uint32_t whole = lanes & lanes >> 1;
+    whole &= whole >> 2;
+    whole &= whole >> 4 & WG_GROUP_LEADERS;
+    return (lanes & ~(whole * WG_GROUP_MASK)) | (whole & ~(whole << WG_GROUP)) * CROWD_LEADERS;
 }
 
 void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
@@ -325,9 +337,7 @@ void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op,
     set_planes(&visitor, object->stamps - start, object->plane_size);
     set_realm(&visitor, wg_realm_of(object));
     uint64_t word = start + offset / WG_WORD;
-    if (visitor.realm == WG_IN_GLOBAL && !wg_has_second_reader(word))
-        lanes &= -lanes;
-    WG_EACH_LANE(lane, lanes)
+    WG_EACH_LANE(lane, lanes == WG_FULL_MASK ? CROWD_LEADERS : leaders_of_crowd(lanes))
         note_reader(&visitor, (struct wg_touch){word, lane, WG_WHOLE_WORD});
 }
 

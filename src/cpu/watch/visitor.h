@@ -11,6 +11,8 @@ enum {
     WG_STAMP_SHIFT = 6,
 };
 
+#define WG_STAMP_ID (UINT32_MAX << WG_STAMP_SHIFT)
+
 enum wg_plane {
     WG_WRITER,
     WG_READER,
@@ -170,5 +172,5 @@ void wg_visitor_report(struct wg_visitor *visitor);
 
 static inline uint64_t wg_store_bit(const struct wg_ptx_instruction *store)
 {
-    return wg_hash_bit((uintptr_t)store);
+    return store ? wg_hash_bit(store->line) : 0;
 }
