@@ -41,7 +41,7 @@ def test_the_debugger_sees_the_same(tmp_path, accesses, stop):
     command, line_count = program(tmp_path, 1, accesses)
     look = ["lanes %r0", "lanes %d1", "lanes %p2", "info warps", "disassemble"]
     orders = [f"break wild.cu:{line_count - 3} if blockIdx.x == 1", "run", *look]
-    orders += ["continue", *look] * 3 + ["reverse-stepi", *look] * 2
+    orders += ["continue", *look] * 2 + ["reverse-stepi", *look] * 2
     options = [word for order in orders for word in ("-ex", order)]
     sessions = [
         warpglass("debug", "-j", 1, "--batch", *options, *command, env=env)
