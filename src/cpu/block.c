@@ -30,7 +30,7 @@ static size_t shared_size(const struct wg_grid_context *context)
 
 static size_t recent_size(const struct wg_kernel *kernel)
 {
-    return (1 + WG_MIN(kernel->access_count, UINT8_MAX)) * sizeof(struct wg_recent);
+    return (1 + WG_MIN(kernel->access_count, WG_MOST_ENTRIES)) * sizeof(struct wg_recent);
 }
 
 void wg_block_forget_objects(struct wg_block *block)

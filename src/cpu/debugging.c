@@ -17,6 +17,7 @@ static bool is_second_try(struct wg_warp *warp, const struct wg_op *op)
     return waiting && progress->waiting_in[__builtin_ctz(waiting)] == op;
 }
 
+/* An op that ends a straight is never run again, so `op` may be the straight's first instead. */
 static void note_wait(struct wg_warp *warp, const struct wg_op *op)
 {
     const struct wg_path *last = warp->path_count ? &warp->paths[warp->path_count - 1] : NULL;

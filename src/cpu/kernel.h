@@ -45,6 +45,16 @@ struct wg_function {
     const struct wg_debug_map *debug_map; /* if the kernel is debugged */
 };
 
+/* Among the function's; the return that lowering adds comes after the last. */
+static inline uint32_t wg_instruction_index(const struct wg_function *function,
+                                            const struct wg_op *op)
+{
+    const struct wg_ptx_body *body = function->ptx->body;
+    uintptr_t index =
+        ((uintptr_t)op->instruction - (uintptr_t)body->instructions) / sizeof *body->instructions;
+    return (uint32_t)WG_MIN(index, body->instruction_count);
+}
+
 /* The detail of a call op. With no callee, it calls the address in in[0]. */
 struct wg_call {
     const struct wg_ptx_function *callee;

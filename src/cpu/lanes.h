@@ -48,10 +48,10 @@ WG_INLINE const struct wg_op *wg_go_on(struct wg_lanes *lanes, const struct wg_o
     return WG_LIKELY((uintptr_t)next < lanes->horizon) ? next->run(lanes, next) : next;
 }
 
-/* Runs at least the op. The horizon bounds the stack, where the compiler makes calls of jumps. */
+/* Runs at least the op. */
 WG_INLINE const struct wg_op *wg_run_ahead(struct wg_lanes *lanes, const struct wg_op *op)
 {
-    lanes->horizon = (uintptr_t)op + 128 * sizeof *op;
+    lanes->horizon = (uintptr_t)op + WG_FURTHEST_HORIZON * sizeof *op;
     return op->run(lanes, op);
 }
 

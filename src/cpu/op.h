@@ -22,7 +22,10 @@
 
 enum {
     WG_LANES = 32,
-    WG_CACHE_LINE = 64, /* registers are aligned to it */
+    WG_CACHE_LINE = 64,    /* registers are aligned to it */
+    WG_MOST_ENTRIES = 255, /* see struct wg_access; a kernel with more uses them again */
+    WG_FURTHEST_HORIZON =
+        256, /* in ops: it bounds the stack, where the compiler makes calls of jumps */
 };
 
 #define WG_FULL_MASK UINT32_MAX

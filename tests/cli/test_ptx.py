@@ -52,6 +52,12 @@ def test_diverging_lanes_get_what_each_thread_would_alone(launch, seed, vectors)
     assert words(done) == [kernel.result(thread) for thread in range(70)]
 
 
+def test_a_value_that_only_an_unwritten_word_lets_be_computed_is_found(launch):
+    body = "ld.shared.u32 %r0, [s]; setp.eq.u32 %p0, %r0, 5; @%p0 bra L; add.u32 %r1, %t, 3;"
+    (finding,) = launch(f"{body} L: add.u32 %v, %r1, 1;", ".shared .u32 s;").findings
+    assert finding["kind"] == "uninitialized"
+
+
 WRITTEN = {
     "constants": ("mov.u32 %v, (0x10 | 0b11) * 010 - (7 >> 1) % 2;", "", [151] * 4),
     "floats": ("mov.f32 %v, -1.5e0; xor.b32 %v, %v, 0fBFC00000;", "", [0] * 4),

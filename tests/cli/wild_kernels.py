@@ -37,6 +37,7 @@ FORMS = [
     *forms("neg abs rcp.rn sqrt.rn sqrt.approx rsqrt.approx cvt.rzi.s32", "f32", "rr"),
     *forms("cvt.rn.f32", "s32", "rr"),
     *forms("add", "f64", "ddd"),
+    *forms("add.f32 sub.f32", "f16 bf16", "rrr"),
 ]
 COMPARISONS = [
     *forms(" ".join(f"setp.{order}" for order in ORDERS), "s32 u32 f32", "prr"),

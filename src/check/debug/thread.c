@@ -44,14 +44,6 @@ const char *wg_thread_state_text(enum wg_thread_state state)
     return texts[state];
 }
 
-uint32_t wg_instruction_index(const struct wg_function *function, const struct wg_op *op)
-{
-    const struct wg_ptx_body *body = function->ptx->body;
-    uintptr_t index =
-        ((uintptr_t)op->instruction - (uintptr_t)body->instructions) / sizeof *body->instructions;
-    return (uint32_t)WG_MIN(index, body->instruction_count);
-}
-
 bool wg_warp_is_in_prologue(const struct wg_warp *warp)
 {
     const struct wg_function *function = warp->frame->function;

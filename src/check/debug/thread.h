@@ -49,9 +49,6 @@ static inline uint32_t wg_thread_index(struct wg_thread thread)
 /* Replaces the list with its frames, innermost first. */
 void wg_thread_frames(struct wg_thread thread, wg_view_frames *out);
 
-/* Of the op's instruction, in its function. */
-uint32_t wg_instruction_index(const struct wg_function *function, const struct wg_op *op);
-
 /* Of the running warp: see wg_symbols_is_prologue. */
 bool wg_warp_is_in_prologue(const struct wg_warp *warp);
 

@@ -6,10 +6,6 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_STRAIGHT = 256 /* it bounds the stack, as a horizon does */
-};
-
 static const wg_slot *map_registers(const struct wg_lowering *lowering)
 {
     size_t count = lowering->body->register_count;
@@ -34,8 +30,8 @@ static const wg_slot *map_registers(const struct wg_lowering *lowering)
 static bool can_end_straight(const struct wg_draft *draft)
 {
     return draft->opcode == WG_PTX_OP_BRA || draft->opcode == WG_PTX_OP_RET ||
-           draft->opcode == WG_PTX_OP_BAR || draft->op.run == wg_run_join ||
-           draft->op.run == wg_run_turning_point;
+           draft->opcode == WG_PTX_OP_BAR || draft->opcode == WG_PTX_OP_BARRIER ||
+           draft->op.run == wg_run_join || draft->op.run == wg_run_turning_point;
 }
 
 static void find_straights(const struct wg_lowering *lowering, struct wg_straight *straights)
@@ -51,7 +47,8 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_straigh
         /* A check that is in front of arithmetic may have a finding. */
         bool is_unwatched = lowering->function->ops[i].run != wg_watch_selection;
         if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft))
-            straights[i].reach = is_target[i + 1] ? 1 : straights[i + 1].reach % MOST_STRAIGHT + 1;
+            straights[i].reach =
+                is_target[i + 1] ? 1 : straights[i + 1].reach % WG_FURTHEST_HORIZON + 1;
         else
             straights[i].reach = can_end_straight(draft);
     }

@@ -35,7 +35,10 @@ static bool spread(const struct wg_lowering *lowering, bool *is_doubtful)
 bool *wg_find_doubtful_registers(const struct wg_lowering *lowering)
 {
     bool *is_doubtful = wg_alloc(lowering->registers.count, sizeof *is_doubtful);
-    while (lowering->kernel->watches & WG_WATCHES_GAPS && spread(lowering, is_doubtful))
-        continue;
+    const int most_sweeps = 8; /* a doubt may take one to go round a loop by one register */
+    for (int sweep = 1;
+         lowering->kernel->watches & WG_WATCHES_GAPS && spread(lowering, is_doubtful); sweep++)
+        if (sweep == most_sweeps)
+            memset(is_doubtful, true, lowering->registers.count);
     return is_doubtful;
 }

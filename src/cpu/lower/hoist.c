@@ -7,10 +7,28 @@
 
 #include <stdlib.h>
 
+enum {
+    /* A prologue also computes what is never reached, and a thread's bank is every warp's own. */
+    MOST_BANK_SIZE = 16 << 10,
+    MOST_TRIES = 1024,
+};
+
 struct fate {
     uint32_t writes;
-    bool is_stored; /* the sync check goes by the op that made such a value */
+    uint32_t first_read, last_read; /* drafts; the former plus 1 */
+    bool is_stored;                 /* the sync check goes by the op that made such a value */
     wg_slot hoisted_to;
+};
+
+struct branch {
+    uint32_t from, to; /* drafts */
+};
+
+struct hoister {
+    struct wg_lowering *lowering;
+    struct fate *fates;
+    WG_ARRAY(struct branch) branches;
+    unsigned try_count;
 };
 
 /* Their handlers need nothing of a warp but the registers. */
@@ -32,13 +50,35 @@ static struct fate *fate_of(struct fate *fates, wg_slot slot)
     return wg_is_register(slot) ? &fates[slot / WG_BANK_COUNT] : NULL;
 }
 
-static void note_fates(const struct wg_draft *draft, struct fate *fates)
+static void survey(struct hoister *hoister, uint32_t at)
 {
+    const struct wg_draft *draft = &hoister->lowering->drafts.items[at];
     for (size_t i = 0; i < WG_OP_RESULTS; i++)
         if (wg_is_register(draft->op.out[i]))
-            fate_of(fates, draft->op.out[i])->writes++;
-    if (draft->opcode == WG_PTX_OP_ST && wg_is_register(draft->op.in[1]))
-        fate_of(fates, draft->op.in[1])->is_stored = true;
+            fate_of(hoister->fates, draft->op.out[i])->writes++;
+    for (size_t i = 0; i < WG_OP_SOURCES; i++) {
+        struct fate *fate = fate_of(hoister->fates, draft->op.in[i]);
+        if (!fate)
+            continue;
+        fate->first_read = fate->first_read ? fate->first_read : at + 1;
+        fate->last_read = at;
+        fate->is_stored |= draft->opcode == WG_PTX_OP_ST && i == 1;
+    }
+    if (draft->target != WG_PTX_NOWHERE)
+        WG_PUSH(&hoister->branches,
+                (struct branch){at, hoister->lowering->first_draft[draft->target]});
+}
+
+/* The first draft after the one `at` that a lane could come to without it. */
+static uint32_t first_bypass(const struct hoister *hoister, uint32_t at)
+{
+    const struct branch *branches = hoister->branches.items;
+    uint32_t first = UINT32_MAX;
+    for (size_t i = 0; i < hoister->branches.count && branches[i].from < at; i++)
+        first = branches[i].to > at ? WG_MIN(first, branches[i].to) : first;
+    for (size_t i = hoister->branches.count; i-- > 0 && branches[i].from >= first;)
+        first = branches[i].to > at ? WG_MIN(first, branches[i].to) : first;
+    return first;
 }
 
 static void rename_sources(struct wg_op *op, struct fate *fates)
@@ -65,14 +105,21 @@ static bool find_scope(const struct wg_banks *banks, const struct wg_op *op,
     return true;
 }
 
-static void try_to_hoist(struct wg_lowering *lowering, struct wg_draft *draft, struct fate *fates)
+static void try_to_hoist(struct hoister *hoister, uint32_t at)
 {
+    struct wg_lowering *lowering = hoister->lowering;
+    struct wg_draft *draft = &lowering->drafts.items[at];
     wg_slot result = draft->op.out[0];
-    struct fate *fate = fate_of(fates, result);
+    struct fate *fate = fate_of(hoister->fates, result);
     enum wg_special_scope scope;
     if (!draft->is_pure || !is_arithmetic(draft->opcode) || !fate || fate->writes != 1 ||
         fate->is_stored || draft->op.out[1] != WG_NO_SLOT ||
-        !find_scope(lowering->banks, &draft->op, &scope))
+        !find_scope(lowering->banks, &draft->op, &scope) ||
+        lowering->kernel->bank_sizes[wg_bank_of(scope)] >= MOST_BANK_SIZE)
+        return;
+    /* A lane that reads it unwritten is the init check's business. */
+    if (hoister->try_count++ >= MOST_TRIES || fate->first_read <= at + 1 ||
+        fate->last_read >= first_bypass(hoister, at))
         return;
     fate->hoisted_to = wg_bank_computed(
         lowering->banks, scope, lowering->registers.items[result / WG_BANK_COUNT], draft->op);
@@ -81,18 +128,17 @@ static void try_to_hoist(struct wg_lowering *lowering, struct wg_draft *draft, s
 
 void wg_lower_hoist(struct wg_lowering *lowering)
 {
-    struct fate *fates = wg_alloc(lowering->registers.count, sizeof *fates);
-    struct wg_draft *drafts = lowering->drafts.items, *end = drafts + lowering->drafts.count;
-    for (const struct wg_draft *draft = drafts; draft < end; draft++)
-        if (!draft->is_removed)
-            note_fates(draft, fates);
-    for (struct wg_draft *draft = drafts; draft < end; draft++) {
-        rename_sources(&draft->op, fates);
-        if (!draft->is_removed)
-            try_to_hoist(lowering, draft, fates);
+    struct hoister hoister = {.lowering = lowering,
+                              .fates = wg_alloc(lowering->registers.count, sizeof *hoister.fates)};
+    struct wg_draft *drafts = lowering->drafts.items;
+    for (uint32_t at = 0; at < lowering->drafts.count; at++)
+        if (!drafts[at].is_removed)
+            survey(&hoister, at);
+    for (uint32_t at = 0; at < lowering->drafts.count; at++) {
+        rename_sources(&drafts[at].op, hoister.fates);
+        if (!drafts[at].is_removed)
+            try_to_hoist(&hoister, at);
     }
-    /* A use may stand before its definition, as in a loop that is entered in the middle. */
-    for (struct wg_draft *draft = drafts; draft < end; draft++)
-        rename_sources(&draft->op, fates);
-    free(fates);
+    free(hoister.branches.items);
+    free(hoister.fates);
 }

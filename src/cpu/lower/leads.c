@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_DISTANCE = 200 /* in drafts: the leader's recent object must still be its own */
-};
-
 static bool can_take_part(const struct wg_draft *draft)
 {
     struct wg_access access = draft->op.access;
@@ -16,12 +12,13 @@ static bool can_take_part(const struct wg_draft *draft)
            access.space != WG_PTX_LOCAL;
 }
 
+/* Between the two, no other access may take over the leader's entry. */
 static bool can_follow(const struct wg_draft *draft, const struct wg_draft *leader)
 {
     const struct wg_op *op = &draft->op;
     return op->in[0] == leader->op.in[0] && op->access.space == leader->op.access.space &&
            ((uint64_t)op->offset - (uint64_t)leader->op.offset) % sizeof(uint32_t) == 0 &&
-           draft - leader <= MOST_DISTANCE;
+           draft - leader < WG_MOST_ENTRIES;
 }
 
 static void take_part(struct wg_draft *draft, struct wg_draft **leaders)
@@ -39,8 +36,12 @@ static void take_part(struct wg_draft *draft, struct wg_draft **leaders)
     leaders[spare] = draft;
 }
 
-static bool ends_lead(const struct wg_draft *draft, const struct wg_draft *leader)
+/* A selp that guards loads looks their objects up again. */
+static bool ends_lead(const struct wg_draft *draft, const struct wg_uses *uses,
+                      const struct wg_draft *leader)
 {
+    if (uses->guarded[0].load || uses->guarded[1].load)
+        return true;
     for (size_t i = 0; i < WG_OP_RESULTS; i++)
         if (draft->op.out[i] == leader->op.in[0])
             return true;
@@ -61,7 +62,7 @@ void wg_lower_leads(struct wg_lowering *lowering, const struct wg_uses *uses)
         if (can_take_part(draft) && !is_guarded)
             take_part(draft, leaders);
         for (size_t lead = 0; lead < WG_LEAD_COUNT; lead++)
-            if (leaders[lead] && ends_lead(draft, leaders[lead]))
+            if (leaders[lead] && ends_lead(draft, &uses[i], leaders[lead]))
                 leaders[lead] = NULL;
     }
     free(is_target);

@@ -199,7 +199,7 @@ static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
         opcodes[op_of[i]] = (uint16_t)drafts[i].opcode;
         bool accesses = drafts[i].flow == WG_FLOW_ACCESSES || drafts[i].flow == WG_FLOW_UPDATES;
         if (accesses && op->in[0] != WG_NO_SLOT)
-            op->access.entry = 1 + lowering->kernel->access_count++ % UINT8_MAX;
+            op->access.entry = 1 + lowering->kernel->access_count++ % WG_MOST_ENTRIES;
         if (drafts[i].target != WG_PTX_NOWHERE)
             op->target = &ops[op_of[lowering->first_draft[drafts[i].target]]];
         if (drafts[i].join != WG_PTX_NOWHERE)

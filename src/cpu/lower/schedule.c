@@ -13,7 +13,7 @@ enum {
     MOST_DRAFTS = 256,
 };
 
-/* Depths count back from the end of the function. Native ops have even ones, and others odd. */
+/* Depths count back from the end of a region. Native ops have even ones, and others odd. */
 struct depths {
     uint32_t read, written;
 };
@@ -22,7 +22,7 @@ struct scheduler {
     struct wg_draft *drafts;
     struct wg_uses *uses;
     struct depths *of_registers;
-    uint32_t floor; /* no later region goes so deep */
+    uint32_t floor; /* of this region's depths: those of earlier regions then bind nothing */
 };
 
 static bool can_move(const struct wg_draft *draft)

@@ -10,6 +10,7 @@ enum {
     OP = WG_RSI,
     ENTRY_ALIGNMENT = 32,
     TRAP = 0xcc,
+    MOST_SIZE = 4 << 20, /* the rest of a kernel that is larger keeps its handlers */
 };
 
 struct entry {
@@ -102,6 +103,8 @@ void wg_code_add(struct wg_code *code, struct wg_op *ops, const struct wg_code_s
 {
     struct wg_x86 *x86 = &code->x86;
     struct stretch stretch = {ops, steps, (uint32_t)count};
+    if (x86->code.count > MOST_SIZE)
+        return;
     while (x86->code.count % ENTRY_ALIGNMENT)
         wg_x86_add(x86, &(uint8_t){TRAP}, 1);
     WG_PUSH(&code->entries, (struct entry){ops, x86->code.count});

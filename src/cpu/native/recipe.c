@@ -438,7 +438,8 @@ static bool fits(const struct wg_recipe *recipe, const struct wg_ptx_form *form,
 {
     uint32_t modifiers;
     return recipe->opcode == form->opcode && recipe->types >> form->type & 1 &&
-           (!recipe->source_types || recipe->source_types >> form->source_type & 1) &&
+           (recipe->source_types ? recipe->source_types >> form->source_type & 1
+                                 : form->source_type == form->type) &&
            op->in[recipe->source_count - 1] != WG_NO_SLOT &&
            op->in[recipe->source_count] == WG_NO_SLOT && wg_modifiers_of(form, &modifiers) &&
            (modifiers & ~recipe->allows) == recipe->needs;

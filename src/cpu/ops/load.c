@@ -118,7 +118,8 @@ static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
     WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,                   \
                                                      const struct wg_op *op)                   \
     {                                                                                          \
-        if (sizeof(stored) == sizeof(uint32_t) && load_partial_runs(lanes, op))                \
+        if (sizeof(stored) == sizeof(uint32_t) && lanes->active != WG_FULL_MASK &&             \
+            load_partial_runs(lanes, op))                                                      \
             return op + 1;                                                                     \
         struct wg_location at;                                                                 \
         if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                                   \

@@ -51,7 +51,7 @@ WG_INLINE struct wg_stamps wg_stamps_at(const struct wg_recent *object, enum wg_
 {
     struct wg_stamps stamps = {.place = wg_stamp_at(object, plane, offset)};
     WG_ALL_OF_RUN(i)
-    stamps.vectors[i] = ((const wg_words *)stamps.place)[i];
+        stamps.vectors[i] = ((const wg_words *)stamps.place)[i];
     return stamps;
 }
 
@@ -59,7 +59,7 @@ WG_INLINE uint32_t wg_stamps_from(const struct wg_stamps *stamps, uint32_t floor
 {
     uint32_t lanes = 0;
     WG_ALL_OF_RUN(i)
-    lanes |= wg_are_at_least(stamps->vectors[i], floor) << i * WG_VECTOR_WORDS;
+        lanes |= wg_are_at_least(stamps->vectors[i], floor) << i * WG_VECTOR_WORDS;
     return lanes;
 }
 
@@ -69,8 +69,8 @@ WG_INLINE uint32_t wg_stamps_with(const struct wg_stamps *stamps, uint32_t bits,
 {
     uint32_t lanes = 0;
     WG_ALL_OF_RUN(i)
-    lanes |= wg_are_equal(stamps->vectors[i] & bits, value + wg_lane_words(i) * step)
-             << i * WG_VECTOR_WORDS;
+        lanes |= wg_are_equal(stamps->vectors[i] & bits, value + wg_lane_words(i) * step)
+                 << i * WG_VECTOR_WORDS;
     return lanes;
 }
 
@@ -83,8 +83,8 @@ WG_INLINE void wg_stamps_toggle_flag(const struct wg_stamps *stamps, uint32_t la
 {
     if (lanes)
         WG_ALL_OF_RUN(i)
-    wg_store_some((wg_words *)stamps->place + i, stamps->vectors[i] ^ WG_STAMP_FLAG,
-                  lanes >> i * WG_VECTOR_WORDS);
+            wg_store_some((wg_words *)stamps->place + i, stamps->vectors[i] ^ WG_STAMP_FLAG,
+                          lanes >> i * WG_VECTOR_WORDS);
 }
 
 /* With no lane. */
@@ -114,7 +114,8 @@ WG_INLINE void wg_rows_stamp(struct wg_rows *rows, uint32_t *place, uint32_t fir
         return;
     uint32_t stamp = wg_rows_own_stamp(rows) | first;
     WG_ALL_OF_RUN(i)
-    wg_store_some((wg_words *)place + i, stamp + wg_lane_words(i), lanes >> i * WG_VECTOR_WORDS);
+        wg_store_some((wg_words *)place + i, stamp + wg_lane_words(i),
+                      lanes >> i * WG_VECTOR_WORDS);
 }
 
 /* A row mostly has the stamps of one or two visits, so each is looked up once. */

@@ -48,14 +48,20 @@ static bool store_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
     WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,                    \
                                                      const struct wg_op *op)                    \
     {                                                                                           \
-        if (sizeof(stored) == sizeof(uint32_t) && store_partial_runs(lanes, op))                \
+        if (sizeof(stored) == sizeof(uint32_t) && lanes->active != WG_FULL_MASK &&              \
+            store_partial_runs(lanes, op))                                                      \
             return op + 1;                                                                      \
         struct wg_location at;                                                                  \
         if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at))                                   \
             return store_any(lanes, op);                                                        \
         const held *values = wg_register(lanes, op->in[1]);                                     \
-        WG_EACH_LANE(lane, lanes->active)                                                       \
-            *(stored *)(at.base + at.offsets[lane]) = (stored)values[lane];                     \
+        uint8_t *base = at.base;                                                                \
+        if (lanes->active == WG_FULL_MASK)                                                      \
+            WG_ALL_LANES(lane)                                                                  \
+                *(stored *)(base + at.offsets[lane]) = (stored)values[lane];                    \
+        else                                                                                    \
+            WG_EACH_LANE(lane, lanes->active)                                                   \
+                *(stored *)(base + at.offsets[lane]) = (stored)values[lane];                    \
         return op + 1;                                                                          \
     }                                                                                           \
     WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,          \

@@ -39,7 +39,7 @@ WG_INLINE bool are_written_in_shared(const uint8_t *states, struct wg_runs runs,
     wg_vector any = {0};
     WG_ALL_RUNS(run)
         WG_ALL_OF_RUN(i)
-    any |= ((const wg_vector *)(states + runs.offsets[run]))[i];
+            any |= ((const wg_vector *)(states + runs.offsets[run]))[i];
     return wg_is_zero(any);
 }
 
@@ -93,8 +93,7 @@ WG_INLINE bool are_old(const struct wg_recent *object, enum wg_plane plane, stru
     if (pattern == WG_ALL_ONE)
         return *low < floor && *high < floor;
     wg_words newest = {0};
-    WG_ALL_OF_RUN(i)
-    {
+    WG_ALL_OF_RUN(i) {
         wg_words newer = wg_greater_words(((const wg_words *)low)[i], ((const wg_words *)high)[i]);
         newest = i ? wg_greater_words(newest, newer) : newer;
     }
@@ -113,8 +112,7 @@ WG_INLINE bool are_settled(const struct wg_recent *object, struct wg_runs runs,
         return *low >= own_floor && *high >= own_floor;
     wg_words faults = {0};
     WG_ALL_RUNS(run)
-        WG_ALL_OF_RUN(i)
-        {
+        WG_ALL_OF_RUN(i) {
             wg_words stamps = ((const wg_words *)(run ? high : low))[i];
             faults |=
                 (wg_greater_words(stamps, (wg_words){0} + own_floor) | WG_STAMP_FLAG) ^ stamps;
@@ -134,7 +132,7 @@ WG_INLINE void stamp_whole(const struct wg_recent *object, enum wg_plane plane, 
     WG_ALL_RUNS(run) {
         wg_words *row = (wg_words *)wg_stamp_at(object, plane, runs.offsets[run]);
         WG_ALL_OF_RUN(i)
-        row[i] = stamp + (wg_lane_words(i) + (uint32_t)run * WG_RUN);
+            row[i] = stamp + (wg_lane_words(i) + (uint32_t)run * WG_RUN);
     }
 }
 

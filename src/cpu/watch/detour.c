@@ -4,7 +4,7 @@
 #include "cpu/watch/watch.h"
 
 enum {
-    MOST_OPS = 1024,
+    MOST_INSTRUCTIONS = 1024,
     MOST_DEPTH = 3, /* of calls */
 };
 
@@ -21,7 +21,7 @@ static bool is_quiet_call(const struct wg_ptx_instruction *call, int depth)
     for (size_t i = 0; i < call->operand_count; i++)
         if (call->operands[i].kind == WG_PTX_FUNCTION)
             body = call->operands[i].function->body;
-    if (!body || body->instruction_count > MOST_OPS || depth == MOST_DEPTH)
+    if (!body || body->instruction_count > MOST_INSTRUCTIONS || depth == MOST_DEPTH)
         return false;
     for (size_t i = 0; i < body->instruction_count; i++) {
         const struct wg_ptx_form *form = body->instructions[i].form;
@@ -64,7 +64,10 @@ static bool only_computes(const struct wg_warp *warp, const struct wg_op *op,
 
 static bool is_detour(const struct wg_warp *warp, const struct wg_op *branch)
 {
-    if (branch->join_distance <= 0 || branch->join_distance > MOST_OPS)
+    const struct wg_function *function = warp->frame->function;
+    if (branch->join_distance <= 0 ||
+        wg_instruction_index(function, branch + branch->join_distance) >
+            wg_instruction_index(function, branch) + MOST_INSTRUCTIONS)
         return false;
     for (const struct wg_op *op = branch; op < branch + branch->join_distance; op++)
         if (!only_computes(warp, op, branch))

@@ -263,13 +263,30 @@ WG_INLINE uint64_t first_word(const struct wg_visitor *visitor)
     return (visitor->part->start + visitor->reach.first) / WG_WORD;
 }
 
-WG_INLINE void touch_words(struct wg_visitor *visitor, uint32_t lanes, toucher *touch)
+/* What a touch comes to for a word whose stamps are all too old, as most are. */
+enum routine {
+    STAMPS_READER,
+    DOES_NOTHING,
+    STAMPS_WRITER,
+};
+
+WG_INLINE void touch_words(struct wg_visitor *visitor, uint32_t lanes, toucher *touch,
+                           enum routine routine)
 {
-    const uint32_t *offsets = visitor->part->at.offsets;
+    const uint32_t *offsets = visitor->part->at.offsets, floor = visitor->floors.racing;
+    uint32_t *writers = visitor->planes[WG_WRITER], *readers = visitor->planes[WG_READER], own = 0;
     uint64_t first = first_word(visitor), end = first + visitor->reach.size / WG_WORD;
-    for (uint64_t word = first; lanes && word < end; word++)
-        WG_EACH_LANE(lane, lanes)
-            touch(visitor, (struct wg_touch){word + offsets[lane] / WG_WORD, lane, WG_WHOLE_WORD});
+    for (uint64_t start = first; lanes && start < end; start++) {
+        WG_EACH_LANE(lane, lanes) {
+            uint64_t word = start + offsets[lane] / WG_WORD;
+            if (writers[word] >= floor || (routine != STAMPS_WRITER && readers[word] >= floor)) {
+                touch(visitor, (struct wg_touch){word, lane, WG_WHOLE_WORD});
+            } else if (routine != DOES_NOTHING) {
+                own = WG_LIKELY(own) ? own : own_stamp(visitor, WG_WHOLE_WORD);
+                (routine == STAMPS_WRITER ? writers : readers)[word] = own | lane;
+            }
+        }
+    }
 }
 
 /* Scattered over much memory, each stamp would be waited for in its turn. */
@@ -284,10 +301,11 @@ WG_INLINE void prefetch_stamps(const struct wg_visitor *visitor, uint32_t lanes)
     }
 }
 
-WG_INLINE void go_through(struct wg_visitor *visitor, uint32_t lanes, toucher *touch)
+WG_INLINE void go_through(struct wg_visitor *visitor, uint32_t lanes, toucher *touch,
+                          enum routine routine)
 {
     if (has_whole_words(visitor))
-        touch_words(visitor, lanes, touch);
+        touch_words(visitor, lanes, touch, routine);
     else
         touch_bytes(visitor, touch);
     if (visitor->conflict.lanes)
@@ -323,7 +341,7 @@ void wg_race_read(struct wg_warp *warp, const struct wg_part *part, struct wg_re
         return;
     uint32_t lanes = lone_readers(part);
     prefetch_stamps(&visitor, lanes);
-    go_through(&visitor, lanes, read_word);
+    go_through(&visitor, lanes, read_word, STAMPS_READER);
 }
 
 void wg_race_read_crowd(struct wg_warp *warp, const struct wg_op *op,
@@ -375,7 +393,7 @@ void wg_race_check_write(struct wg_warp *warp, const struct wg_part *part, struc
     if (!enter(&visitor, warp, part, reach))
         return;
     prefetch_stamps(&visitor, part->lanes & ~part->idle_atomics);
-    go_through(&visitor, part->lanes & ~part->idle_atomics, check_write_of_word);
+    go_through(&visitor, part->lanes & ~part->idle_atomics, check_write_of_word, DOES_NOTHING);
 }
 
 void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struct wg_reach reach)
@@ -383,7 +401,7 @@ void wg_race_stamp_write(struct wg_warp *warp, const struct wg_part *part, struc
     struct wg_visitor visitor;
     warp->watch->stores |= wg_store_bit(reach.site->instruction);
     if (enter(&visitor, warp, part, reach))
-        go_through(&visitor, part->lanes & ~part->idle_atomics, stamp_word);
+        go_through(&visitor, part->lanes & ~part->idle_atomics, stamp_word, STAMPS_WRITER);
 }
 
 /* Only whole words are stamped, since the one visit has all bytes. */
