@@ -51,7 +51,7 @@ ATOMIC(atomic_32, uint32_t, uint32_t)
 ATOMIC(atomic_64, uint64_t, uint64_t)
 
 /* Lanes that all add to one counter take one turn between them. */
-WG_INLINE void add_together(uint32_t *place, const uint32_t *addends, uint32_t lanes,
+WG_INLINE void add_together(void *place, const uint32_t *addends, uint32_t lanes,
                             uint32_t *olds)
 {
     uint32_t sum = 0;
@@ -59,7 +59,7 @@ WG_INLINE void add_together(uint32_t *place, const uint32_t *addends, uint32_t l
         olds[lane] = sum;
         sum += addends[lane];
     }
-    uint32_t first = __atomic_fetch_add(place, sum, __ATOMIC_SEQ_CST);
+    uint32_t first = __atomic_fetch_add((uint32_t *)place, sum, __ATOMIC_SEQ_CST);
     WG_ALL_LANES(lane)
         olds[lane] += first;
 }
@@ -82,7 +82,7 @@ static const struct wg_op *add_words(struct wg_lanes *lanes, const struct wg_op 
             *place += addends[lane];
         }
     } else if (!spread) {
-        add_together((uint32_t *)(base + at.offsets[0]), addends, active, olds);
+        add_together(base + at.offsets[0], addends, active, olds);
     } else {
         WG_EACH_LANE(lane, active)
             olds[lane] = __atomic_fetch_add((uint32_t *)(base + at.offsets[lane]), addends[lane],

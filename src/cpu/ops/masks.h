@@ -93,10 +93,11 @@ WG_INLINE bool wg_has_nan(const float *values)
         _mm256_cmp_ps(_mm256_loadu_ps(values + 16), _mm256_loadu_ps(values + 24), _CMP_UNORD_Q);
     return _mm256_movemask_ps(_mm256_or_ps(low, high));
 #else
-    typedef float floats __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
+    const wg_words *bits = (const wg_words *)values;
+    const uint32_t infinity = 0x7f800000;
     wg_vector any = {0};
     WG_ALL_VECTORS(i, sizeof *values)
-        any |= (wg_vector)(((const floats *)values)[i] != ((const floats *)values)[i]);
+        any |= (wg_vector)((bits[i] & INT32_MAX) > infinity);
     return !wg_is_zero(any);
 #endif
 }
