@@ -30,7 +30,7 @@ struct wg_straight {
 
 /* Where the parts of a PTX function went. Only the debugger changes flags, while no warp runs. */
 struct wg_debug_map {
-    const wg_slot *registers;          /* WG_NO_SLOT for one that no op writes */
+    const wg_slot *registers;          /* in any bank; WG_NO_SLOT for one that nothing writes */
     const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
     const uint32_t *first_ops;         /* by instruction, and of the return after the last */
     struct wg_straight *straights;     /* by op, and one more */

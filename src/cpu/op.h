@@ -99,6 +99,8 @@ struct wg_op {
  */
 wg_handler wg_run_continuation;
 
+wg_handler wg_run_nothing;
+
 static inline wg_slot wg_op_result(const struct wg_op *op, size_t index)
 {
     return op[index / WG_OP_RESULTS].out[index % WG_OP_RESULTS];

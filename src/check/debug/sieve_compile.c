@@ -81,7 +81,7 @@ static bool plan_register(const struct wg_view_frame *view, uint32_t index, uint
     step->size = (uint32_t)WG_MIN(size, (bits + 7) / 8);
     bool is_inside = is_within(step->offset, step->size, (bits + 7) / 8);
     step->action = type == WG_PTX_PRED ? WG_SIEVE_PREDICATE : WG_SIEVE_REGISTER;
-    step->offset += view->frame->function->debug_map->registers[index];
+    step->slot = view->frame->function->debug_map->registers[index];
     step->stride = bits > 32 ? sizeof(uint64_t) : sizeof(uint32_t);
     return is_inside;
 }

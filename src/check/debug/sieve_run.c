@@ -333,14 +333,14 @@ WG_INLINE size_t take_step(struct run *run, const struct wg_sieve_step *step, ro
     }
     /* clang-format off */
     switch (step->action) {
-    case WG_SIEVE_REGISTER:     read_lanes(step, warp->frame->registers, out); break;
+    case WG_SIEVE_REGISTER:     read_lanes(step, wg_register(&warp->lanes, step->slot), out); break;
     case WG_SIEVE_LOCAL:        read_lanes(step, warp->frame->locals, out); break;
     case WG_SIEVE_PARAMETER:    read_lanes(step, launch_of(warp)->parameters.data, out); break;
     case WG_SIEVE_BLOCK_INDEX:  read_lanes(step, warp->block->where.block_at, out); break;
     case WG_SIEVE_BLOCK_EXTENT: read_lanes(step, launch_of(warp)->block, out); break;
     case WG_SIEVE_GRID_EXTENT:  read_lanes(step, launch_of(warp)->grid, out); break;
     case WG_SIEVE_THREAD_INDEX: read_thread_index(warp, step->offset, out); break;
-    case WG_SIEVE_PREDICATE:    read_predicate(warp->frame->registers + step->offset, out); break;
+    case WG_SIEVE_PREDICATE:    read_predicate(wg_register(&warp->lanes, step->slot), out); break;
     case WG_SIEVE_MEMORY:       read_memory(run, step, a, out); break;
     case WG_SIEVE_LANE:         FILL_ALL((uint32_t)lane); break;
     case WG_SIEVE_ADDRESS:      find_address(run, step, out); break;

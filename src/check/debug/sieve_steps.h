@@ -87,6 +87,7 @@ struct wg_sieve_step {
     struct wg_sieve_row a, b;
     struct wg_sieve_width width;
     uint64_t offset;
+    wg_slot slot;          /* of a register */
     uint32_t size, stride; /* the latter from one lane's bytes to the next's */
     size_t skipped;
     const struct wg_type *type;

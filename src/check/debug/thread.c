@@ -91,7 +91,9 @@ const uint8_t *wg_view_register(const struct wg_view_frame *view, uint32_t index
     enum wg_ptx_type type = view->symbols->ptx->body->register_types[index];
     if (slot == WG_NO_SLOT || type == WG_PTX_B128)
         return NULL;
-    const uint8_t *lanes = view->frame->registers + slot;
+    const uint8_t *lanes = slot % WG_BANK_COUNT == WG_BANK_FRAME
+                               ? view->frame->registers + slot
+                               : wg_register(&view->thread.warp->lanes, slot);
     unsigned lane = view->thread.lane;
     if (type == WG_PTX_PRED)
         return &truths[!(lanes[lane / 8] >> lane % 8 & 1)];

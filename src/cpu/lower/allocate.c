@@ -166,9 +166,9 @@ void wg_lower_allocate(struct wg_lowering *lowering)
         rename_slots(allocator.lives, op->in, WG_COUNT(op->in));
         rename_slots(allocator.lives, op->out, WG_COUNT(op->out));
     }
-    lowering->slots = wg_alloc(lowering->registers.count, sizeof *lowering->slots);
     for (size_t i = 0; i < lowering->registers.count; i++)
-        lowering->slots[i] = allocator.lives[i].is_mentioned ? allocator.lives[i].slot : WG_NO_SLOT;
+        if (allocator.lives[i].is_mentioned)
+            lowering->slots[i] = allocator.lives[i].slot;
     lowering->function->register_size = allocator.size;
     lowering->function->shapes = list_shapes(&allocator);
 

@@ -19,7 +19,7 @@ static const wg_slot *map_registers(const struct wg_lowering *lowering)
     wg_slot *slots = wg_arena_alloc(&lowering->kernel->arena, count, sizeof *slots);
     for (size_t i = 0; i < count; i++) {
         wg_slot slot = lowering->slots[i];
-        slots[i] = slot != WG_NO_SLOT && is_written[slot] ? slot : WG_NO_SLOT;
+        slots[i] = !wg_is_register(slot) || is_written[slot] ? slot : WG_NO_SLOT;
     }
     free(is_written);
     return slots;
@@ -46,7 +46,7 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_straigh
         const struct wg_draft *draft = &lowering->drafts.items[i];
         /* A check that is in front of arithmetic may have a finding. */
         bool is_unwatched = lowering->function->ops[i].run != wg_watch_selection;
-        if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft))
+        if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft) || draft->falls_through)
             straights[i].reach =
                 is_target[i + 1] ? 1 : straights[i + 1].reach % WG_FURTHEST_HORIZON + 1;
         else

@@ -132,7 +132,8 @@ bool *wg_find_targets(const struct wg_lowering *lowering)
 {
     bool *is_target = wg_alloc(lowering->drafts.count, sizeof *is_target);
     for (size_t i = 0; i < lowering->drafts.count; i++)
-        if (lowering->drafts.items[i].target != WG_PTX_NOWHERE)
+        if (lowering->drafts.items[i].target != WG_PTX_NOWHERE &&
+            !lowering->drafts.items[i].falls_through)
             is_target[lowering->first_draft[lowering->drafts.items[i].target]] = true;
     return is_target;
 }

@@ -23,7 +23,8 @@ struct wg_draft {
     enum wg_ptx_opcode opcode;      /* whose selector chose the handler, if one did */
     const struct wg_recipe *recipe; /* if the op can be native code */
     uint32_t result_lasts;          /* once packed: no later draft reads its first result */
-    bool is_probe;                  /* it only counts an access: see cpu/count/probe.h */
+    bool falls_through; /* it is a jump to the next draft, which the passes need not heed */
+    bool is_probe;      /* it only counts an access: see cpu/count/probe.h */
     bool is_pure, is_move, is_removed;
 };
 
@@ -62,7 +63,7 @@ struct wg_lowering {
 
     WG_ARRAY(enum wg_shape) registers;
     wg_slot *high_halves; /* of the body's 128-bit registers, by index */
-    wg_slot *slots;       /* of the registers, once they are packed */
+    wg_slot *slots;       /* of the registers, once they are hoisted or packed */
     WG_ARRAY(struct wg_draft) drafts;
     uint32_t *first_draft; /* of each instruction, and of the return after the last */
 

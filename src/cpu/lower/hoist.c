@@ -4,6 +4,7 @@
  * place in all blocks. Its result is then one more register of a bank.
  */
 #include "cpu/lower/draft.h"
+#include "cpu/native/recipe.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,6 @@ struct fate {
     uint32_t writes;
     uint32_t first_read, last_read; /* drafts; the former plus 1 */
     bool is_stored;                 /* the sync check goes by the op that made such a value */
-    wg_slot hoisted_to;
 };
 
 struct branch {
@@ -81,12 +81,11 @@ static uint32_t first_bypass(const struct hoister *hoister, uint32_t at)
     return first;
 }
 
-static void rename_sources(struct wg_op *op, struct fate *fates)
+static void rename_sources(const struct wg_lowering *lowering, struct wg_op *op)
 {
-    for (size_t i = 0; i < WG_OP_SOURCES; i++) {
-        const struct fate *fate = fate_of(fates, op->in[i]);
-        op->in[i] = fate && fate->hoisted_to ? fate->hoisted_to : op->in[i];
-    }
+    for (size_t i = 0; i < WG_OP_SOURCES; i++)
+        if (wg_is_register(op->in[i]) && lowering->slots[op->in[i] / WG_BANK_COUNT] != WG_NO_SLOT)
+            op->in[i] = lowering->slots[op->in[i] / WG_BANK_COUNT];
 }
 
 /* False if a source is a register, or if some differ by block and others by thread. */
@@ -105,6 +104,15 @@ static bool find_scope(const struct wg_banks *banks, const struct wg_op *op,
     return true;
 }
 
+/* A debugger still stops at the instruction. */
+static void leave_place(struct wg_lowering *lowering, struct wg_draft *draft)
+{
+    lowering->instruction = draft->op.instruction;
+    draft->op = wg_draft_blank(lowering).op;
+    draft->op.run = wg_run_nothing;
+    draft->recipe = &wg_empty_recipe;
+}
+
 static void try_to_hoist(struct hoister *hoister, uint32_t at)
 {
     struct wg_lowering *lowering = hoister->lowering;
@@ -118,12 +126,19 @@ static void try_to_hoist(struct hoister *hoister, uint32_t at)
         lowering->kernel->bank_sizes[wg_bank_of(scope)] >= MOST_BANK_SIZE)
         return;
     /* A lane that reads it unwritten is the init check's business. */
-    if (hoister->try_count++ >= MOST_TRIES || fate->first_read <= at + 1 ||
-        fate->last_read >= first_bypass(hoister, at))
+    if (hoister->try_count++ >= MOST_TRIES ||
+        (fate->first_read &&
+         (fate->first_read <= at + 1 || fate->last_read >= first_bypass(hoister, at))))
         return;
-    fate->hoisted_to = wg_bank_computed(
-        lowering->banks, scope, lowering->registers.items[result / WG_BANK_COUNT], draft->op);
-    draft->is_removed = true;
+    size_t number = result / WG_BANK_COUNT;
+    lowering->slots[number] = draft->is_move
+                                  ? draft->op.in[0]
+                                  : wg_bank_computed(lowering->banks, scope,
+                                                     lowering->registers.items[number], draft->op);
+    if (lowering->kernel->hooks)
+        leave_place(lowering, draft);
+    else
+        draft->is_removed = true;
 }
 
 void wg_lower_hoist(struct wg_lowering *lowering)
@@ -135,7 +150,7 @@ void wg_lower_hoist(struct wg_lowering *lowering)
         if (!drafts[at].is_removed)
             survey(&hoister, at);
     for (uint32_t at = 0; at < lowering->drafts.count; at++) {
-        rename_sources(&drafts[at].op, hoister.fates);
+        rename_sources(lowering, &drafts[at].op);
         if (!drafts[at].is_removed)
             try_to_hoist(&hoister, at);
     }

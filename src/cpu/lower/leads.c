@@ -45,7 +45,8 @@ static bool ends_lead(const struct wg_draft *draft, const struct wg_uses *uses,
     for (size_t i = 0; i < WG_OP_RESULTS; i++)
         if (draft->op.out[i] == leader->op.in[0])
             return true;
-    return !draft->is_pure && !draft->is_probe && !wg_is_plain_access(draft);
+    return !draft->is_pure && !draft->is_probe && !draft->falls_through &&
+           !wg_is_plain_access(draft);
 }
 
 void wg_lower_leads(struct wg_lowering *lowering, const struct wg_uses *uses)

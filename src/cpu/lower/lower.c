@@ -220,13 +220,26 @@ static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
     free(op_of);
 }
 
-/* A debugger sees every instruction, in its place. */
+/* Unoptimised code has one after nearly every statement. */
+static void find_idle_jumps(struct wg_lowering *lowering)
+{
+    for (uint32_t i = 0; i < lowering->drafts.count; i++) {
+        struct wg_draft *draft = &lowering->drafts.items[i];
+        draft->falls_through = draft->target != WG_PTX_NOWHERE && draft->op.in[0] == WG_NO_SLOT &&
+                               draft->op.in[1] == WG_NO_SLOT &&
+                               lowering->first_draft[draft->target] == i + 1 &&
+                               draft->op.instruction->form->opcode == WG_PTX_OP_BRA;
+        draft->recipe = draft->falls_through ? &wg_empty_recipe : draft->recipe;
+    }
+}
+
 static void optimise(struct wg_lowering *lowering, struct wg_uses *uses)
 {
-    if (!lowering->kernel->hooks)
-        wg_lower_hoist(lowering);
+    wg_lower_hoist(lowering);
+    /* A debugger sees every instruction in its place. */
     if (!lowering->kernel->hooks && lowering->kernel->code)
         wg_lower_schedule(lowering, uses);
+    find_idle_jumps(lowering);
     wg_lower_leads(lowering, uses);
 }
 
@@ -247,6 +260,8 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         wg_lower_simplify(&lowering);
         wg_lower_fuse(&lowering);
         struct wg_uses *uses = wg_find_uses(&lowering);
+        size_t slots_size = lowering.registers.count * sizeof *lowering.slots;
+        lowering.slots = memset(wg_alloc(slots_size, 1), 0xff, slots_size);
         if (lowering.kernel->is_optimised)
             optimise(&lowering, uses);
         wg_lower_allocate(&lowering);

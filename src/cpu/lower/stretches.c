@@ -17,7 +17,8 @@ struct stretch {
 
 static void end_stretch(struct wg_lowering *lowering, struct stretch *stretch)
 {
-    /* Code for single ops crowds the cache, and pays only where a debugger keeps so many of them. */
+    /* Code for single ops crowds the cache, and pays only where a debugger keeps so many of them.
+     */
     if (stretch->count >= (lowering->kernel->hooks ? 1 : 2))
         wg_code_add(lowering->kernel->code, stretch->first, stretch->steps, stretch->count);
     stretch->count = 0;

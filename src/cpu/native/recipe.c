@@ -433,6 +433,8 @@ static const struct wg_recipe recipes[] = {
 };
 /* clang-format on */
 
+const struct wg_recipe wg_empty_recipe = {.cook = NULL};
+
 static bool fits(const struct wg_recipe *recipe, const struct wg_ptx_form *form,
                  const struct wg_op *op)
 {
@@ -458,5 +460,6 @@ const struct wg_recipe *wg_recipe_for(const struct wg_ptx_form *form, const stru
 void wg_recipe_follow(const struct wg_recipe *recipe, const struct wg_op *op,
                       struct wg_slice *slice)
 {
-    recipe->cook((struct job){slice, op, recipe});
+    if (recipe->cook)
+        recipe->cook((struct job){slice, op, recipe});
 }

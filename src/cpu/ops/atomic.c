@@ -51,8 +51,7 @@ ATOMIC(atomic_32, uint32_t, uint32_t)
 ATOMIC(atomic_64, uint64_t, uint64_t)
 
 /* Lanes that all add to one counter take one turn between them. */
-WG_INLINE void add_together(void *place, const uint32_t *addends, uint32_t lanes,
-                            uint32_t *olds)
+WG_INLINE void add_together(void *place, const uint32_t *addends, uint32_t lanes, uint32_t *olds)
 {
     uint32_t sum = 0;
     WG_EACH_LANE(lane, lanes) {

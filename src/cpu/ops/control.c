@@ -80,13 +80,6 @@ static const struct wg_op *trap(struct wg_lanes *lanes, const struct wg_op *op)
     return wg_halt_for(wg_warp_of(lanes), op, WG_HALT_TRAP, NULL);
 }
 
-/* For hints, and for waits for what we do at once. Lowering removes it, since it is pure. */
-static const struct wg_op *do_nothing(struct wg_lanes *lanes, const struct wg_op *op)
-{
-    (void)lanes;
-    return op + 1;
-}
-
 #define ONLY_HANDLER(selector, handler) \
     WG_SELECTOR(selector)               \
     {                                   \
@@ -101,4 +94,5 @@ ONLY_HANDLER(ret, wg_run_return)
 ONLY_HANDLER(exit, wg_run_exit)
 ONLY_HANDLER(trap, trap)
 ONLY_HANDLER(nanosleep, wg_run_sleep)
-ONLY_HANDLER(nothing, do_nothing)
+/* For hints, and for waits for what we do at once. Lowering removes it, since it is pure. */
+ONLY_HANDLER(nothing, wg_run_nothing)
