@@ -17,7 +17,7 @@ static bool is_second_try(struct wg_warp *warp, const struct wg_op *op)
     return waiting && progress->waiting_in[__builtin_ctz(waiting)] == op;
 }
 
-/* An op that ends a straight is never run again, so `op` may be the straight's first instead. */
+
 static void note_wait(struct wg_warp *warp, const struct wg_op *op)
 {
     const struct wg_path *last = warp->path_count ? &warp->paths[warp->path_count - 1] : NULL;
@@ -25,12 +25,16 @@ static void note_wait(struct wg_warp *warp, const struct wg_op *op)
     if (op != warp->progress.op || (warp->paused_at != op && !is_held))
         return;
     warp->progress.waiting |= warp->lanes.active;
-    if (warp->lanes.active == WG_FULL_MASK)
-        WG_ALL_LANES(lane)
+    WG_EACH_LANE(lane, warp->lanes.active)
             warp->progress.waiting_in[lane] = op;
-    else
-        WG_EACH_LANE(lane, warp->lanes.active)
-            warp->progress.waiting_in[lane] = op;
+}
+
+static const struct wg_op *attempt(struct wg_warp *warp, const struct wg_op *op)
+{
+    const struct wg_op *next = wg_warp_step_once(warp, op);
+    if (!next)
+        note_wait(warp, op);
+    return next;
 }
 
 void wg_debug_map_update(const struct wg_debug_map *map)
@@ -64,8 +68,7 @@ void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op)
 }
 
 /* For an op that somebody must see. */
-WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *op,
-                                     unsigned stopping)
+WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *op, unsigned stopping)
 {
     const struct wg_function *function = warp->frame->function;
     const struct wg_straight *straights = function->debug_map->straights;
@@ -73,46 +76,48 @@ WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *o
     count_steps(&warp->progress, function->ops, straights, index, index + 1);
     if (straights[index].flags & stopping)
         warp->block->context.kernel->hooks->hit(warp);
-    return wg_warp_step_once(warp, op);
+    return attempt(warp, op);
 }
 
-WG_INLINE bool is_followed(const struct wg_warp *warp)
+/* Runs straights for as long as they follow each other in the frame. None has an op that is run twice. */
+WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct wg_op *op)
 {
-    return warp->has_marks || warp->passers.lanes || warp->block->vigil;
+    struct wg_debug_state *progress = &warp->progress;
+    const struct wg_frame *frame = warp->frame;
+    const struct wg_op *ops = frame->function->ops;
+    const struct wg_straight *straights = frame->function->debug_map->straights;
+    while (op && warp->frame == frame && !warp->has_marks) {
+        const struct wg_op *start = op;
+        size_t first = (size_t)(op - ops);
+        const struct wg_straight *straight = &straights[first];
+        if (!straight->length)
+            break;
+        if (WG_RARELY(straight->flags & WG_ARMED)) {
+            count_steps(progress, ops, straights, first, first + 1);
+            warp->block->context.kernel->hooks->hit(warp);
+            first++;
+        }
+        const struct wg_op *end = op + straight->length; /* a stop may have armed more */
+        progress->uncounted = ops + first;
+        warp->lanes.horizon = (uintptr_t)end;
+        op = op->run(&warp->lanes, op);
+        if (WG_LIKELY(progress->uncounted))
+            count_steps(progress, ops, straights, first, (size_t)((op > start && op < end ? op : end) - ops));
+    }
+    progress->uncounted = NULL;
+    return op;
 }
 
 void wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
 {
-    const struct wg_debug_hooks *hooks = warp->block->context.kernel->hooks;
-    struct wg_debug_state *progress = &warp->progress;
     /* Every loop ends a run before long, so to look once is enough. */
-    const bool is_hailed = *hooks->is_hailed;
-    const struct wg_op *last = op;
-    if (WG_RARELY(progress->waiting) && is_second_try(warp, op))
-        op = wg_warp_step_once(warp, op);
+    const bool is_hailed = *warp->block->context.kernel->hooks->is_hailed;
+    if (WG_RARELY(warp->progress.waiting) && is_second_try(warp, op))
+        op = attempt(warp, op);
     while (op) {
-        const struct wg_op *ops = warp->frame->function->ops;
-        const struct wg_straight *straights = warp->frame->function->debug_map->straights;
-        size_t first = (size_t)(op - ops), end = first + straights[first].length;
-        last = op;
-        if (WG_RARELY(end == first || is_hailed || is_followed(warp))) {
-            progress->uncounted = NULL;
+        if (!is_hailed && !warp->passers.lanes && !warp->block->vigil)
+            op = run_straights(warp, op);
+        if (op)
             op = step(warp, op, is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED);
-            continue;
-        }
-        if (WG_RARELY(straights[first].flags & WG_ARMED)) {
-            count_steps(progress, ops, straights, first, first + 1);
-            hooks->hit(warp);
-            end = first + straights[first].length; /* a stop may have armed more */
-            first++;
-        }
-        progress->uncounted = ops + first;
-        warp->lanes.horizon = (uintptr_t)(ops + end);
-        op = op->run(&warp->lanes, op);
-        if (WG_LIKELY(progress->uncounted))
-            count_steps(progress, ops, straights, first,
-                        op > last && op < ops + end ? (size_t)(op - ops) : end);
     }
-    progress->uncounted = NULL;
-    note_wait(warp, last);
 }
