@@ -17,7 +17,6 @@ static bool is_second_try(struct wg_warp *warp, const struct wg_op *op)
     return waiting && progress->waiting_in[__builtin_ctz(waiting)] == op;
 }
 
-
 static void note_wait(struct wg_warp *warp, const struct wg_op *op)
 {
     const struct wg_path *last = warp->path_count ? &warp->paths[warp->path_count - 1] : NULL;
@@ -26,7 +25,7 @@ static void note_wait(struct wg_warp *warp, const struct wg_op *op)
         return;
     warp->progress.waiting |= warp->lanes.active;
     WG_EACH_LANE(lane, warp->lanes.active)
-            warp->progress.waiting_in[lane] = op;
+        warp->progress.waiting_in[lane] = op;
 }
 
 static const struct wg_op *attempt(struct wg_warp *warp, const struct wg_op *op)
@@ -68,7 +67,8 @@ void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op)
 }
 
 /* For an op that somebody must see. */
-WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *op, unsigned stopping)
+WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *op,
+                                     unsigned stopping)
 {
     const struct wg_function *function = warp->frame->function;
     const struct wg_straight *straights = function->debug_map->straights;
@@ -79,7 +79,8 @@ WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *o
     return attempt(warp, op);
 }
 
-/* Runs straights for as long as they follow each other in the frame. None has an op that is run twice. */
+/* Runs straights for as long as they follow each other in the frame. None has an op that is run
+ * twice. */
 WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct wg_op *op)
 {
     struct wg_debug_state *progress = &warp->progress;
@@ -102,7 +103,8 @@ WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct w
         warp->lanes.horizon = (uintptr_t)end;
         op = op->run(&warp->lanes, op);
         if (WG_LIKELY(progress->uncounted))
-            count_steps(progress, ops, straights, first, (size_t)((op > start && op < end ? op : end) - ops));
+            count_steps(progress, ops, straights, first,
+                        (size_t)((op > start && op < end ? op : end) - ops));
     }
     progress->uncounted = NULL;
     return op;

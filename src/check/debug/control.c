@@ -21,15 +21,14 @@ enum {
     FREE_RECORDING_NS = 20000000,
     RECORDING_SHARE = 10, /* one part in */
     SMALL_MEMORY = 16 << 20,
-    PAGE_FAULT_NS = 4000, /* for a page that is written while the copy shares it */
 };
 
 static struct wg_debugger debugger = {.blocks_lock = PTHREAD_MUTEX_INITIALIZER};
 static pthread_mutex_t grid_lock = PTHREAD_MUTEX_INITIALIZER; /* one grid runs at a time */
 static pthread_mutex_t judge_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wg_map seen_findings;
-static uint64_t stop_count, resumed_at, recording_ns, faults_before;
-static bool is_all_armed;
+static uint64_t stop_count, resumed_at, recording_ns, spent_before;
+static bool is_all_armed, is_serial_for_replay;
 
 static void adopt(struct wg_block *block)
 {
@@ -103,11 +102,17 @@ const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
     return placement;
 }
 
-static uint64_t count_page_faults(void)
+/*
+ * A clock for what recording costs a launch: the system's time goes to the pages that are written
+ * while the copy shares them, and with one worker in place of many, most of all time is lost.
+ */
+static uint64_t spent_ns(void)
 {
+    if (is_serial_for_replay)
+        return wg_monotonic_ns();
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_minflt;
+    return (uint64_t)usage.ru_stime.tv_sec * 1000000000 + (uint64_t)usage.ru_stime.tv_usec * 1000;
 }
 
 static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
@@ -123,7 +128,7 @@ static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
         wg_watches_stop(&debugger.watches, warp, &ignored);
     resumed_at = wg_monotonic_ns();
     recording_ns = 0;
-    faults_before = count_page_faults();
+    spent_before = spent_ns();
 }
 
 static bool has_stepper_exited(void)
@@ -284,8 +289,9 @@ static bool begin(const struct wg_grid_context *grid, bool is_resumed)
         return true;
     }
     recording_ns += 2 * (wg_monotonic_ns() - started); /* ending the copy takes as long */
-    faults_before = count_page_faults();
-    return debugger.watches.items.count || depends_on_order(grid->kernel);
+    is_serial_for_replay = depends_on_order(grid->kernel);
+    spent_before = spent_ns();
+    return debugger.watches.items.count || is_serial_for_replay;
 }
 
 static void end(void)
@@ -293,7 +299,7 @@ static void end(void)
     if (debugger.goal.kind > WG_REACH)
         reach_what_was_sought();
     if (wg_replay_is_recorded())
-        recording_ns += PAGE_FAULT_NS * (count_page_faults() - faults_before);
+        recording_ns += spent_ns() - spent_before;
     wg_replay_end(debugger.goal.kind != WG_REACH);
     debugger.goal.kind = WG_GO_ON;
     debugger.grid = NULL;
