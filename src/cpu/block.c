@@ -70,10 +70,12 @@ static void create_warp(struct wg_block *block, uint32_t index)
     warp->index = index;
     warp->kernel_frame = wg_block_take_frame(block, kernel->entry);
     wg_frame_place(warp->kernel_frame, WG_FIRST_FRAME_FLOOR);
-    warp->bank = wg_alloc_aligned(WG_CACHE_LINE, kernel->bank_sizes[WG_BANK_THREAD]);
+
     wg_set_bank(&warp->lanes, WG_BANK_CONSTANT, kernel->constants);
     wg_set_bank(&warp->lanes, WG_BANK_BLOCK, block->bank);
-    wg_set_bank(&warp->lanes, WG_BANK_THREAD, warp->bank);
+    wg_set_bank(&warp->lanes, WG_BANK_THREAD,
+                block->bank + kernel->bank_sizes[WG_BANK_BLOCK] +
+                    (size_t)index * kernel->bank_sizes[WG_BANK_THREAD]);
     block->where.thread = index * WG_LANES;
     if (index == 0)
         wg_run_prologue(kernel, WG_OF_LAUNCH, &block->where, &warp->lanes);
@@ -90,7 +92,6 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
                                            .shared = &context->kernel->shared,
                                            .workspace = context->workspace};
     wg_whereabouts_set_rank(&block->where, rank);
-    block->bank = wg_alloc_aligned(WG_CACHE_LINE, context->kernel->bank_sizes[WG_BANK_BLOCK]);
 
     block->recent = wg_alloc_aligned(WG_CACHE_LINE, recent_size(context->kernel));
     block->shared_size = shared_size(context);
@@ -99,6 +100,10 @@ struct wg_block *wg_block_create(const struct wg_grid_context *context, struct w
     block->spare_frames =
         wg_alloc(context->kernel->module->ptx->function_count, sizeof(struct wg_frame *));
     block->warp_count = (thread_count(context->launch) + WG_LANES - 1) / WG_LANES;
+    const uint32_t *bank_sizes = context->kernel->bank_sizes;
+    block->bank =
+        wg_alloc_aligned(WG_CACHE_LINE, bank_sizes[WG_BANK_BLOCK] +
+                                            (size_t)block->warp_count * bank_sizes[WG_BANK_THREAD]);
     block->warps = wg_alloc_aligned(WG_CACHE_LINE, block->warp_count * sizeof *block->warps);
     for (uint32_t i = 0; i < block->warp_count; i++)
         create_warp(block, i);
@@ -120,7 +125,7 @@ void wg_block_destroy(struct wg_block *block)
     if (block->sheet)
         wg_tally_hand_in(block->context.tally, block->sheet);
     for (uint32_t i = 0; i < block->warp_count; i++) {
-        free(block->warps[i].bank);
+
         free(block->warps[i].joins.items);
         wg_stack_destroy(block->warps[i].stack);
     }

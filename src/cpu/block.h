@@ -57,7 +57,8 @@ struct wg_block {
     struct wg_cluster *cluster;
     struct wg_whereabouts where;
     struct wg_recent *recent;
-    uint8_t *bank, *shared;
+    uint8_t *bank; /* its own, and then each warp's */
+    uint8_t *shared;
     size_t shared_size;
     struct wg_block_watch *watch;    /* NULL unless the kernel is watched */
     uint32_t warp_count, live_warps; /* the latter a bit a warp */

@@ -25,6 +25,8 @@ enum {
     MOST_BATCH = 64,
     BATCHES_A_WORKER = 16,
     ROUNDS_BEFORE_PARKING = 64,
+    OPS_TO_START_A_WARP = 4,
+    OPS_TO_WAKE_A_HELPER = 2048,
     PATIENCE_MS = 250, /* after a halt, with earlier blocks that seem to wait but may yet print */
 };
 
@@ -426,11 +428,20 @@ static void show_interruption(struct wg_grid *grid, enum wg_interruption cause)
     wg_stint_close(&grid->stint);
 }
 
+static bool is_over_at_once(const struct wg_grid_context *context)
+{
+    const struct wg_kernel *kernel = context->kernel;
+    uint64_t block_warps = (wg_volume(context->launch->block) + WG_LANES - 1) / WG_LANES;
+    uint64_t block_ops = block_warps * (OPS_TO_START_A_WARP + kernel->op_count);
+    return !kernel->may_repeat &&
+           wg_volume(context->launch->grid) <= OPS_TO_WAKE_A_HELPER / block_ops;
+}
+
 static void run_workers(struct wg_grid *grid)
 {
     const struct wg_debug_hooks *hooks = grid->context.kernel->hooks;
     bool is_serial = hooks && hooks->begin(&grid->context, grid->started_count > 0);
-    is_serial |= prints_in_turns(grid->context.kernel);
+    is_serial |= prints_in_turns(grid->context.kernel) || is_over_at_once(&grid->context);
     wg_pool_run(grid->pool, is_serial ? 0 : grid->cluster_count - 1, work, grid);
     if (hooks)
         hooks->end();

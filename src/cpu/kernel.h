@@ -96,6 +96,8 @@ struct wg_kernel {
     struct wg_code *code;  /* NULL unless it may have native code */
     uint32_t access_count; /* of its ops that have an entry */
     bool is_optimised;     /* else it has only the passes that its results depend on */
+    uint32_t op_count;
+    bool may_repeat; /* it has a loop or a call */
     bool prints, calls_runtime;
     bool may_wait; /* for other blocks: it has strong reads, locks or fences */
     unsigned watches;

@@ -120,7 +120,7 @@ struct wg_warp {
     uint16_t last_errors[WG_LANES];
     struct wg_frame *kernel_frame;
     struct wg_lead leads[WG_LEAD_COUNT];
-    uint8_t *bank;
+
     struct wg_path paths[WG_LANES]; /* the last that is ready runs first */
     struct wg_debug_state progress;
 };

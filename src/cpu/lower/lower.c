@@ -202,9 +202,12 @@ static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
             op->access.entry = 1 + lowering->kernel->access_count++ % WG_MOST_ENTRIES;
         if (drafts[i].target != WG_PTX_NOWHERE)
             op->target = &ops[op_of[lowering->first_draft[drafts[i].target]]];
+        lowering->kernel->may_repeat |= (drafts[i].target != WG_PTX_NOWHERE && op->target <= op) ||
+                                        drafts[i].opcode == WG_PTX_OP_CALL;
         if (drafts[i].join != WG_PTX_NOWHERE)
             op->join_distance = (int32_t)(&ops[op_of[lowering->first_draft[drafts[i].join]]] - op);
     }
+    lowering->kernel->op_count += count;
     lowering->function->ops = ops;
     if (lowering->kernel->watches)
         wg_lower_sites(lowering, uses, op_of, ops, count);

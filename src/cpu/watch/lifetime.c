@@ -55,7 +55,7 @@ void wg_watch_start(struct wg_block *block)
         warp->copies.count = warp->marks.count = 0;
         memset(warp->races, 0, sizeof warp->races);
         block->warps[i].has_marks = false;
-        if (block->context.watches & WG_WATCHES_GAPS)
+        if (block->context.watches & WG_WATCHES_GAPS && block->context.kernel->entry->local_size)
             wg_states_enter(block->warps[i].kernel_frame, WG_FULL_MASK);
     }
     if (block->where.rank == 0) {
