@@ -200,9 +200,11 @@ void wg_lower_call(struct wg_lowering *lowering);
 /* The passes, each in a file of its name. */
 
 void wg_lower_simplify(struct wg_lowering *lowering);
+void wg_lower_optimise(struct wg_lowering *lowering, struct wg_uses *uses);
 void wg_lower_hoist(struct wg_lowering *lowering);
 void wg_lower_schedule(struct wg_lowering *lowering, struct wg_uses *uses);
 void wg_lower_leads(struct wg_lowering *lowering, const struct wg_uses *uses);
 void wg_lower_allocate(struct wg_lowering *lowering);
+void wg_lower_link(struct wg_lowering *lowering, const struct wg_uses *uses);
 void wg_lower_stretches(struct wg_lowering *lowering, const uint32_t *op_of, struct wg_op *ops);
 void wg_lower_debug_map(struct wg_lowering *lowering);

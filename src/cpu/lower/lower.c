@@ -180,72 +180,6 @@ static void draft_body(struct wg_lowering *lowering)
     free(joins);
 }
 
-/* Keeps the drafts that are left as ops, and points branches at them. */
-static void link_ops(struct wg_lowering *lowering, const struct wg_uses *uses)
-{
-    const struct wg_draft *drafts = lowering->drafts.items;
-    uint32_t *op_of = wg_alloc(lowering->drafts.count, sizeof *op_of), count = 0;
-    for (size_t i = 0; i < lowering->drafts.count; i++) {
-        op_of[i] = count;
-        count += !drafts[i].is_removed;
-    }
-    struct wg_op *ops = wg_arena_alloc(&lowering->kernel->arena, count, sizeof *ops);
-    uint16_t *opcodes = wg_arena_alloc(&lowering->kernel->arena, count, sizeof *opcodes);
-    for (size_t i = 0; i < lowering->drafts.count; i++) {
-        if (drafts[i].is_removed)
-            continue;
-        struct wg_op *op = &ops[op_of[i]];
-        *op = drafts[i].op;
-        opcodes[op_of[i]] = (uint16_t)drafts[i].opcode;
-        bool accesses = drafts[i].flow == WG_FLOW_ACCESSES || drafts[i].flow == WG_FLOW_UPDATES;
-        if (accesses && op->in[0] != WG_NO_SLOT)
-            op->access.entry = 1 + lowering->kernel->access_count++ % WG_MOST_ENTRIES;
-        if (drafts[i].target != WG_PTX_NOWHERE)
-            op->target = &ops[op_of[lowering->first_draft[drafts[i].target]]];
-        lowering->kernel->may_repeat |= (drafts[i].target != WG_PTX_NOWHERE && op->target <= op) ||
-                                        drafts[i].opcode == WG_PTX_OP_CALL;
-        if (drafts[i].join != WG_PTX_NOWHERE)
-            op->join_distance = (int32_t)(&ops[op_of[lowering->first_draft[drafts[i].join]]] - op);
-    }
-    lowering->kernel->op_count += count;
-    lowering->function->ops = ops;
-    if (lowering->kernel->watches)
-        wg_lower_sites(lowering, uses, op_of, ops, count);
-    for (size_t i = 0; lowering->kernel->is_optimised && i < lowering->drafts.count; i++)
-        if (drafts[i].flow == WG_FLOW_ACCESSES) {
-            struct wg_op *op = &ops[op_of[i]];
-            op->run = lowering->isa.quicken(op, op->run != drafts[i].op.run);
-        }
-
-    if (lowering->kernel->code)
-        wg_lower_stretches(lowering, op_of, ops);
-    lowering->function->opcodes = opcodes;
-    free(op_of);
-}
-
-/* Unoptimised code has one after nearly every statement. */
-static void find_idle_jumps(struct wg_lowering *lowering)
-{
-    for (uint32_t i = 0; i < lowering->drafts.count; i++) {
-        struct wg_draft *draft = &lowering->drafts.items[i];
-        draft->falls_through = draft->target != WG_PTX_NOWHERE && draft->op.in[0] == WG_NO_SLOT &&
-                               draft->op.in[1] == WG_NO_SLOT &&
-                               lowering->first_draft[draft->target] == i + 1 &&
-                               draft->op.instruction->form->opcode == WG_PTX_OP_BRA;
-        draft->recipe = draft->falls_through ? &wg_empty_recipe : draft->recipe;
-    }
-}
-
-static void optimise(struct wg_lowering *lowering, struct wg_uses *uses)
-{
-    wg_lower_hoist(lowering);
-    /* A debugger sees every instruction in its place. */
-    if (!lowering->kernel->hooks && lowering->kernel->code)
-        wg_lower_schedule(lowering, uses);
-    find_idle_jumps(lowering);
-    wg_lower_leads(lowering, uses);
-}
-
 static enum wg_status lower_function(struct wg_lowering lowering, const struct wg_ptx_function *ptx,
                                      struct wg_error *err)
 {
@@ -266,9 +200,9 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
         size_t slots_size = lowering.registers.count * sizeof *lowering.slots;
         lowering.slots = memset(wg_alloc(slots_size, 1), 0xff, slots_size);
         if (lowering.kernel->is_optimised)
-            optimise(&lowering, uses);
+            wg_lower_optimise(&lowering, uses);
         wg_lower_allocate(&lowering);
-        link_ops(&lowering, uses);
+        wg_lower_link(&lowering, uses);
         if (lowering.kernel->hooks)
             wg_lower_debug_map(&lowering);
         free(uses);

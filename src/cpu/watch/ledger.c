@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 enum {
+    /* A busy block seldom takes the lock, and leaves little of what it takes unused. */
+    MOST_AT_ONCE = 64,
+    RESERVE_SHARE = 16,
     ID_COUNT = 1 << WG_VISIT_ID_BITS,
     FIRST_ID = WG_CHUNK_VISITS, /* no stamp has the id 0 */
     /* Bytes of visits: that any launch may have, and that are kept for the sake of later ones. */
@@ -151,26 +154,43 @@ void wg_account_close(struct wg_account *account)
     pthread_mutex_unlock(&ledger->lock);
 }
 
-struct wg_chunk *wg_account_take_chunk(struct wg_account *account)
+/* With the lock. False if the ledger is at its cap. */
+static bool add_chunk(struct wg_account *account)
 {
     struct wg_ledger *ledger = account->ledger;
-    struct wg_chunk *chunk = NULL;
-    if (account->is_full)
-        return NULL;
-    pthread_mutex_lock(&ledger->lock);
-    account->is_full = ledger->next_id == ID_COUNT || ledger->chunk_count >= account->most_chunks;
-    if (!account->is_full) {
-        chunk = ledger->spare ? ledger->spare : wg_alloc(1, sizeof *chunk);
-        ledger->spare = chunk->next;
-        chunk->account = account;
-        chunk->next = account->chunks;
-        chunk->first_id = ledger->next_id;
-        ledger->chunks_by_id[chunk->first_id / WG_CHUNK_VISITS] = account->chunks = chunk;
-        account->end_id = ledger->next_id += WG_CHUNK_VISITS;
-        ledger->chunk_count++;
+    if (ledger->next_id == ID_COUNT || ledger->chunk_count >= account->most_chunks)
+        return false;
+    struct wg_chunk *chunk = ledger->spare ? ledger->spare : wg_alloc(1, sizeof *chunk);
+    ledger->spare = chunk->next;
+    chunk->account = account;
+    chunk->next = account->chunks;
+    chunk->first_id = ledger->next_id;
+    ledger->chunks_by_id[chunk->first_id / WG_CHUNK_VISITS] = account->chunks = chunk;
+    account->end_id = ledger->next_id += WG_CHUNK_VISITS;
+    ledger->chunk_count++;
+    return true;
+}
+
+void wg_account_take_chunk(struct wg_account *account, struct wg_purse *purse)
+{
+    purse->used = 0;
+    if (purse->reserve) {
+        purse->reserve--;
+        purse->chunk = purse->chunk->next;
+        return;
     }
-    pthread_mutex_unlock(&ledger->lock);
-    return chunk;
+    purse->chunk = NULL;
+    if (account->is_full)
+        return;
+    uint32_t wanted = WG_MIN(1 + purse->taken / RESERVE_SHARE, MOST_AT_ONCE), count = 0;
+    pthread_mutex_lock(&account->ledger->lock);
+    while (count < wanted && add_chunk(account))
+        count++;
+    if (count)
+        *purse = (struct wg_purse){account->chunks, 0, count - 1, purse->taken + count};
+    else
+        account->is_full = true;
+    pthread_mutex_unlock(&account->ledger->lock);
 }
 
 const struct wg_site *wg_account_site(struct wg_account *account, const struct wg_site *site,

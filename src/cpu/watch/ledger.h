@@ -71,8 +71,16 @@ void wg_account_close(struct wg_account *account);
 
 bool wg_account_follows(const struct wg_account *account, const struct wg_account *other);
 
-/* NULL once the ledger is at its cap. */
-struct wg_chunk *wg_account_take_chunk(struct wg_account *account);
+/* The chunks of one taker. It starts as zeros. */
+struct wg_purse {
+    struct wg_chunk *chunk;
+    uint32_t used; /* of its visits */
+    uint32_t reserve,
+        taken; /* of chunks: those after it that are the taker's too, and all so far */
+};
+
+/* Moves on to a new chunk; that is NULL once the ledger is at its cap. */
+void wg_account_take_chunk(struct wg_account *account, struct wg_purse *purse);
 
 /* A copy of the site with those callers, which lasts as long as the account. */
 const struct wg_site *wg_account_site(struct wg_account *account, const struct wg_site *site,

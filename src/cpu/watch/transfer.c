@@ -31,7 +31,10 @@ void wg_engine_watch_transfer(struct wg_engine *engine, const struct wg_watched_
     if (!(engine->watches & WG_WATCHES_RACES))
         return;
     struct wg_account *account = wg_account_open(engine->ledger, NULL, transfer->standing);
-    struct wg_chunk *chunk = transfer->may_be_overtaken ? wg_account_take_chunk(account) : NULL;
+    struct wg_purse purse = {0};
+    if (transfer->may_be_overtaken)
+        wg_account_take_chunk(account, &purse);
+    struct wg_chunk *chunk = purse.chunk;
     if (chunk || account->floor < account->first_id) {
         check_side(engine, account, transfer, WG_READ, chunk);
         check_side(engine, account, transfer, WG_WRITE, chunk);

@@ -30,15 +30,14 @@ WG_INLINE struct wg_visit *wg_visit_from_book(const struct wg_cluster *cluster, 
 
 WG_INLINE struct wg_visit *wg_visit_from_account(const struct wg_block *block, uint32_t *id)
 {
-    struct wg_block_watch *watch = block->watch;
-    if (WG_RARELY(!watch->chunk || watch->chunk_used == WG_CHUNK_VISITS)) {
-        watch->chunk = wg_account_take_chunk(block->context.account);
-        watch->chunk_used = 0;
-        if (!watch->chunk)
+    struct wg_purse *purse = &block->watch->purse;
+    if (WG_RARELY(!purse->chunk || purse->used == WG_CHUNK_VISITS)) {
+        wg_account_take_chunk(block->context.account, purse);
+        if (!purse->chunk)
             return NULL;
     }
-    *id = watch->chunk->first_id + watch->chunk_used;
-    return &watch->chunk->visits[watch->chunk_used++];
+    *id = purse->chunk->first_id + purse->used;
+    return &purse->chunk->visits[purse->used++];
 }
 
 /* Puts it on a list of those that await one release. */

@@ -53,8 +53,7 @@ struct wg_block_watch {
     uint32_t released;    /* the tick of its latest release */
     uint64_t observed;    /* a hash of each place whose value a strong read has taken, as a bit */
     uint32_t unpublished; /* the id of the latest global visit that only its own threads follow */
-    struct wg_chunk *chunk;
-    uint32_t chunk_used;
+    struct wg_purse purse;
     struct wg_known_site {
         const struct wg_site *bare;
         const struct wg_trace *callers;
