@@ -5,7 +5,7 @@ import sys
 
 from common import DEBUG_FLAGS, HERE, Build, Command, compare_kernels, usage_of
 
-RUNS = 7
+RUNS = 5
 CONDITIONS = [
     "blockIdx.x == 99999999",
     "blockIdx.x * 256 + threadIdx.x == 999999999",

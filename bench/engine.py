@@ -57,7 +57,7 @@ def threads(build: Build) -> None:
     if len(os.sched_getaffinity(0)) < 2:
         raise Missing("a second core")
     words: Command = ["--check", "memory", build.cuda("cuda"), *COMPUTE_BOUND]
-    compare_kernels({f"-j {count}": build.run("-j", count, *words) for count in "12"})
+    compare_kernels({f"-j {count}": build.run("-j", count, *words) for count in "12"}, runs=9)
 
 
 def seconds_to_first_kernel(command: Command) -> float:
