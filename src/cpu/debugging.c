@@ -43,6 +43,21 @@ void wg_debug_map_update(const struct wg_debug_map *map)
                                                        : WG_MIN(at->reach, at[1].length + 1));
 }
 
+bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot)
+{
+    if (slot % WG_BANK_COUNT != WG_BANK_FRAME)
+        return true;
+    const struct wg_op *writer = NULL;
+    for (uint32_t i = 0; i < function->debug_map->op_count; i++) {
+        const struct wg_op *op = &function->ops[i];
+        for (size_t k = 0; k < WG_OP_RESULTS; k++)
+            writer = op->out[k] == slot ? op : writer;
+        if (writer && function->opcodes[i] == WG_PTX_OP_BRA && op->target <= writer)
+            return false;
+    }
+    return function->ptx->is_kernel;
+}
+
 /* Of the function's ops from `first` on, those before `end`. */
 WG_INLINE void count_steps(struct wg_debug_state *progress, const struct wg_op *ops,
                            const struct wg_straight *straights, size_t first, size_t end)
@@ -58,11 +73,12 @@ WG_INLINE void count_steps(struct wg_debug_state *progress, const struct wg_op *
 
 void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op)
 {
-    const struct wg_function *function = warp->frame->function;
     const struct wg_op *first = warp->progress.uncounted;
-    if (first)
-        count_steps(&warp->progress, function->ops, function->debug_map->straights,
-                    (size_t)(first - function->ops), (size_t)(op - function->ops) + 1);
+    if (!first)
+        return;
+    const struct wg_function *function = warp->frame->function;
+    count_steps(&warp->progress, function->ops, function->debug_map->straights,
+                (size_t)(first - function->ops), (size_t)(op - function->ops) + 1);
     warp->progress.uncounted = NULL;
 }
 

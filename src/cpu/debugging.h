@@ -43,7 +43,9 @@ struct wg_debug_state {
     const struct wg_op *op;        /* where its latest instruction began */
     const struct wg_op *previous;  /* and the one before */
     const struct wg_op *uncounted; /* while a straight runs: its first op not counted yet */
-    uint32_t waiting;              /* the lanes that will run an op again, */
+    /* The debugger's: a test of its own that these lanes have failed, and would fail again. */
+    uint32_t failed_test, failed_lanes;
+    uint32_t waiting;                         /* the lanes that will run an op again, */
     const struct wg_op *waiting_in[WG_LANES]; /* and which */
 };
 
@@ -62,12 +64,15 @@ struct wg_debug_hooks {
 /* After a change of its flags. */
 void wg_debug_map_update(const struct wg_debug_map *map);
 
+/* Whether a lane that comes twice to one op of the function finds the register the same. */
+bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot);
+
 /* Before the first kernel. */
 void wg_engine_set_hooks(struct wg_engine *engine, const struct wg_debug_hooks *hooks);
 
 /* As wg_warp_step, for a debugged kernel. */
 void wg_debug_run(struct wg_warp *warp, const struct wg_op *op);
 
-/* An access that is about to be judged counts the steps up to itself, for a finding may stop there.
+/* Counts the steps up to an op of a straight that may end it: a join, or an access that is judged.
  */
 void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op);

@@ -36,7 +36,7 @@ void wg_warp_start(struct wg_warp *warp, uint32_t lanes)
     warp->failed_lanes = 0;
     warp->passers = (struct wg_passers){0};
     warp->is_astray = false;
-    warp->progress.steps = warp->progress.waiting = 0;
+    warp->progress.steps = warp->progress.waiting = warp->progress.failed_test = 0;
     warp->progress.op = NULL;
     if (warp->block->dice)
         shorten_slice(warp);
@@ -128,6 +128,7 @@ const struct wg_op *wg_run_join(struct wg_lanes *lanes, const struct wg_op *op)
     struct wg_join *join = join_of(warp, lanes->active);
     if (!is_at(join, op, warp->frame))
         return wg_go_on(lanes, op + 1);
+    wg_debug_catch_up(warp, op);
 
     join->expected |= lanes->active;
     join->arrived |= lanes->active;

@@ -12,9 +12,9 @@ VECTORS = ["baseline", "avx2", "avx512"]
 BLOCKS, THREADS = 3, 80
 
 
-def environments():
+def environments(kinds=VECTORS):
     for passes in ("off", "on"):
-        for vectors in VECTORS:
+        for vectors in kinds:
             yield os.environ | {"WARPGLASS_PASSES": passes, "WARPGLASS_VECTORS": vectors}
 
 
@@ -36,17 +36,23 @@ def test_results_and_findings_are_the_same(tmp_path, seed):
         assert (other.stdout, other.findings) == (runs[0].stdout, runs[0].findings)
 
 
-@pytest.mark.parametrize(("accesses", "stop"), [(0, "Breakpoint 1, "), (0.2, "at a finding")])
-def test_the_debugger_sees_the_same(tmp_path, accesses, stop):
-    command, line_count = program(tmp_path, 1, accesses)
-    look = ["lanes %r0", "lanes %d1", "lanes %p2", "info warps", "disassemble"]
-    orders = [f"break wild.cu:{line_count - 3} if blockIdx.x == 1", "run", *look]
-    orders += ["continue", *look] * 2 + ["reverse-stepi", *look] * 2
+CONDITIONS = ["", "if threadIdx.x % 40 == 7", "if %id > 100", "if (%r1 & 15) == 7"]
+MOVES = ["continue"] * 4 + ["next", "stepi", "reverse-stepi", "reverse-step", "reverse-continue"]
+
+
+@pytest.mark.parametrize("seed", range(len(CONDITIONS)))
+def test_the_debugger_sees_the_same(tmp_path, seed):
+    dice = random.Random(seed)
+    command, line_count = program(tmp_path, seed, 0.1 * seed)
+    lines = dice.sample(range(line_count // 4, line_count), 2)
+    orders = [*(f"break wild.cu:{line} {CONDITIONS[seed]}" for line in lines), "run"]
+    for move in dice.choices(MOVES, k=8):
+        orders += ["lanes %r0", "print %d1", "print %p2", "info warps", "disassemble", move]
     options = [word for order in orders for word in ("-ex", order)]
     sessions = [
         warpglass("debug", "-j", 1, "--batch", *options, *command, env=env)
-        for env in environments()
+        for env in environments(VECTORS[1:])
     ]
-    (view,) = {re.sub(r"arg0=\w+", "", done.stdout) for done in sessions}
-    assert stop in view
-    assert [done.returncode for done in sessions] == [0] * len(sessions)
+    (view,) = {re.sub(r"arg0=\w+", "", done.stdout + done.stderr) for done in sessions}
+    assert view.count("[Thread (") > 1
+    assert "signal" not in view

@@ -4,7 +4,7 @@ import os
 import random
 
 import pytest
-from harness import BUILD, run
+from harness import BUILD, run, warpglass
 from random_kernels import Kernel
 
 KERNEL = """.version 8.0
@@ -56,6 +56,13 @@ def test_a_value_that_only_an_unwritten_word_lets_be_computed_is_found(launch):
     body = "ld.shared.u32 %r0, [s]; setp.eq.u32 %p0, %r0, 5; @%p0 bra L; add.u32 %r1, %t, 3;"
     (finding,) = launch(f"{body} L: add.u32 %v, %r1, 1;", ".shared .u32 s;").findings
     assert finding["kind"] == "uninitialized"
+
+
+def test_the_debugger_passes_hoisted_code_while_a_value_is_unwritten(tmp_path):
+    body = "ld.shared.u32 %r0, [s]; and.b32 %r1, %t, 3; add.u32 %v, %r1, 5;"
+    (tmp_path / "test.ptx").write_text(KERNEL.format(body=body, declarations=".shared .u32 s;"))
+    command = [BUILD / "tests/run_ptx", tmp_path / "test.ptx", 1, 4]
+    assert "0 5 6 7 8\n" in warpglass("debug", "--batch", "-ex", "run", *command).stdout
 
 
 WRITTEN = {

@@ -154,7 +154,7 @@ static bool goes_on_with_line(const struct site *site, const struct wg_warp *war
            site->is_on_line[wg_instruction_index(function, previous)];
 }
 
-static uint32_t possible_lanes(const struct site *site, const struct wg_warp *warp)
+static uint32_t possible_lanes(const struct site *site, struct wg_warp *warp)
 {
     const struct wg_sieve *sieve = site->sieve;
     if (goes_on_with_line(site, warp))
@@ -170,7 +170,7 @@ static struct site *first_site(const struct wg_breakpoints *breakpoints, const s
     return recent->op == op ? recent->first : wg_map_get(&breakpoints->sites, &op, sizeof(void *));
 }
 
-bool wg_breakpoints_may_stop(const struct wg_breakpoints *breakpoints, const struct wg_warp *warp)
+bool wg_breakpoints_may_stop(const struct wg_breakpoints *breakpoints, struct wg_warp *warp)
 {
     const struct site *site = first_site(breakpoints, warp);
     while (site && !possible_lanes(site, warp))

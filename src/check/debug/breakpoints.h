@@ -34,7 +34,7 @@ wg_breakpoints_place(struct wg_breakpoints *breakpoints, const struct wg_kernel 
                      void (*placed)(uint32_t id, const struct wg_ptx_position *at));
 
 /* False if none can stop the warp where it is. Only this one is thread-safe. */
-bool wg_breakpoints_may_stop(const struct wg_breakpoints *breakpoints, const struct wg_warp *warp);
+bool wg_breakpoints_may_stop(const struct wg_breakpoints *breakpoints, struct wg_warp *warp);
 
 /* Sets `out` if one does. */
 bool wg_breakpoints_stop(struct wg_breakpoints *breakpoints, struct wg_warp *warp,

@@ -16,4 +16,4 @@ const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
                                         struct wg_arena *arena);
 
 /* Those of the active lanes for which the condition may hold or fail. Thread-safe. */
-uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, const struct wg_warp *warp);
+uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp);

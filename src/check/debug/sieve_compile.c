@@ -429,6 +429,20 @@ static bool compile(struct compiler *compiler, node expression, struct operand *
     return true;
 }
 
+static bool is_steady(const struct wg_sieve *sieve, const struct wg_function *function)
+{
+    for (const struct wg_sieve_step *step = sieve->steps; step < sieve->steps + sieve->step_count;
+         step++) {
+        bool reads_register =
+            step->action == WG_SIEVE_REGISTER || step->action == WG_SIEVE_PREDICATE;
+        if (step->action == WG_SIEVE_LOCAL || step->action == WG_SIEVE_MEMORY ||
+            step->action == WG_SIEVE_ADDRESS ||
+            (reads_register && !wg_debug_is_steady(function, step->slot)))
+            return false;
+    }
+    return true;
+}
+
 const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
                                         const struct wg_expression *condition,
                                         struct wg_arena *arena)
@@ -440,5 +454,7 @@ const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
     sieve.steps =
         wg_arena_copy(arena, compiler.builder.steps.items, sieve.step_count, sizeof *sieve.steps);
     free(compiler.builder.steps.items);
+    static _Atomic uint32_t steady_count;
+    sieve.steady_id = is_steady(&sieve, view->frame->function) ? ++steady_count : 0;
     return wg_arena_copy(arena, &sieve, 1, sizeof sieve);
 }

@@ -405,7 +405,16 @@ wg_sieve_runner *wg_sieve_choose_runner(void)
     return run_baseline;
 }
 
-uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, const struct wg_warp *warp)
+uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp)
 {
-    return sieve->run(sieve, warp);
+    struct wg_debug_state *memory = &warp->progress;
+    if (!sieve->steady_id)
+        return sieve->run(sieve, warp);
+    uint32_t known = memory->failed_test == sieve->steady_id ? memory->failed_lanes : 0;
+    if (!(warp->lanes.active & ~known))
+        return 0;
+    uint32_t possible = sieve->run(sieve, warp);
+    memory->failed_test = sieve->steady_id;
+    memory->failed_lanes = known | (warp->lanes.active & ~possible);
+    return possible;
 }

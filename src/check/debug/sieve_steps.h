@@ -101,6 +101,7 @@ struct wg_sieve {
     const struct wg_sieve_step *steps;
     size_t step_count;
     struct wg_sieve_row result;
+    uint32_t steady_id; /* not 0 if a lane's answer never changes, as for a test of its indices */
 };
 
 /* For the vector instructions that the engine uses. */

@@ -31,14 +31,17 @@ static bool can_end_straight(const struct wg_draft *draft)
 {
     return draft->opcode == WG_PTX_OP_BRA || draft->opcode == WG_PTX_OP_RET ||
            draft->opcode == WG_PTX_OP_BAR || draft->opcode == WG_PTX_OP_BARRIER ||
-           draft->op.run == wg_run_join || draft->op.run == wg_run_turning_point;
+           draft->op.run == wg_run_turning_point;
 }
 
 static void find_straights(const struct wg_lowering *lowering, struct wg_straight *straights)
 {
     uint32_t count = (uint32_t)lowering->drafts.count;
-    bool *is_target = wg_find_targets(lowering);
+    bool *begins_loop = wg_alloc(count + 1, sizeof *begins_loop);
     for (uint32_t i = 0; i < count; i++) {
+        uint32_t target = lowering->drafts.items[i].target;
+        if (target != WG_PTX_NOWHERE && lowering->first_draft[target] <= i)
+            begins_loop[lowering->first_draft[target]] = true;
         straights[i + 1].start_count = straights[i].start_count + (straights[i].flags != 0);
         straights[i + 1].last_start = straights[i].flags ? i : straights[i].last_start;
     }
@@ -46,13 +49,14 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_straigh
         const struct wg_draft *draft = &lowering->drafts.items[i];
         /* A check that is in front of arithmetic may have a finding. */
         bool is_unwatched = lowering->function->ops[i].run != wg_watch_selection;
-        if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft) || draft->falls_through)
+        if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft) || draft->falls_through ||
+            draft->op.run == wg_run_join)
             straights[i].reach =
-                is_target[i + 1] ? 1 : straights[i + 1].reach % WG_FURTHEST_HORIZON + 1;
+                begins_loop[i + 1] ? 1 : straights[i + 1].reach % WG_FURTHEST_HORIZON + 1;
         else
             straights[i].reach = can_end_straight(draft);
     }
-    free(is_target);
+    free(begins_loop);
 }
 
 /* An instruction begins once the lanes that meet there have met. No draft was removed. */

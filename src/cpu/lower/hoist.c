@@ -110,6 +110,7 @@ static void leave_place(struct wg_lowering *lowering, struct wg_draft *draft)
     lowering->instruction = draft->op.instruction;
     draft->op = wg_draft_blank(lowering).op;
     draft->op.run = wg_run_nothing;
+    draft->flow = WG_FLOW_COMPUTES;
     draft->recipe = &wg_empty_recipe;
 }
 
