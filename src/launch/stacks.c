@@ -1,5 +1,6 @@
 #include "launch/stacks.h"
 
+#include "launch/host_frames.h"
 #include "launch/python.h"
 #include "launch/runtime_calls.h"
 #include "program/names.h"
