@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -15,6 +16,24 @@ struct wg_given_option {
 };
 
 static const struct wg_option help_options[] = {{.name = "--help"}, {.name = "-h"}, {0}};
+
+/* Such as -json, which is not meant as -j with the value "son". */
+static bool lacks_a_dash(const struct wg_option *options, const char *word)
+{
+    for (const struct wg_option *option = options; option->name; option++)
+        if (strcmp(option->name + 1, word) == 0)
+            return true;
+    return false;
+}
+
+static struct wg_hint hint_at_option(const struct wg_option *options, const char *word)
+{
+    struct wg_guess guess = {.typed = {word, strcspn(word, "=")}};
+    for (const struct wg_option *option = options; option->name; option++)
+        wg_guess_consider(&guess, option->name);
+    wg_guess_consider(&guess, help_options->name);
+    return wg_guess_hint(&guess, "");
+}
 
 /* The option that `word` names. `attached` gets the value of --name=VALUE or -nVALUE, or NULL. */
 static const struct wg_option *find_option(const struct wg_option *options, const char *word,
@@ -37,11 +56,13 @@ static const struct wg_option *find_option(const struct wg_option *options, cons
 static enum wg_status parse_option(char ***words, struct wg_error *err, struct wg_arguments *out)
 {
     const char *word = **words, *value = NULL;
-    const struct wg_option *option = find_option(out->command->options, word, &value);
+    const struct wg_option *options = out->command->options;
+    const struct wg_option *option = find_option(options, word, &value);
     if (!option && find_option(help_options, word, &value))
         option = help_options;
-    if (!option)
-        return wg_fail(err, WG_USAGE, "unknown option %s", word);
+    if (!option || lacks_a_dash(options, word))
+        return wg_fail(err, WG_USAGE, "unknown option %s%s", word,
+                       hint_at_option(options, word).text);
     if (!option->value && value)
         return wg_fail(err, WG_USAGE, "%s takes no value", option->name);
     if (!value)

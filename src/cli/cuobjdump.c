@@ -1,6 +1,7 @@
 /* The stand-in for NVIDIA's cuobjdump, with its syntax, messages and exit statuses. */
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/spelling.h"
 #include "binary/arch.h"
 #include "cli/command.h"
 #include "inspect/cuobjdump/dump.h"
@@ -56,12 +57,25 @@ static void split_at_commas(const char *text, wg_dump_names *out)
     }
 }
 
+/* NVIDIA's takes only sm_86, so the other names of a GPU get a hint. */
+static enum wg_status refuse_arch(const char *value, struct wg_error *err)
+{
+    const struct wg_gpu *gpu;
+    struct wg_arch_name name;
+    struct wg_guess guess = {0};
+    if (wg_gpu_parse(value, err, &gpu) == WG_OK) {
+        name = wg_arch_name((struct wg_arch){.sm = gpu->sm});
+        guess.name = name.text;
+    }
+    return wg_fail(err, WG_USAGE, "Value '%s' is not defined for option 'gpu-architecture'%s",
+                   value, wg_guess_hint(&guess, "").text);
+}
+
 static enum wg_status read_arch(struct request *request, const char *value, struct wg_error *err)
 {
     struct wg_arch arch = wg_arch_parse(value, strlen(value));
     if (!arch.sm || strcmp(value, wg_arch_name(arch).text) != 0)
-        return wg_fail(err, WG_USAGE, "Value '%s' is not defined for option 'gpu-architecture'",
-                       value);
+        return refuse_arch(value, err);
     if (request->dump.sm && request->dump.sm != arch.sm)
         remark("warning", "incompatible redefinition for option 'gpu-architecture', the last "
                           "value of this option was used");
@@ -132,7 +146,8 @@ static enum wg_status read_options_files(struct request *request, const char *va
     return status;
 }
 
-static bool find_option(struct request *request, struct wg_view name, struct option *out)
+static enum wg_status find_option(struct request *request, struct wg_view name,
+                                  struct wg_error *err, struct option *out)
 {
     struct wg_dump *dump = &request->dump;
     const struct option options[] = {
@@ -155,12 +170,17 @@ static bool find_option(struct request *request, struct wg_view name, struct opt
         {"-xptx", "--extract-ptx", .list = &dump->extracts[WG_DUMP_PTX]},
         {"-xtext", "--extract-text", .list = &dump->extracts[WG_DUMP_TEXTS]},
     };
+    struct wg_guess guess = {.typed = name};
     for (size_t i = 0; i < WG_COUNT(options); i++) {
         *out = options[i];
         if (wg_view_is(name, out->name) || wg_view_is(name, out->long_name))
-            return true;
+            return WG_OK;
+        wg_guess_consider(&guess, out->name);
+        wg_guess_consider(&guess, out->long_name);
     }
-    return false;
+    wg_guess_consider(&guess, "--help");
+    return wg_fail(err, WG_USAGE, "Unknown option '%.*s'%s", (int)name.length - 1, name.data + 1,
+                   wg_guess_hint(&guess, "").text);
 }
 
 /* Reads the option at **next, and leaves *next at the last word that it took. */
@@ -170,8 +190,7 @@ static enum wg_status read_option(struct request *request, const char *const **n
     struct wg_view name = {**next, strcspn(**next, "=")};
     const char *value = name.data[name.length] ? name.data + name.length + 1 : NULL;
     struct option option;
-    if (!find_option(request, name, &option))
-        return wg_fail(err, WG_USAGE, "Unknown option '%.*s'", (int)name.length - 1, name.data + 1);
+    WG_TRY(find_option(request, name, err, &option));
     if (option.flag && value)
         return wg_fail(err, WG_USAGE, "no argument expected after '%.*s'", WG_VIEW_ARGS(name));
     if (option.flag) {

@@ -1,4 +1,5 @@
 #include "base/progress.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -78,6 +79,16 @@ static int run_command(const struct wg_command *command, char **words, struct wg
     return status;
 }
 
+static struct wg_hint hint_at_command(const char *word)
+{
+    struct wg_guess guess = {.typed = wg_view_of(word)};
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        wg_guess_consider(&guess, commands[i]->name);
+    wg_guess_consider(&guess, "--help");
+    wg_guess_consider(&guess, "--version");
+    return wg_guess_hint(&guess, "");
+}
+
 static int dispatch(char **words, struct wg_error *err)
 {
     if (!words[0]) {
@@ -97,7 +108,8 @@ static int dispatch(char **words, struct wg_error *err)
         if (strcmp(commands[i]->name, name) == 0)
             return asks_help ? print_help(commands[i], err)
                              : run_command(commands[i], words + 1, err);
-    wg_error_set(err, "unknown command %s; see `warpglass --help`", name);
+    wg_error_set(err, "unknown command %s%s; see `warpglass --help`", name,
+                 hint_at_command(name).text);
     return WG_EXIT_FAILED;
 }
 

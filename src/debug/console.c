@@ -1,6 +1,7 @@
 #include "debug/console.h"
 
 #include "base/output.h"
+#include "base/spelling.h"
 #include "debug/commands.h"
 #include "debug/prompt.h"
 
@@ -107,7 +108,13 @@ static enum wg_status find_command(const char *name, struct wg_error *err,
         if (strcmp(command->name, name) == 0 || strcmp(command->alias, name) == 0 ||
             (!*out && wg_starts_with(command->name, name)))
             *out = command;
-    return *out ? WG_OK : wg_fail(err, WG_USAGE, "there is no command '%.40s'; try help", name);
+    if (*out)
+        return WG_OK;
+    struct wg_guess guess = {.typed = wg_view_of(name)};
+    for (size_t i = 0; i < WG_COUNT(commands); i++)
+        wg_guess_consider(&guess, commands[i].name);
+    return wg_fail(err, WG_USAGE, "there is no command '%.40s'%s; try help", name,
+                   wg_guess_hint(&guess, "").text);
 }
 
 static void describe(const struct command *command)

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -19,6 +20,7 @@ PTX = """.version 8.0
 }
 .file 1 "SOURCE"
 """
+COMMANDS = re.findall(r"^  (\S+) ", warpglass("--help").stdout, re.MULTILINE)
 
 
 @pytest.fixture
@@ -33,7 +35,7 @@ def test_version():
     assert warpglass("--version").stdout.startswith("warpglass 0.")
 
 
-@pytest.mark.parametrize("command", ["list", "show", "run", "report"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(command):
     assert f"\n  {command} " in warpglass("--help").stdout
     done = warpglass(command, "--help")
@@ -60,6 +62,34 @@ def test_help_has_an_example(command):
 )
 def test_usage_errors(words, cause, ptx):
     assert_refused(warpglass(*words.replace("FILE", ptx.name).split(), cwd=ptx.parent), cause)
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("lsit", "list"),
+        ("help Profile", "profile"),
+        ("--verison", "--version"),
+        ("sanitize", None),
+        ("list --jsno", "--json"),
+        ("list -json", "--json"),
+        ("list --k", "-k"),
+        ("list -x", None),
+        ("list --acrh=h100", "--arch"),
+        ("run --supp", "--suppress"),
+        ("run --suppressions", "--suppress"),
+        ("debug --batch -ex bakctrace /bin/true", "backtrace"),
+        ("cuobjdump --sass", "-sass"),
+        ("cuobjdump --dump-pxt", "--dump-ptx"),
+        ("cuobjdump -arch 8.6", "sm_86"),
+        ("compute-sanitizer --leakcheck", "--leak-check"),
+        *[(f"{command} --hlep", "--help") for command in COMMANDS],
+    ],
+)
+def test_a_slip_gets_the_nearest_word(words, meant):
+    done = warpglass(*words.split())
+    assert done.returncode != 0
+    assert re.findall(r"did you mean (.*)\?", done.stderr) == ([meant] if meant else [])
 
 
 def test_options_end_at_two_dashes(ptx):

@@ -15,24 +15,27 @@ enum {
     EXIT_BAD_TARGET = 1 /* or a bad filter */
 };
 
-static const char details[] =
-    "  --tool NAME                  memcheck (the default), racecheck, initcheck or synccheck\n"
-    "  --leak-check full            also report memory that is never freed\n"
-    "  --error-exitcode N           the exit status after an error (default: the program's)\n"
-    "  --log-file FILE              in place of standard output; %p and %q{VAR} expand\n"
-    "  --kernel-name KEY=TEXT,...   check only these; KEY is kne, kns or regex\n"
-    "  --kernel-name-exclude KEY=TEXT,...\n"
-    "  -s, --launch-skip N          leave the first N of those launches unchecked\n"
-    "  -c, --launch-count N         then check only N\n"
-    "  --print-limit N              print at most N reports (default: 100; 0 is all)\n"
-    "  --target-processes WHICH     all (the default) or application-only\n"
-    "  --report-api-errors no       leave out failed calls\n"
-    "  --destroy-on-device-error kernel   go on after a bad access\n\n"
-    "NVIDIA's other options are honoured, accepted where they make no difference, or refused by\n"
-    "name. A link named compute-sanitizer or cuda-memcheck to warpglass does the same.\n\n"
-    "  warpglass compute-sanitizer --leak-check full --error-exitcode 1 ./app\n\n"
-    "Exit status: the program's own, or that of --error-exitcode; 255 for bad usage or a program\n"
-    "that never used CUDA; 1 if it cannot be executed; 125 if Warpglass could not go on.\n";
+#define DETAILS(name)                                                                              \
+    "  --tool NAME                  memcheck (the default), racecheck, initcheck or synccheck\n"   \
+    "  --leak-check full            also report memory that is never freed\n"                      \
+    "  --error-exitcode N           the exit status after an error (default: the program's)\n"     \
+    "  --log-file FILE              in place of standard output; %p and %q{VAR} expand\n"          \
+    "  --kernel-name KEY=TEXT,...   check only these; KEY is kne, kns or regex\n"                  \
+    "  --kernel-name-exclude KEY=TEXT,...\n"                                                       \
+    "  -s, --launch-skip N          leave the first N of those launches unchecked\n"               \
+    "  -c, --launch-count N         then check only N\n"                                           \
+    "  --print-limit N              print at most N reports (default: 100; 0 is all)\n"            \
+    "  --target-processes WHICH     all (the default) or application-only\n"                       \
+    "  --report-api-errors no       leave out failed calls\n"                                      \
+    "  --destroy-on-device-error kernel   go on after a bad access\n\n"                            \
+    "NVIDIA's other options are honoured, accepted where they make no difference, or refused by\n" \
+    "name. A link named compute-sanitizer or cuda-memcheck to warpglass does the same.\n\n"        \
+    "  warpglass " name " --leak-check full --error-exitcode 1 ./app\n\n"                          \
+    "Exit status: the program's own, or that of --error-exitcode; 255 for bad usage or a "         \
+    "program\n"                                                                                    \
+    "that never used CUDA; 1 if it cannot be executed; 125 if Warpglass could not go on.\n"
+
+static const char details[] = DETAILS("compute-sanitizer");
 
 static struct wg_settings settings_for(const struct wg_sanitizer_options *options)
 {
@@ -174,7 +177,7 @@ const struct wg_command wg_cuda_memcheck_command = {
     .name = "cuda-memcheck",
     .operands = "PROGRAM [ARG...]",
     .summary = "The same, under its older name.",
-    .details = details,
+    .details = DETAILS("cuda-memcheck"),
     .options = (const struct wg_option[]){{0}},
     .runs_program = true,
     .run = stand_in,

@@ -1,5 +1,6 @@
 #include "cli/sanitizer/options.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -115,6 +116,14 @@ static const char *const short_options[][2] = {
     {"-s", "launch-skip"},  {"-v", "version"},
 };
 
+static struct wg_hint hint_at_option(const char *word)
+{
+    struct wg_guess guess = {.typed = {word, strcspn(word, "=")}};
+    for (size_t i = 0; i < WG_COUNT(options); i++)
+        wg_guess_consider(&guess, options[i].name);
+    return wg_guess_hint(&guess, "--");
+}
+
 /* As with NVIDIA's, the start of a name will do if no other has it. */
 static enum wg_status find_option(struct wg_view name, const char *word, struct wg_error *err,
                                   const struct option **out)
@@ -130,7 +139,10 @@ static enum wg_status find_option(struct wg_view name, const char *word, struct 
     }
     if (count > 1)
         return wg_fail(err, WG_USAGE, "option '%s' is ambiguous", word);
-    return count ? WG_OK : wg_fail(err, WG_USAGE, "unrecognised option '%s'", word);
+    if (!count)
+        return wg_fail(err, WG_USAGE, "unrecognised option '%s'%s", word,
+                       hint_at_option(word).text);
+    return WG_OK;
 }
 
 /* `attached` gets the value of --name=VALUE or -nVALUE, or NULL. */

@@ -1,11 +1,11 @@
 #include "inspect/explain/explain.h"
 
+#include "base/spelling.h"
 #include "inspect/explain/describe.h"
 
 #include <ctype.h>
 
 enum {
-    LONGEST_NAME = 40,
     MOST_SUGGESTIONS = 5,
 };
 
@@ -50,30 +50,6 @@ static bool is_of_family(const char *name, struct wg_view family)
            name[family.length] && strchr(".:", name[family.length]);
 }
 
-/* In edits of one letter, where swapping two neighbours is one. */
-static size_t distance(struct wg_view a, const char *b)
-{
-    size_t length = strlen(b), edits[LONGEST_NAME + 1][LONGEST_NAME + 1];
-    if (a.length > LONGEST_NAME || length > LONGEST_NAME)
-        return SIZE_MAX;
-    for (size_t i = 0; i <= a.length; i++) {
-        for (size_t j = 0; j <= length; j++) {
-            size_t least = i + j;
-            if (i && j) {
-                least = WG_MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
-                size_t replacing =
-                    edits[i - 1][j - 1] + !!strncasecmp(a.data + i - 1, b + j - 1, 1);
-                least = WG_MIN(least, replacing);
-            }
-            if (i > 1 && j > 1 && !strncasecmp(a.data + i - 1, b + j - 2, 1) &&
-                !strncasecmp(a.data + i - 2, b + j - 1, 1))
-                least = WG_MIN(least, edits[i - 2][j - 2] + 1);
-            edits[i][j] = least;
-        }
-    }
-    return edits[a.length][length];
-}
-
 /* As many of the form's words as the name has. */
 static struct wg_view cut_like(struct wg_view form, const char *name)
 {
@@ -94,7 +70,7 @@ static void add_suggestions(struct wg_view form, struct wg_languages languages, 
     for (struct cursor cursor = {0}; advance(&cursor, languages);) {
         const char *name = cursor.opcode.name;
         struct wg_view typed = cut_like(form, name);
-        size_t edits = distance(typed, name);
+        size_t edits = wg_spelling_distance(typed, name);
         if (edits > 1 + typed.length / 5)
             continue;
         size_t cost = 2 * edits + (!isupper((unsigned char)*form.data) != !isupper(*name));
