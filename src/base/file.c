@@ -43,6 +43,14 @@ void wg_file_unmap(struct wg_bytes bytes)
         munmap((void *)bytes.data, bytes.size);
 }
 
+struct wg_bytes wg_file_text(struct wg_bytes file)
+{
+    static const uint8_t mark[] = {0xef, 0xbb, 0xbf};
+    if (file.size < sizeof mark || memcmp(file.data, mark, sizeof mark) != 0)
+        return file;
+    return (struct wg_bytes){file.data + sizeof mark, file.size - sizeof mark};
+}
+
 void wg_file_release(struct wg_bytes file, struct wg_bytes part)
 {
     /* A fault also maps the pages around it, up to a huge one, so those before the part go too. */

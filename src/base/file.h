@@ -10,6 +10,9 @@
 enum wg_status wg_file_map(const char *path, struct wg_error *err, struct wg_bytes *out);
 void wg_file_unmap(struct wg_bytes bytes);
 
+/* A text file without the byte order mark that Windows editors put first. */
+struct wg_bytes wg_file_text(struct wg_bytes file);
+
 /*
  * Gives back the memory that reading `part` of a mapped file took. It can still be read, also by
  * other threads meanwhile. Does nothing unless the part lies within the file.

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "base/reader.h"
+#include "base/source_path.h"
 #include "binary/relocation.h"
 
 #include <dwarf.h>
@@ -57,6 +58,34 @@ static bool read_relocations(struct decoder *decoder, const struct wg_section *l
     return true;
 }
 
+static bool ends_within_character(const struct wg_text *text)
+{
+    for (size_t have = 1; have <= text->length && have < 4; have++) {
+        uint8_t byte = (uint8_t)text->data[text->length - have];
+        if ((byte & 0xc0) != 0x80)
+            return byte >= 0xc0 && (byte & (0x80 >> have));
+    }
+    return false;
+}
+
+/*
+ * ptxas copies a path with its escapes, and takes their backslashes for separators: it records
+ * "/a/\303\251.cu" as the name "251.cu" in the directory "/a/\303". `directory` may be NULL.
+ */
+static const char *whole_path(struct wg_arena *arena, const char *directory, const char *name)
+{
+    struct wg_text path = {0};
+    if (directory) {
+        wg_source_path_unescape(&path, wg_view_of(directory));
+        bool is_cut = ends_within_character(&path) && *name == '2';
+        name = wg_arena_printf(arena, "%c%s", is_cut ? '\\' : '/', name);
+    }
+    wg_source_path_unescape(&path, wg_view_of(name));
+    const char *recorded = wg_arena_strdup(arena, wg_text_string(&path));
+    wg_text_clear(&path);
+    return wg_source_path_now(arena, recorded);
+}
+
 static void read_file_names(struct decoder *decoder, struct wg_reader *header)
 {
     decoder->directories.count = decoder->files.count = 0;
@@ -66,9 +95,9 @@ static void read_file_names(struct decoder *decoder, struct wg_reader *header)
         uint64_t directory = wg_read_uleb128(header) - 1;
         wg_read_uleb128(header); /* its time */
         uint64_t size = wg_read_uleb128(header);
-        if (*name != '/' && directory < decoder->directories.count)
-            name = wg_arena_printf(decoder->arena, "%s/%s", decoder->directories.items[directory],
-                                   name);
+        bool is_relative = *name != '/' && directory < decoder->directories.count;
+        name = whole_path(decoder->arena,
+                          is_relative ? decoder->directories.items[directory] : NULL, name);
         WG_PUSH(&decoder->files, name);
         struct wg_line_file file = {name, size, decoder->table->files};
         decoder->table->files = wg_arena_copy(decoder->arena, &file, 1, sizeof file);

@@ -29,6 +29,12 @@ struct wg_option {
     bool repeats; /* otherwise a second, different value is an error */
 };
 
+/* main acts on this one itself. */
+/* clang-format off */
+#define WG_SOURCE_MAP_OPTION \
+    {"--source-map", "OLD=NEW", "sources that were under OLD at the build are under NEW", true}
+/* clang-format on */
+
 struct wg_arguments {
     const struct wg_command *command;
     WG_ARRAY(struct wg_given_option) given;

@@ -123,7 +123,7 @@ static enum wg_status read_options_file(struct request *request, const char *pat
         return status;
     }
     words inner = {0};
-    split_into_words(text, &request->arena, &inner);
+    split_into_words(wg_file_text(text), &request->arena, &inner);
     wg_file_unmap(text);
     request->depth++;
     status = read_words(request, inner.items, err);

@@ -96,6 +96,7 @@ static int diff(const struct wg_arguments *arguments, struct wg_error *err)
 static const struct wg_option options[] = {
     {"--baseline", "OLD", "compare figures only, and fail only if a kernel grew", false},
     {"--brief", NULL, "count the lines that changed, but do not show them", false},
+    WG_SOURCE_MAP_OPTION,
     WG_ASK_OPTIONS_WRITING(".json, .sarif or .txt"),
     {0},
 };

@@ -55,6 +55,7 @@ static const struct wg_option options[] = {
     {"-i", NULL, "ignore case", false},
     {"-w", NULL, "match whole words only: LD, but not LDG", false},
     {"-F", NULL, "PATTERN is plain text", false},
+    WG_SOURCE_MAP_OPTION,
     WG_ASK_OPTIONS,
     {0},
 };

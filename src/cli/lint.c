@@ -108,6 +108,7 @@ static const struct wg_option options[] = {
     {"--baseline", "FILE", "an earlier .json: fail only on what is new or grew", false},
     {"-k", "TEXT", "only kernels whose short, full or mangled name contains TEXT", true},
     {"--json", NULL, "JSON on standard output", false},
+    WG_SOURCE_MAP_OPTION,
     {"-o", "FILE", "also write the result, as .json, .sarif or .txt; %p and %q{VAR} expand", true},
     {"-j", "N", "threads (default: all cores)", false},
     {0},

@@ -46,6 +46,7 @@ static const struct wg_option options[] = {
     {"--totals", NULL, "add up the sizes of each kernel and of each architecture", false},
     {"--block", "N", "occupancy with N threads in a block (default: the best size)", false},
     {"--dynamic-shared", "BYTES", "occupancy with this much more shared memory in a block", false},
+    WG_SOURCE_MAP_OPTION,
     WG_ASK_OPTIONS,
     {0},
 };

@@ -1,4 +1,5 @@
 #include "base/progress.h"
+#include "base/source_path.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -62,6 +63,14 @@ static int print_help(const struct wg_command *command, struct wg_error *err)
     return status == WG_OK ? WG_EXIT_DONE : WG_EXIT_FAILED;
 }
 
+static enum wg_status note_moved_sources(const struct wg_arguments *arguments, struct wg_error *err)
+{
+    const char *move;
+    for (size_t i = 0; (move = wg_argument(arguments, "--source-map", i)); i++)
+        WG_TRY(wg_source_path_add_move(move, err));
+    return WG_OK;
+}
+
 static int run_command(const struct wg_command *command, char **words, struct wg_error *err)
 {
     struct wg_arguments arguments;
@@ -73,6 +82,8 @@ static int run_command(const struct wg_command *command, char **words, struct wg
         wg_error_set(err, "%s; see `warpglass %s --help`", cause.message, command->name);
     else if (wg_argument(&arguments, "--help", 0))
         status = print_help(command, err);
+    else if (note_moved_sources(&arguments, &cause) != WG_OK)
+        wg_error_set(err, "--source-map: %s", cause.message);
     else
         status = command->run(&arguments, err);
     wg_arguments_clear(&arguments);

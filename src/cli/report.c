@@ -124,6 +124,7 @@ static const struct wg_option options[] = {
     {"--baseline", "FILE", "an earlier .json: fail only on what is new or grew", false},
     {"--require-checked", NULL, "fail if no kernel ran, or any ran unchecked", false},
     {"--json", NULL, "JSON on standard output", false},
+    WG_SOURCE_MAP_OPTION,
     {"-o", "FILE", "also write .html, .json, .sarif or .txt; %p and %q{VAR} expand", true},
     {0},
 };

@@ -108,6 +108,7 @@ static const struct wg_option options[] = {
     {"-j", "N", "threads (default: all cores)", false},
     {"--seed", "N", "run warps, branches and blocks in another legal order", false},
     {"--timeout", "SECONDS", "end the run after that time, and say where each warp is", false},
+    WG_SOURCE_MAP_OPTION,
     {"-o", "FILE", "also write .html, .json, .sarif or .txt; %p and %q{VAR} expand", true},
     {"--suppress", "FILE", "leave out the findings that its rules name: `leak file=vendor/`", true},
     {"--baseline", "FILE", "an earlier .json: fail only on what is new or grew", false},

@@ -37,6 +37,7 @@ static const struct wg_option options[] = {
     {"--source", NULL, "the source lines that became code; needs a build with -lineinfo", false},
     {"--ptx", NULL, "the PTX", false},
     {"--sass", NULL, "the machine code; with none of these three, all are interleaved", false},
+    WG_SOURCE_MAP_OPTION,
     WG_ASK_OPTIONS_WRITING(".html, .json or .txt"),
     {0},
 };

@@ -1,5 +1,7 @@
 #include "launch/host_lines.h"
 
+#include "base/source_path.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
@@ -149,7 +151,9 @@ static const char *name_of(struct wg_arena *arena, Dwarf_Die *die)
 static const char *full_path(struct wg_arena *arena, struct unit *unit, const char *file)
 {
     const char *folder = string_of(&unit->die, DW_AT_comp_dir);
-    return file && *file != '/' && folder ? wg_arena_printf(arena, "%s/%s", folder, file) : file;
+    if (file && *file != '/' && folder)
+        file = wg_arena_printf(arena, "%s/%s", folder, file);
+    return wg_source_path_now(arena, file);
 }
 
 static struct wg_source_frame line_at(struct wg_arena *arena, struct unit *unit, Dwarf_Addr address)

@@ -1,5 +1,6 @@
 #include "ptx/position.h"
 
+#include "base/source_path.h"
 #include "ptx/constant.h"
 #include "ptx/link.h"
 
@@ -13,24 +14,6 @@ static const char *const section_names[WG_PTX_SECTION_COUNT] = {
 struct place {
     uint32_t file, line, column;
 };
-
-static void add_unescaped(struct wg_text *out, struct wg_view text)
-{
-    for (const char *at = text.data, *end = at + text.length; at < end;) {
-        unsigned c = (uint8_t)*at++;
-        if (c == '\\' && at < end && *at >= '0' && *at <= '7') {
-            c = 0;
-            for (int digits = 0; digits < 3 && at < end && *at >= '0' && *at <= '7'; digits++)
-                c = 8 * c + (unsigned)(*at++ - '0');
-        } else if (c == '\\' && at < end) {
-            static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
-            const char *letter = strchr(letters, *at);
-            c = (uint8_t)(letter ? meanings[letter - letters] : *at);
-            at++;
-        }
-        wg_text_append(out, &(uint8_t){(uint8_t)c}, 1);
-    }
-}
 
 enum wg_status wg_ptx_parse_file(struct wg_lexer *lexer, struct wg_arena *arena,
                                  struct wg_ptx_unit *unit)
@@ -47,10 +30,10 @@ enum wg_status wg_ptx_parse_file(struct wg_lexer *lexer, struct wg_arena *arena,
             path.length = 0;
         else if (path.length)
             wg_text_add(&path, "/");
-        add_unescaped(&path, wg_lexer_next(lexer));
+        wg_source_path_unescape(&path, wg_lexer_next(lexer));
     }
-    *wg_map_slot(&unit->files_by_number, &number, sizeof number) =
-        wg_arena_strdup(arena, wg_text_string(&path));
+    const char *now = wg_source_path_now(arena, wg_text_string(&path));
+    *wg_map_slot(&unit->files_by_number, &number, sizeof number) = wg_arena_strdup(arena, now);
     wg_text_clear(&path);
 
     while (wg_lexer_take(lexer, ',')) /* its time and size */

@@ -2,6 +2,7 @@
  */
 #include "report/read.h"
 
+#include "base/source_path.h"
 #include "events/settings.h"
 #include "report/json.h"
 #include "report/stored.h"
@@ -110,7 +111,8 @@ static struct wg_stack get_stack(struct reader *reader, const json_t *object, co
     for (size_t i = 0; i < count; i++) {
         const json_t *frame = json_array_get(array, i);
         frames[i] = (struct wg_frame){
-            .file = get_text(reader, frame, "file", NULL),
+            .file =
+                wg_source_path_now(&reader->report->arena, get_text(reader, frame, "file", NULL)),
             .line = (uint32_t)get_number(reader, frame, "line", UINT32_MAX),
             .column = (uint32_t)get_number(reader, frame, "column", UINT32_MAX),
             .function = get_text(reader, frame, "function", ""),

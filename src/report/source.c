@@ -28,7 +28,7 @@ bool wg_frame_source(const struct wg_frame *frame, struct wg_text *out)
     if (!frame->file || wg_file_map(frame->file, &ignored, &file) != WG_OK)
         return false;
     struct wg_view line;
-    bool found = find_line(file, frame->line, &line);
+    bool found = find_line(wg_file_text(file), frame->line, &line);
     if (found) {
         while (line.length && isspace((unsigned char)line.data[line.length - 1]))
             line.length--;

@@ -1,24 +1,24 @@
 #include "report/stored.h"
 
+#include "base/file.h"
 #include "report/json.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static enum wg_status read_text(FILE *file, struct wg_error *err, struct wg_text *out)
 {
     char piece[16 << 10];
     for (bool is_first = true; !feof(file); is_first = false) {
-        size_t length = fread(piece, 1, sizeof piece, file), mark = strlen(BYTE_ORDER_MARK);
+        size_t length = fread(piece, 1, sizeof piece, file);
         if (ferror(file))
             return wg_fail(err, WG_SYSTEM, "%s", strerror(errno));
         if (memchr(piece, '\0', length))
             return wg_fail(err, WG_MALFORMED, "it is binary or UTF-16, where UTF-8 is needed");
-        if (!is_first || length < mark || memcmp(piece, BYTE_ORDER_MARK, mark) != 0)
-            mark = 0;
-        wg_text_append(out, piece + mark, length - mark);
+        struct wg_bytes bytes = {(const uint8_t *)piece, length};
+        if (is_first)
+            bytes = wg_file_text(bytes);
+        wg_text_append(out, bytes.data, bytes.size);
     }
     return WG_OK;
 }

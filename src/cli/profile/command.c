@@ -174,6 +174,7 @@ static const struct wg_option options[] = {
     {"--arch", "GPU", "the GPU that the program sees (default: one that it was built for)", false},
     {"-j", "N", "threads (default: all cores)", false},
     {"--timeout", "SECONDS", "end the run after that time, and give the profile so far", false},
+    WG_SOURCE_MAP_OPTION,
     {"-o", "FILE", "also write .html, .json or .txt; with --gpu, .json is a timeline", true},
     {0},
 };

@@ -146,10 +146,10 @@ static const char *read_source(const struct wg_unit *unit, struct wg_unit_source
     struct wg_bytes file;
     if (wg_file_map(source->path, &ignored, &file) != WG_OK)
         return "loops, as this source file is missing";
-    if (file.size)
-        wg_text_append(&source->text, file.data, file.size);
+    struct wg_bytes bytes = wg_file_text(file);
+    wg_text_append(&source->text, bytes.data, bytes.size);
     wg_file_unmap(file);
-    if (has_changed(unit, source->path, source->text.length))
+    if (has_changed(unit, source->path, file.size))
         return "loops, as this source file has changed since the build";
     struct wg_view text = {wg_text_string(&source->text), source->text.length};
     return wg_cxx_outline_read(text, &source->outline)

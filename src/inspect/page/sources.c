@@ -149,7 +149,7 @@ static void add_file(struct wg_page_file *file, struct wg_answer *answer, json_t
     struct wg_error ignored;
     struct wg_bytes bytes;
     bool is_here = wg_file_map(file->path, &ignored, &bytes) == WG_OK;
-    if (!add_excerpts(file, bytes, wg_json_add_array(object, "lines"))) {
+    if (!add_excerpts(file, wg_file_text(bytes), wg_json_add_array(object, "lines"))) {
         wg_json_set_text(object, "fault", is_here ? "changed since the build" : "not found");
         wg_layout_note_source(answer, file->path);
     }
