@@ -46,6 +46,7 @@ pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
+include(GNUInstallDirs)
 include(cmake/Component.cmake)
 file(GLOB components CONFIGURE_DEPENDS src/*/CMakeLists.txt src/inspect/*/CMakeLists.txt)
 foreach(component IN LISTS components)
@@ -54,6 +55,8 @@ foreach(component IN LISTS components)
 endforeach()
 
 add_subdirectory(examples)
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 enable_testing()
 add_subdirectory(tests)

@@ -20,7 +20,7 @@ function(wg_stand_in name soversion symbol_version)
   target_link_libraries(${target} PRIVATE -Wl,--no-as-needed warpglass-cpu -Wl,--as-needed)
   target_link_options(${target} PRIVATE "LINKER:--version-script,${script}")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${soversion}
-                                             BUILD_RPATH_USE_ORIGIN ON)
+                                             INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 
 wg_stand_in(cudart 12 libcudart.so.12)
