@@ -143,9 +143,12 @@ SPECIAL(multiprocessor_count)
     return where->launch->module->gpu->multiprocessors;
 }
 
+/* Small launches that run side by side must not seem to hold the same slots of a multiprocessor. */
 SPECIAL(multiprocessor)
 {
-    return where->block % where->launch->module->gpu->multiprocessors;
+    const uint64_t stride = 17;
+    return (where->block + stride * (where->launch->number - 1)) %
+           where->launch->module->gpu->multiprocessors;
 }
 
 SPECIAL(dynamic_shared)
