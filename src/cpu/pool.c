@@ -11,6 +11,7 @@ struct job {
     void (*work)(void *);
     void *context;
     unsigned vacancies, helpers;
+    int core; /* of the thread that posted it */
 };
 
 struct wg_pool {
@@ -18,23 +19,24 @@ struct wg_pool {
     pthread_cond_t job_posted, job_done;
     struct job *job; /* one at a time: a second caller works alone */
     bool is_closing;
+    cpu_set_t cores;
+    int posting_core;
     unsigned size, started;
     pthread_t threads[];
 };
 
-static unsigned core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 struct wg_pool *wg_pool_create(unsigned threads)
 {
-    unsigned size = threads ? threads : core_count();
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        CPU_ZERO(&cores);
+    unsigned size = threads ? threads : (unsigned)WG_MAX(CPU_COUNT(&cores), 1);
     struct wg_pool *pool = wg_alloc(1, sizeof *pool + size * sizeof *pool->threads);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->job_posted, NULL);
     pthread_cond_init(&pool->job_done, NULL);
+    pool->cores = cores;
+    pool->posting_core = -1;
     pool->size = size;
     return pool;
 }
@@ -63,23 +65,40 @@ unsigned wg_pool_helper_count(struct wg_pool *pool)
     return count;
 }
 
+/*
+ * Linux may wake a helper on the core of the thread that woke it, and then takes milliseconds to
+ * move it. So a helper sleeps barred from that core. The system refuses an empty set, which is fine.
+ */
+static void bar_from_core(const struct wg_pool *pool, pthread_t helper, int core)
+{
+    cpu_set_t others = pool->cores;
+    CPU_CLR((size_t)core, &others);
+    pthread_setaffinity_np(helper, sizeof others, &others);
+}
+
+/* At work it may go anywhere, lest it queue behind another process while the poster waits. */
+static void take_part(struct wg_pool *pool, struct job *job)
+{
+    job->vacancies--;
+    job->helpers++;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_setaffinity_np(pthread_self(), sizeof pool->cores, &pool->cores);
+    job->work(job->context);
+    bar_from_core(pool, pthread_self(), job->core);
+    pthread_mutex_lock(&pool->lock);
+    if (--job->helpers == 0)
+        pthread_cond_signal(&pool->job_done);
+}
+
 static void *help(void *context)
 {
     struct wg_pool *pool = context;
     pthread_mutex_lock(&pool->lock);
     while (!pool->is_closing) {
-        struct job *job = pool->job;
-        if (!job || job->vacancies == 0) {
+        if (pool->job && pool->job->vacancies > 0)
+            take_part(pool, pool->job);
+        else
             pthread_cond_wait(&pool->job_posted, &pool->lock);
-            continue;
-        }
-        job->vacancies--;
-        job->helpers++;
-        pthread_mutex_unlock(&pool->lock);
-        job->work(job->context);
-        pthread_mutex_lock(&pool->lock);
-        if (--job->helpers == 0)
-            pthread_cond_signal(&pool->job_done);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -104,8 +123,12 @@ static bool post(struct wg_pool *pool, struct job *job)
     bool is_posted = !pool->job;
     if (is_posted) {
         pool->job = job;
+        unsigned barred = job->core == pool->posting_core ? pool->started : 0;
         if (pool->started < job->vacancies)
             start_helpers(pool, job->vacancies);
+        for (unsigned i = barred; i < pool->started; i++)
+            bar_from_core(pool, pool->threads[i], job->core);
+        pool->posting_core = job->core;
         pthread_cond_broadcast(&pool->job_posted);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -114,7 +137,7 @@ static bool post(struct wg_pool *pool, struct job *job)
 
 void wg_pool_run(struct wg_pool *pool, uint64_t most_helpers, void (*work)(void *), void *context)
 {
-    struct job job = {work, context, (unsigned)WG_MIN(most_helpers, pool->size - 1), 0};
+    struct job job = {work, context, (unsigned)WG_MIN(most_helpers, pool->size - 1), 0, sched_getcpu()};
     bool is_posted = job.vacancies > 0 && post(pool, &job);
     work(context);
     if (!is_posted)
