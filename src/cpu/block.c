@@ -158,6 +158,7 @@ void wg_block_start(struct wg_block *block, uint64_t cluster)
         block->barriers[barrier] = (struct wg_barrier){0};
     block->used_barriers = 0;
     block->stalls = 0;
+    block->failed_test = 0;
     block->dice = wg_dice_for(block->context.dice, block->where.block);
     block->time.latest = block->time.settled = block->context.time->started;
     wg_run_prologue(block->context.kernel, WG_OF_BLOCK, &block->where, &block->warps->lanes);

@@ -36,11 +36,31 @@ static const struct wg_op *attempt(struct wg_warp *warp, const struct wg_op *op)
     return next;
 }
 
-void wg_debug_map_update(const struct wg_debug_map *map)
+/* The steps of the function's ops from `first` on, before `end`. */
+static struct wg_straight measure(const struct wg_function *function, size_t first, size_t end)
 {
-    for (struct wg_straight *at = map->straights + map->op_count; at-- > map->straights;)
-        at->length = (uint16_t)(at[1].flags & WG_ARMED ? WG_MIN(at->reach, 1)
-                                                       : WG_MIN(at->reach, at[1].length + 1));
+    const struct wg_debug_note *notes = function->debug_map->notes;
+    uint32_t count = notes[end].start_count - notes[first].start_count;
+    uint32_t last = notes[end].last_start;
+    return (struct wg_straight){
+        .end = &function->ops[end],
+        .last = &function->ops[last],
+        .before_last = &function->ops[notes[last].last_start],
+        .step_count = count,
+    };
+}
+
+void wg_debug_map_update(const struct wg_function *function)
+{
+    const struct wg_debug_map *map = function->debug_map;
+    for (size_t i = map->op_count, next_armed = i; i-- > 0;) {
+        bool is_armed = map->notes[i].flags & WG_ARMED;
+        size_t end = WG_MIN(i + map->notes[i].reach, next_armed);
+        map->straights[i] =
+            end > i ? measure(function, i + is_armed, end) : (struct wg_straight){0};
+        map->straights[i].is_armed = is_armed;
+        next_armed = is_armed ? i : next_armed;
+    }
 }
 
 bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot)
@@ -58,27 +78,31 @@ bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot)
     return function->ptx->is_kernel;
 }
 
-/* Of the function's ops from `first` on, those before `end`. */
-WG_INLINE void count_steps(struct wg_debug_state *progress, const struct wg_op *ops,
-                           const struct wg_straight *straights, size_t first, size_t end)
+WG_INLINE void count_steps(struct wg_debug_state *progress, const struct wg_straight *done)
 {
-    uint32_t count = straights[end].start_count - straights[first].start_count;
-    uint32_t last = straights[end].last_start;
-    if (!count)
-        return;
-    progress->steps += count;
-    progress->previous = count > 1 ? &ops[straights[last].last_start] : progress->op;
-    progress->op = &ops[last];
+    progress->steps += done->step_count;
+    if (WG_LIKELY(done->step_count > 1)) {
+        const struct wg_op *last = done->last, *before_last = done->before_last;
+        progress->op = last;
+        progress->previous = before_last;
+    } else if (done->step_count) {
+        progress->previous = progress->op;
+        progress->op = done->last;
+    }
+}
+
+static void count_ops(struct wg_warp *warp, const struct wg_op *first, const struct wg_op *end)
+{
+    const struct wg_function *function = warp->frame->function;
+    struct wg_straight done =
+        measure(function, (size_t)(first - function->ops), (size_t)(end - function->ops));
+    count_steps(&warp->progress, &done);
 }
 
 void wg_debug_catch_up(struct wg_warp *warp, const struct wg_op *op)
 {
-    const struct wg_op *first = warp->progress.uncounted;
-    if (!first)
-        return;
-    const struct wg_function *function = warp->frame->function;
-    count_steps(&warp->progress, function->ops, function->debug_map->straights,
-                (size_t)(first - function->ops), (size_t)(op - function->ops) + 1);
+    if (warp->progress.uncounted)
+        count_ops(warp, warp->progress.uncounted, op + 1);
     warp->progress.uncounted = NULL;
 }
 
@@ -87,42 +111,59 @@ WG_NOINLINE const struct wg_op *step(struct wg_warp *warp, const struct wg_op *o
                                      unsigned stopping)
 {
     const struct wg_function *function = warp->frame->function;
-    const struct wg_straight *straights = function->debug_map->straights;
-    size_t index = (size_t)(op - function->ops);
-    count_steps(&warp->progress, function->ops, straights, index, index + 1);
-    if (straights[index].flags & stopping)
+    count_ops(warp, op, op + 1);
+    if (function->debug_map->notes[op - function->ops].flags & stopping)
         warp->block->context.kernel->hooks->hit(warp);
     return attempt(warp, op);
 }
 
-/* Runs straights for as long as they follow each other in the frame. None has an op that is run
- * twice. */
-WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct wg_op *op)
+/* `uncounted` is `start`, or the op after it. */
+WG_INLINE const struct wg_op *run_straight(struct wg_warp *warp, const struct wg_straight *straight,
+                                           const struct wg_op *start, const struct wg_op *uncounted)
 {
     struct wg_debug_state *progress = &warp->progress;
+    progress->uncounted = uncounted;
+    warp->lanes.horizon = (uintptr_t)straight->end;
+    const struct wg_op *next = start->run(&warp->lanes, start);
+    if (WG_RARELY(!progress->uncounted))
+        return next;
+    if (WG_RARELY(next > start && next < straight->end))
+        count_ops(warp, uncounted, next);
+    else
+        count_steps(progress, straight);
+    return next;
+}
+
+WG_NOINLINE const struct wg_op *run_armed(struct wg_warp *warp, const struct wg_straight *straight,
+                                          const struct wg_op *op)
+{
+    warp->progress.uncounted = NULL;
+    count_steps(&warp->progress, &(struct wg_straight){.last = op, .step_count = 1});
+    warp->block->context.kernel->hooks->hit(warp);
+    /* A stop may have changed what is armed. */
+    return straight->is_armed ? run_straight(warp, straight, op, op + 1) : attempt(warp, op);
+}
+
+/* Runs straights for as long as they follow each other in the frame. No op of one is run twice. */
+WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct wg_op *op)
+{
     const struct wg_frame *frame = warp->frame;
     const struct wg_op *ops = frame->function->ops;
     const struct wg_straight *straights = frame->function->debug_map->straights;
-    while (op && warp->frame == frame && !warp->has_marks) {
+    do {
         const struct wg_op *start = op;
-        size_t first = (size_t)(op - ops);
-        const struct wg_straight *straight = &straights[first];
-        if (!straight->length)
+        const struct wg_straight *straight = &straights[op - ops];
+        if (WG_RARELY(!straight->end || warp->has_marks))
             break;
-        if (WG_RARELY(straight->flags & WG_ARMED)) {
-            count_steps(progress, ops, straights, first, first + 1);
-            warp->block->context.kernel->hooks->hit(warp);
-            first++;
+        if (WG_RARELY(straight->is_armed)) {
+            op = run_armed(warp, straight, op);
+            continue;
         }
-        const struct wg_op *end = op + straight->length; /* a stop may have armed more */
-        progress->uncounted = ops + first;
-        warp->lanes.horizon = (uintptr_t)end;
-        op = op->run(&warp->lanes, op);
-        if (WG_LIKELY(progress->uncounted))
-            count_steps(progress, ops, straights, first,
-                        (size_t)((op > start && op < end ? op : end) - ops));
-    }
-    progress->uncounted = NULL;
+        do
+            op = run_straight(warp, straight, start, start);
+        while (op == start && warp->progress.uncounted && !warp->has_marks); /* a tight loop */
+    } while (op && warp->frame == frame);
+    warp->progress.uncounted = NULL;
     return op;
 }
 
@@ -133,9 +174,9 @@ void wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
     if (WG_RARELY(warp->progress.waiting) && is_second_try(warp, op))
         op = attempt(warp, op);
     while (op) {
-        if (!is_hailed && !warp->passers.lanes && !warp->block->vigil)
+        if (WG_LIKELY(!is_hailed && !warp->passers.lanes && !warp->block->vigil))
             op = run_straights(warp, op);
-        if (op)
+        if (WG_RARELY(op))
             op = step(warp, op, is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED);
     }
 }

@@ -17,15 +17,23 @@ enum wg_debug_flag {
     WG_ARMED = 1 << 1,
 };
 
+struct wg_debug_note {
+    uint32_t start_count, last_start; /* of the ops before this one that begin instructions */
+    uint16_t reach;                   /* how many ops a straight could have from here */
+    uint8_t flags;
+};
+
 /*
  * Arithmetic and plain accesses that follow each other, and the branch or barrier after them, run
- * with nobody looking. Their steps are counted afterwards. This is what holds from one op on.
+ * with nobody looking, up to an op that is armed. Their steps are counted afterwards. This is what
+ * holds from one op on.
  */
 struct wg_straight {
-    uint32_t start_count, last_start; /* of the ops before it that begin instructions */
-    uint16_t reach;                   /* how many ops the straight has */
-    uint16_t length;                  /* and how many before one that is armed */
-    uint8_t flags;
+    const struct wg_op *end; /* NULL if the op must be seen */
+    /* Where its last two instructions begin, as far as it has any. */
+    const struct wg_op *last, *before_last;
+    uint32_t step_count; /* without the first op, if that is armed */
+    bool is_armed;
 };
 
 /* Where the parts of a PTX function went. Only the debugger changes flags, while no warp runs. */
@@ -33,7 +41,8 @@ struct wg_debug_map {
     const wg_slot *registers;          /* in any bank; WG_NO_SLOT for one that nothing writes */
     const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
     const uint32_t *first_ops;         /* by instruction, and of the return after the last */
-    struct wg_straight *straights;     /* by op, and one more */
+    struct wg_debug_note *notes;       /* by op, and one more */
+    struct wg_straight *straights;     /* by op */
     uint32_t op_count;
 };
 
@@ -56,13 +65,15 @@ struct wg_debug_hooks {
     void (*end)(void);
     /* The warp's active lanes are about to run an armed instruction. On any worker's thread. */
     void (*hit)(struct wg_warp *warp);
-    /* Likewise on any thread: a block's record has been made, or is about to go. */
+    /* Likewise: the grid is about to write to the allocation, perhaps for the first time. */
+    void (*write)(const struct wg_allocation *allocation);
+    /* Likewise: a block's record has been made, or is about to go. */
     void (*adopt)(struct wg_block *block);
     void (*disown)(struct wg_block *block);
 };
 
 /* After a change of its flags. */
-void wg_debug_map_update(const struct wg_debug_map *map);
+void wg_debug_map_update(const struct wg_function *function);
 
 /* Whether a lane that comes twice to one op of the function finds the register the same. */
 bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot);

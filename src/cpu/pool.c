@@ -67,7 +67,8 @@ unsigned wg_pool_helper_count(struct wg_pool *pool)
 
 /*
  * Linux may wake a helper on the core of the thread that woke it, and then takes milliseconds to
- * move it. So a helper sleeps barred from that core. The system refuses an empty set, which is fine.
+ * move it. So a helper sleeps barred from that core. The system refuses an empty set, which is
+ * fine.
  */
 static void bar_from_core(const struct wg_pool *pool, pthread_t helper, int core)
 {
@@ -137,7 +138,8 @@ static bool post(struct wg_pool *pool, struct job *job)
 
 void wg_pool_run(struct wg_pool *pool, uint64_t most_helpers, void (*work)(void *), void *context)
 {
-    struct job job = {work, context, (unsigned)WG_MIN(most_helpers, pool->size - 1), 0, sched_getcpu()};
+    struct job job = {work, context, (unsigned)WG_MIN(most_helpers, pool->size - 1), 0,
+                      sched_getcpu()};
     bool is_posted = job.vacancies > 0 && post(pool, &job);
     work(context);
     if (!is_posted)

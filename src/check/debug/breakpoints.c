@@ -12,11 +12,12 @@ struct wg_breakpoint {
     uint32_t id;
     struct wg_source_place place;
     const struct wg_expression *condition; /* NULL if it has none */
+    const struct wg_sieve *latest_sieve;
     bool is_placed;
 };
 
 struct site {
-    const struct wg_breakpoint *breakpoint;
+    struct wg_breakpoint *breakpoint;
     struct wg_site_spot spot;
     uint32_t hidden;
     /* By instruction of its function, if it is a repeat: whether that is on the same line. */
@@ -78,7 +79,7 @@ static const bool *mark_line(const struct wg_symbols *symbols, const struct wg_s
 }
 
 static const struct wg_ptx_position *add_sites(struct wg_breakpoints *breakpoints,
-                                               const struct wg_breakpoint *breakpoint,
+                                               struct wg_breakpoint *breakpoint,
                                                const struct wg_source_place *place,
                                                const struct wg_function *function, op_list *ops)
 {
@@ -109,7 +110,7 @@ static const struct wg_ptx_position *add_sites(struct wg_breakpoints *breakpoint
     return first;
 }
 
-const struct wg_placement *
+struct wg_placement *
 wg_breakpoints_place(struct wg_breakpoints *breakpoints, const struct wg_kernel *kernel,
                      void (*placed)(uint32_t id, const struct wg_ptx_position *at))
 {
@@ -187,8 +188,9 @@ static uint32_t test_condition(struct wg_breakpoints *breakpoints, struct site *
     struct wg_arena scratch = {0};
     wg_thread_frames((struct wg_thread){warp, (unsigned)__builtin_ctz(lanes)}, &frames);
     struct wg_view_frame view = frames.items[site->hidden];
+    const struct wg_sieve **latest = &site->breakpoint->latest_sieve;
     if (!site->sieve)
-        site->sieve = wg_sieve_compile(&view, condition, &breakpoints->arena);
+        site->sieve = *latest = wg_sieve_compile(&view, condition, *latest, &breakpoints->arena);
     uint32_t holding = 0;
     WG_EACH_LANE(lane, lanes) {
         struct wg_value value;

@@ -21,15 +21,22 @@ void wg_breakpoints_clear(struct wg_breakpoints *breakpoints);
 void wg_breakpoints_add(struct wg_breakpoints *breakpoints, uint32_t id, const char *place,
                         const char *condition);
 
+enum wg_arming {
+    WG_NOT_ARMED_YET,
+    WG_ARMED_AT_SITES,
+    WG_ARMED_EVERYWHERE,
+};
+
 /* What the breakpoints have in a kernel. */
 struct wg_placement {
+    enum wg_arming arming; /* for the caller to keep */
     bool has_unconditional;
     const struct wg_op **ops;
     size_t op_count;
 };
 
 /* Tells `placed` of each breakpoint that first finds its code here. */
-const struct wg_placement *
+struct wg_placement *
 wg_breakpoints_place(struct wg_breakpoints *breakpoints, const struct wg_kernel *kernel,
                      void (*placed)(uint32_t id, const struct wg_ptx_position *at));
 

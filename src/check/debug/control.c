@@ -79,26 +79,27 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
     const struct wg_debug_map *debug_map = function->debug_map;
     size_t count = function->ptx->body->instruction_count;
     for (size_t i = 0; i <= count; i++)
-        debug_map->straights[debug_map->first_ops[i]].flags =
+        debug_map->notes[debug_map->first_ops[i]].flags =
             WG_STARTS_INSTRUCTION | (is_all_armed ? WG_ARMED : 0);
     for (size_t i = 0; i < placement->op_count; i++) {
         size_t index =
             ((uintptr_t)placement->ops[i] - (uintptr_t)function->ops) / sizeof(struct wg_op);
         if (index <= debug_map->first_ops[count])
-            debug_map->straights[index].flags |= WG_ARMED;
+            debug_map->notes[index].flags |= WG_ARMED;
     }
-    wg_debug_map_update(debug_map);
+    wg_debug_map_update(function);
 }
 
 const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
 {
     const struct wg_kernel *kernel = state->grid->kernel;
-    const struct wg_placement *placement =
-        wg_breakpoints_place(&state->breakpoints, kernel, tell_placed);
+    struct wg_placement *placement = wg_breakpoints_place(&state->breakpoints, kernel, tell_placed);
     is_all_armed = state->watches.items.count || state->goal.kind > WG_SKIP_LAUNCH;
-    for (size_t i = 0; i < kernel->module->ptx->function_count; i++)
+    enum wg_arming arming = is_all_armed ? WG_ARMED_EVERYWHERE : WG_ARMED_AT_SITES;
+    for (size_t i = 0; arming != placement->arming && i < kernel->module->ptx->function_count; i++)
         if (kernel->functions[i])
             arm_function(kernel->functions[i], placement);
+    placement->arming = arming;
     return placement;
 }
 
@@ -163,11 +164,8 @@ static void reach_what_was_sought(void)
     wg_replay_travel(&debugger.goal);
 }
 
-static void hit(struct wg_warp *warp)
+WG_NOINLINE void consider_stopping(struct wg_warp *warp)
 {
-    if (!is_all_armed && !*debugger.is_hailed &&
-        !wg_breakpoints_may_stop(&debugger.breakpoints, warp))
-        return;
     struct wg_stop stop;
     uint64_t stops_before;
     /* While it waits for the floor, another worker's stop may change what the user wants. */
@@ -183,6 +181,17 @@ static void hit(struct wg_warp *warp)
         wg_floor_claim(debugger.grid->floor, warp->block->cluster->index);
     } while (stop_count != stops_before);
     stop_at(warp, &stop);
+}
+
+static void hit(struct wg_warp *warp)
+{
+    if (is_all_armed || *debugger.is_hailed || wg_breakpoints_may_stop(&debugger.breakpoints, warp))
+        consider_stopping(warp);
+}
+
+static void note_write(const struct wg_allocation *allocation)
+{
+    wg_replay_unshare(allocation->storage, allocation->size);
 }
 
 static bool is_seen(uint32_t id)
@@ -323,7 +332,7 @@ static bool connect_to_debugger(void)
 
 void wg_debugger_attach(struct wg_engine *engine, struct wg_findings *findings)
 {
-    static struct wg_debug_hooks hooks = {NULL, begin, end, hit, adopt, disown};
+    static struct wg_debug_hooks hooks = {NULL, begin, end, hit, note_write, adopt, disown};
     struct wg_error err;
     if (!connect_to_debugger())
         return;

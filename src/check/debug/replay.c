@@ -1,15 +1,21 @@
 #include "check/debug/replay.h"
 
+#include "base/map.h"
 #include "events/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* before Linux 5.14 it fails, which only costs time */
+#endif
 
 /* How a replay exits. Anything else is a failure. */
 enum {
@@ -18,10 +24,24 @@ enum {
     DIVERGED,
 };
 
+/* Of storage that is worth unsharing. A launch may well write only a little of what is larger. */
+enum {
+    LEAST_UNSHARED = 1 << 20,
+    MOST_UNSHARED = 256 << 20,
+};
+
+/* To the keeper: to unshare the storage, or with none, to start a replay. */
+struct request {
+    uint8_t *storage;
+    uint64_t size;
+};
+
 static struct wg_goal *next_goal; /* shared by all the copies */
 static pid_t keeper;
 static int keeper_line = -1;
 static bool is_replay;
+static pthread_mutex_t unsharing = PTHREAD_MUTEX_INITIALIZER;
+static struct wg_map unshared; /* by storage */
 
 static void die_with(pid_t parent)
 {
@@ -43,25 +63,44 @@ static void withdraw(void)
     dup2(nowhere, STDERR_FILENO);
 }
 
+/* Whether the last replay came to the end of the launch. In each replay it returns at once. */
+static bool run_replays(void)
+{
+    pid_t self = getpid();
+    int status;
+    do {
+        pid_t replay = fork();
+        is_replay = replay == 0;
+        if (is_replay) {
+            die_with(self);
+            return false;
+        }
+        if (replay < 0 || waitpid(replay, &status, 0) != replay)
+            _exit(DIVERGED);
+    } while (WIFEXITED(status) && WEXITSTATUS(status) == WANTS_ANOTHER);
+    return WIFEXITED(status) && WEXITSTATUS(status) == REACHED_END;
+}
+
 /* Returns only in a replay. */
 static void keep(int line)
 {
-    pid_t self = getpid();
-    for (char request; TEMP_FAILURE_RETRY(read(line, &request, 1)) == 1;) {
-        int status;
-        do {
-            pid_t replay = fork();
-            if (replay == 0) {
-                die_with(self);
-                return;
-            }
-            if (replay < 0 || waitpid(replay, &status, 0) != replay)
-                _exit(DIVERGED);
-        } while (WIFEXITED(status) && WEXITSTATUS(status) == WANTS_ANOTHER);
-        bool has_ended = WIFEXITED(status) && WEXITSTATUS(status) == REACHED_END;
-        send(line, &has_ended, sizeof has_ended, MSG_NOSIGNAL);
+    for (struct request request;
+         TEMP_FAILURE_RETRY(read(line, &request, sizeof request)) == sizeof request;) {
+        bool is_done = request.storage
+                           ? madvise(request.storage, request.size, MADV_POPULATE_WRITE) == 0
+                           : run_replays();
+        if (is_replay)
+            return;
+        send(line, &is_done, sizeof is_done, MSG_NOSIGNAL);
     }
     _exit(DIVERGED);
+}
+
+static bool ask_keeper(struct request request)
+{
+    bool is_done = false;
+    return send(keeper_line, &request, sizeof request, MSG_NOSIGNAL) == sizeof request &&
+           TEMP_FAILURE_RETRY(read(keeper_line, &is_done, sizeof is_done)) > 0 && is_done;
 }
 
 bool wg_replay_record(struct wg_goal *goal)
@@ -81,9 +120,20 @@ bool wg_replay_record(struct wg_goal *goal)
     die_with(self);
     withdraw();
     keep(keeper_line);
-    is_replay = true;
     *goal = *next_goal;
     return true;
+}
+
+void wg_replay_unshare(uint8_t *storage, uint64_t size)
+{
+    if (keeper <= 0 || size < LEAST_UNSHARED || size > MOST_UNSHARED)
+        return;
+    pthread_mutex_lock(&unsharing);
+    void **slot = wg_map_slot(&unshared, &storage, sizeof storage);
+    if (!*slot)
+        ask_keeper((struct request){storage, size});
+    *slot = storage;
+    pthread_mutex_unlock(&unsharing);
 }
 
 bool wg_replay_is_recorded(void)
@@ -101,9 +151,7 @@ bool wg_replay_travel(const struct wg_goal *goal)
     *next_goal = *goal;
     if (is_replay)
         _exit(WANTS_ANOTHER);
-    bool has_ended = false;
-    return send(keeper_line, "", 1, MSG_NOSIGNAL) == 1 &&
-           TEMP_FAILURE_RETRY(read(keeper_line, &has_ended, sizeof has_ended)) > 0 && has_ended;
+    return ask_keeper((struct request){0});
 }
 
 void wg_replay_end(bool is_expected)
@@ -114,6 +162,7 @@ void wg_replay_end(bool is_expected)
         close(keeper_line);
     if (keeper > 0 && kill(keeper, SIGKILL) == 0)
         TEMP_FAILURE_RETRY(waitpid(keeper, NULL, 0));
+    wg_map_clear(&unshared);
     keeper_line = -1;
     keeper = 0;
 }

@@ -10,10 +10,13 @@
 
 struct wg_sieve;
 
-/* For the instruction that the frame is at, in any warp. It lives as long as `arena`. */
+/*
+ * For the instruction that the frame is at, in any warp. It lives as long as `arena`. If `sibling`
+ * has the same steps, that is given again, so that a warp need not fail the test twice.
+ */
 const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
                                         const struct wg_expression *condition,
-                                        struct wg_arena *arena);
+                                        const struct wg_sieve *sibling, struct wg_arena *arena);
 
 /* Those of the active lanes for which the condition may hold or fail. Thread-safe. */
 uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp);

@@ -443,9 +443,31 @@ static bool is_steady(const struct wg_sieve *sieve, const struct wg_function *fu
     return true;
 }
 
+static bool is_same_row(struct wg_sieve_row a, struct wg_sieve_row b)
+{
+    return a.constant && b.constant ? *a.constant == *b.constant
+                                    : a.constant == b.constant && a.index == b.index;
+}
+
+static bool is_same_step(const struct wg_sieve_step *a, const struct wg_sieve_step *b)
+{
+    return a->action == b->action && a->out == b->out && is_same_row(a->a, b->a) &&
+           is_same_row(a->b, b->b) && a->offset == b->offset && a->slot == b->slot &&
+           a->size == b->size && a->stride == b->stride && a->skipped == b->skipped &&
+           a->type == b->type && a->variable == b->variable;
+}
+
+static bool is_same_sieve(const struct wg_sieve *a, const struct wg_sieve *b)
+{
+    bool is_same = a->step_count == b->step_count && is_same_row(a->result, b->result);
+    for (size_t i = 0; is_same && i < a->step_count; i++)
+        is_same = is_same_step(&a->steps[i], &b->steps[i]);
+    return is_same;
+}
+
 const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
                                         const struct wg_expression *condition,
-                                        struct wg_arena *arena)
+                                        const struct wg_sieve *sibling, struct wg_arena *arena)
 {
     struct compiler compiler = {{.arena = arena}, view};
     struct wg_sieve sieve = {wg_sieve_choose_runner(),
@@ -456,5 +478,7 @@ const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
     free(compiler.builder.steps.items);
     static _Atomic uint32_t steady_count;
     sieve.steady_id = is_steady(&sieve, view->frame->function) ? ++steady_count : 0;
+    if (sieve.steady_id && sibling && sibling->steady_id && is_same_sieve(&sieve, sibling))
+        return sibling;
     return wg_arena_copy(arena, &sieve, 1, sizeof sieve);
 }

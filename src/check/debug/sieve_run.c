@@ -361,32 +361,37 @@ WG_INLINE const uint64_t *find_row(struct wg_sieve_row row, uint64_t rows[][WG_L
     return row.constant ? row.constant : rows[row.index];
 }
 
-WG_INLINE uint32_t run_steps(const struct wg_sieve *sieve, const struct wg_warp *warp)
+WG_INLINE struct wg_sieve_outcome run_steps(const struct wg_sieve *sieve,
+                                            const struct wg_warp *warp)
 {
     alignas(WG_CACHE_LINE) uint64_t rows[WG_SIEVE_ROWS][WG_LANES];
     uint32_t outer[WG_SIEVE_DEPTH];
     struct run run = {warp, warp->lanes.active, .outer = outer};
     const struct wg_sieve_step *end = sieve->steps + sieve->step_count;
-    for (const struct wg_sieve_step *step = sieve->steps; step < end; step++)
+    bool reads_threads = false;
+    for (const struct wg_sieve_step *step = sieve->steps; step < end; step++) {
+        reads_threads |= step->reads_threads;
         step += take_step(&run, step, find_row(step->a, rows), find_row(step->b, rows),
                           rows[step->out]);
-    return (true_lanes(find_row(sieve->result, rows), sieve->result.is_uniform) & run.live) |
-           run.failed;
+    }
+    uint32_t holding = true_lanes(find_row(sieve->result, rows), sieve->result.is_uniform);
+    return (struct wg_sieve_outcome){(holding & run.live) | run.failed, !reads_threads};
 }
 
-static uint32_t run_baseline(const struct wg_sieve *sieve, const struct wg_warp *warp)
+static struct wg_sieve_outcome run_baseline(const struct wg_sieve *sieve,
+                                            const struct wg_warp *warp)
 {
     return run_steps(sieve, warp);
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static uint32_t run_avx2(const struct wg_sieve *sieve,
-                                                         const struct wg_warp *warp)
+__attribute__((target("avx2"))) static struct wg_sieve_outcome
+run_avx2(const struct wg_sieve *sieve, const struct wg_warp *warp)
 {
     return run_steps(sieve, warp);
 }
 
-__attribute__((target("avx512bw,avx512dq,avx512vl"))) static uint32_t
+__attribute__((target("avx512bw,avx512dq,avx512vl"))) static struct wg_sieve_outcome
 run_avx512(const struct wg_sieve *sieve, const struct wg_warp *warp)
 {
     return run_steps(sieve, warp);
@@ -405,16 +410,24 @@ wg_sieve_runner *wg_sieve_choose_runner(void)
     return run_baseline;
 }
 
+WG_NOINLINE uint32_t run_and_remember(const struct wg_sieve *sieve, struct wg_warp *warp,
+                                      uint32_t failed_before)
+{
+    struct wg_sieve_outcome outcome = sieve->run(sieve, warp);
+    warp->progress.failed_test = sieve->steady_id;
+    warp->progress.failed_lanes = failed_before | (warp->lanes.active & ~outcome.lanes);
+    if (outcome.is_of_block && !outcome.lanes)
+        warp->block->failed_test = sieve->steady_id;
+    return outcome.lanes;
+}
+
 uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp)
 {
-    struct wg_debug_state *memory = &warp->progress;
+    const struct wg_debug_state *memory = &warp->progress;
     if (!sieve->steady_id)
-        return sieve->run(sieve, warp);
-    uint32_t known = memory->failed_test == sieve->steady_id ? memory->failed_lanes : 0;
-    if (!(warp->lanes.active & ~known))
+        return sieve->run(sieve, warp).lanes;
+    if (warp->block->failed_test == sieve->steady_id)
         return 0;
-    uint32_t possible = sieve->run(sieve, warp);
-    memory->failed_test = sieve->steady_id;
-    memory->failed_lanes = known | (warp->lanes.active & ~possible);
-    return possible;
+    uint32_t known = memory->failed_test == sieve->steady_id ? memory->failed_lanes : 0;
+    return warp->lanes.active & ~known ? run_and_remember(sieve, warp, known) : 0;
 }

@@ -83,7 +83,8 @@ struct wg_sieve_width {
 struct wg_sieve_step {
     enum wg_sieve_action action;
     unsigned out;
-    bool is_scalar; /* it is arithmetic on uniform rows, so one lane does for all */
+    bool reads_threads; /* and not just what their block has */
+    bool is_scalar;     /* it is arithmetic on uniform rows, so one lane does for all */
     struct wg_sieve_row a, b;
     struct wg_sieve_width width;
     uint64_t offset;
@@ -94,7 +95,13 @@ struct wg_sieve_step {
     const struct wg_ptx_variable *variable;
 };
 
-typedef uint32_t wg_sieve_runner(const struct wg_sieve *sieve, const struct wg_warp *warp);
+struct wg_sieve_outcome {
+    uint32_t lanes;
+    bool is_of_block; /* no step read what could differ between its threads */
+};
+
+typedef struct wg_sieve_outcome wg_sieve_runner(const struct wg_sieve *sieve,
+                                                const struct wg_warp *warp);
 
 struct wg_sieve {
     wg_sieve_runner *run;

@@ -34,7 +34,7 @@ static bool can_end_straight(const struct wg_draft *draft)
            draft->op.run == wg_run_turning_point;
 }
 
-static void find_straights(const struct wg_lowering *lowering, struct wg_straight *straights)
+static void find_straights(const struct wg_lowering *lowering, struct wg_debug_note *notes)
 {
     uint32_t count = (uint32_t)lowering->drafts.count;
     bool *begins_loop = wg_alloc(count + 1, sizeof *begins_loop);
@@ -42,8 +42,8 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_straigh
         uint32_t target = lowering->drafts.items[i].target;
         if (target != WG_PTX_NOWHERE && lowering->first_draft[target] <= i)
             begins_loop[lowering->first_draft[target]] = true;
-        straights[i + 1].start_count = straights[i].start_count + (straights[i].flags != 0);
-        straights[i + 1].last_start = straights[i].flags ? i : straights[i].last_start;
+        notes[i + 1].start_count = notes[i].start_count + (notes[i].flags != 0);
+        notes[i + 1].last_start = notes[i].flags ? i : notes[i].last_start;
     }
     for (uint32_t i = count; lowering->kernel->is_optimised && i-- > 0;) {
         const struct wg_draft *draft = &lowering->drafts.items[i];
@@ -51,10 +51,9 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_straigh
         bool is_unwatched = lowering->function->ops[i].run != wg_watch_selection;
         if ((draft->is_pure && is_unwatched) || wg_is_plain_access(draft) || draft->falls_through ||
             draft->op.run == wg_run_join)
-            straights[i].reach =
-                begins_loop[i + 1] ? 1 : straights[i + 1].reach % WG_FURTHEST_HORIZON + 1;
+            notes[i].reach = begins_loop[i + 1] ? 1 : notes[i + 1].reach % WG_FURTHEST_HORIZON + 1;
         else
-            straights[i].reach = can_end_straight(draft);
+            notes[i].reach = can_end_straight(draft);
     }
     free(begins_loop);
 }
@@ -66,24 +65,24 @@ void wg_lower_debug_map(struct wg_lowering *lowering)
     const struct wg_draft *drafts = lowering->drafts.items;
     size_t count = lowering->body->instruction_count + 1;
     uint32_t *first_ops = wg_arena_alloc(arena, count, sizeof *first_ops);
-    struct wg_straight *straights =
-        wg_arena_alloc(arena, lowering->drafts.count + 1, sizeof *straights);
+    struct wg_debug_note *notes = wg_arena_alloc(arena, lowering->drafts.count + 1, sizeof *notes);
     for (size_t i = 0; i < count; i++) {
         uint32_t at = lowering->first_draft[i];
         while (drafts[at].op.run == wg_run_join || drafts[at].op.run == wg_run_turning_point)
             at++;
         first_ops[i] = at;
-        straights[at].flags = WG_STARTS_INSTRUCTION;
+        notes[at].flags = WG_STARTS_INSTRUCTION;
     }
-    find_straights(lowering, straights);
+    find_straights(lowering, notes);
     struct wg_debug_map map = {
         .registers = map_registers(lowering),
         .variables = wg_arena_copy(arena, lowering->variables, lowering->body->variable_count,
                                    sizeof *lowering->variables),
         .first_ops = first_ops,
-        .straights = straights,
+        .notes = notes,
+        .straights = wg_arena_alloc(arena, lowering->drafts.count, sizeof *map.straights),
         .op_count = (uint32_t)lowering->drafts.count,
     };
-    wg_debug_map_update(&map);
     lowering->function->debug_map = wg_arena_copy(arena, &map, 1, sizeof map);
+    wg_debug_map_update(lowering->function);
 }

@@ -88,6 +88,7 @@ static void add_body(struct wg_x86 *x86, struct stretch stretch, bool has_idle_l
 {
     for (unsigned index = 0; index < WG_LANES * sizeof(uint32_t) / x86->vector_size; index++) {
         struct wg_slice slice = {.x86 = x86, .index = index, .has_idle_lanes = has_idle_lanes};
+        wg_slice_begin(&slice);
         for (uint32_t i = 0; i < stretch.count; i++) {
             slice.now = i + 1;
             slice.result_lasts = slice.now + WG_MIN(stretch.steps[i].lasts, stretch.count);

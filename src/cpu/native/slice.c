@@ -7,6 +7,7 @@ enum {
     ROW_WORDS = WG_CACHE_LINE / sizeof(uint32_t),
     SPARE = WG_X86_VECTOR_COUNT - 2,
     OTHER_SPARE,
+    LEAST_TO_TEST_FOR_NANS = 3, /* fewer vectors are mended as quickly */
 };
 
 void wg_slice_add_table(struct wg_x86 *x86)
@@ -46,6 +47,19 @@ static struct wg_x86_operand home_of(const struct wg_slice *slice, struct wg_pie
                          piece.slot + (wg_is_same_in_all_lanes(piece) ? 0 : offset));
 }
 
+static bool has_mask_of_idle_lanes(const struct wg_slice *slice)
+{
+    return slice->has_idle_lanes && slice->x86->vector_size == 64;
+}
+
+void wg_slice_begin(const struct wg_slice *slice)
+{
+    size_t place = offsetof(struct wg_lanes, active) + slice->index * sizeof(uint16_t);
+    if (has_mask_of_idle_lanes(slice))
+        wg_x86_note_clear_bits(slice->x86,
+                               wg_x86_memory((enum wg_x86_general)WG_LANES_BASE, place));
+}
+
 /* A NaN gets all bits but its sign. */
 static void make_canonical(struct wg_slice *slice, unsigned reg)
 {
@@ -72,6 +86,11 @@ static void write_active_lanes(const struct wg_slice *slice, unsigned reg, struc
 {
     struct wg_x86 *x86 = slice->x86;
     struct wg_x86_operand home = home_of(slice, piece);
+    if (has_mask_of_idle_lanes(slice) && piece.shape == WG_SHAPE_32) {
+        wg_x86_load_noted_words(x86, reg, home);
+        wg_x86_vector(x86, WG_VMOVUPS_OUT, reg, WG_X86_UNUSED, home);
+        return;
+    }
     struct wg_x86_operand keep = wg_x86_memory(
         (enum wg_x86_general)WG_LANES_BASE,
         offsetof(struct wg_lanes, keep) + slice_offset(slice) + piece.half * x86->vector_size / 2);
@@ -177,9 +196,26 @@ void wg_slice_write(struct wg_slice *slice, struct wg_piece piece, unsigned reg,
     slice->held[reg] = (struct wg_held){piece, slice->now, slice->result_lasts, true, is_raw};
 }
 
+/* NaNs are rare, so one test mostly does for all that is left to write. */
+static void make_all_canonical(struct wg_slice *slice)
+{
+    unsigned raw[WG_COUNT(slice->held)];
+    size_t count = 0;
+    for (unsigned reg = 0; reg < WG_COUNT(slice->held); reg++)
+        if (slice->held[reg].is_raw && is_needed(slice, &slice->held[reg]))
+            raw[count++] = reg;
+    if (count < LEAST_TO_TEST_FOR_NANS)
+        return;
+    size_t if_none = wg_x86_jump_if_no_nans(slice->x86, raw, count, SPARE);
+    for (size_t i = 0; i < count; i++)
+        make_canonical(slice, raw[i]);
+    wg_x86_land(slice->x86, if_none);
+}
+
 void wg_slice_finish(struct wg_slice *slice)
 {
     slice->now++;
+    make_all_canonical(slice);
     for (unsigned reg = 0; reg < WG_COUNT(slice->held); reg++)
         vacate(slice, reg);
 }

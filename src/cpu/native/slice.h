@@ -66,6 +66,9 @@ struct wg_slice {
     } held[WG_X86_VECTOR_COUNT - 2]; /* the other two are for writing these out */
 };
 
+/* Before the stretch's first op. */
+void wg_slice_begin(const struct wg_slice *slice);
+
 /* The registers that these give stay as they are for the rest of the op. */
 
 /* Where the piece is. Only arithmetic on f32 may take it raw. */

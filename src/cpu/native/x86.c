@@ -3,16 +3,24 @@
 #include <string.h>
 
 enum {
-
-    MASK = 1, /* k1 */
+    MASK = 1,       /* k1 */
+    NOTED_MASK = 2, /* k2 */
     KMOVW = WG_X86_CODE(0, NP, 0F, 0x93),
+    KMOVW_IN = WG_X86_CODE(0, NP, 0F, 0x90),
+    KNOTW = WG_X86_CODE(0, NP, 0F, 0x44),
+    KORTESTW = WG_X86_CODE(0, NP, 0F, 0x98),
+    VTESTPS = WG_X86_CODE(0, 66, 0F38, 0x0e),
     VMOVMSKPS = WG_X86_CODE(0, NP, 0F, 0x50),
     VPMOVM2D = WG_X86_CODE(0, F3, 0F38, 0x38),
     VPMOVD2M = WG_X86_CODE(0, F3, 0F38, 0x39),
     VBLENDVPS = WG_X86_CODE(0, 66, 0F3A, 0x4a),
     W_BIT = 1 << 12,
-    UNDER_MASK = 1 << 13,
-    IS_UNORDERED = 3, /* for vcmpps */
+    MASK_SHIFT = 13,
+    UNDER_MASK = MASK << MASK_SHIFT,
+    UNDER_NOTED_MASK = NOTED_MASK << MASK_SHIFT,
+    /* For vcmpps. */
+    IS_UNORDERED = 3,
+    IS_ORDERED = 7,
 };
 
 #define ADD(x86, ...) wg_x86_add(x86, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
@@ -51,7 +59,7 @@ static void add_vector(struct wg_x86 *x86, unsigned code, unsigned size, unsigne
     uint8_t source = (uint8_t)((has_w ? 0x80 : 0) | (~first & 15) << 3 | (code >> 10 & 3));
     bool reads_less = code == WG_VPBROADCASTD || code == WG_VPMOVSXDQ || code == WG_VCVTDQ2PD;
     if (size == 64)
-        ADD(x86, 0x62, registers | 0x10, source | 4, code & UNDER_MASK ? 0x48 | MASK : 0x48,
+        ADD(x86, 0x62, registers | 0x10, source | 4, (uint8_t)(0x48 | code >> MASK_SHIFT),
             (uint8_t)code);
     else
         ADD(x86, 0xc4, registers, source | (size == 32 ? 4 : 0), (uint8_t)code);
@@ -88,6 +96,39 @@ void wg_x86_replace_nans(struct wg_x86 *x86, unsigned vector, struct wg_x86_oper
         add_vector(x86, VBLENDVPS, 32, vector, vector, with);
         ADD(x86, (uint8_t)(spare << 4));
     }
+}
+
+size_t wg_x86_jump_if_no_nans(struct wg_x86 *x86, const unsigned *vectors, size_t count,
+                              unsigned spare)
+{
+    bool has_masks = x86->vector_size == 64;
+    for (size_t i = 0; i < count; i += 2) {
+        struct wg_x86_operand other = wg_x86_register(vectors[WG_MIN(i + 1, count - 1)]);
+        if (has_masks) {
+            add_vector(x86, WG_VCMPPS | (i ? UNDER_MASK : 0), 64, MASK, vectors[i], other);
+            ADD(x86, IS_ORDERED);
+            continue;
+        }
+        wg_x86_compare(x86, WG_VCMPPS, spare + (i > 0), vectors[i], other, IS_UNORDERED);
+        if (i)
+            wg_x86_vector(x86, WG_VPOR, spare, spare, wg_x86_register(spare + 1));
+    }
+    if (has_masks)
+        add_vector(x86, KORTESTW, 16, MASK, WG_X86_UNUSED, wg_x86_register(MASK));
+    else
+        add_vector(x86, VTESTPS, 32, spare, WG_X86_UNUSED, wg_x86_register(spare));
+    return wg_x86_jump_if(x86, has_masks ? WG_IF_BELOW : WG_IF_EQUAL);
+}
+
+void wg_x86_note_clear_bits(struct wg_x86 *x86, struct wg_x86_operand bits)
+{
+    add_vector(x86, KMOVW_IN, 16, NOTED_MASK, WG_X86_UNUSED, bits);
+    add_vector(x86, KNOTW, 16, NOTED_MASK, WG_X86_UNUSED, wg_x86_register(NOTED_MASK));
+}
+
+void wg_x86_load_noted_words(struct wg_x86 *x86, unsigned vector, struct wg_x86_operand from)
+{
+    add_vector(x86, WG_VMOVUPS | UNDER_NOTED_MASK, 64, vector, WG_X86_UNUSED, from);
 }
 
 void wg_x86_take_signs(struct wg_x86 *x86, unsigned vector)

@@ -112,7 +112,9 @@ enum wg_x86_scalar {
 /* clang-format on */
 
 enum wg_x86_condition {
+    WG_IF_BELOW = 2,
     WG_IF_NOT_BELOW = 3,
+    WG_IF_EQUAL = 4,
     WG_IF_NOT_EQUAL = 5,
 };
 
@@ -134,6 +136,14 @@ void wg_x86_compare(struct wg_x86 *x86, enum wg_x86_vector instruction, unsigned
 /* Puts words of `with` where the vector has NaNs. It may overwrite `spare`. */
 void wg_x86_replace_nans(struct wg_x86 *x86, unsigned vector, struct wg_x86_operand with,
                          unsigned spare);
+
+/* As wg_x86_jump_if, if none of the vectors has a NaN. It may overwrite `spare` and the next. */
+size_t wg_x86_jump_if_no_nans(struct wg_x86 *x86, const unsigned *vectors, size_t count,
+                              unsigned spare);
+
+/* With AVX-512 only. The first reads 16 bits; the second loads the words whose bits were clear. */
+void wg_x86_note_clear_bits(struct wg_x86 *x86, struct wg_x86_operand bits);
+void wg_x86_load_noted_words(struct wg_x86 *x86, unsigned vector, struct wg_x86_operand from);
 
 /* Leaves the sign bits of a vector's words in eax. */
 void wg_x86_take_signs(struct wg_x86 *x86, unsigned vector);

@@ -75,6 +75,8 @@ WG_NOINLINE bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_a
     if (span.object.space == WG_PTX_LOCAL || span.is_remote ||
         (span.object.allocation && wg_memory_is_recycled(span.object.allocation->kind)))
         return true;
+    if (warp->block->context.floor && mode != WG_READ && span.object.allocation)
+        warp->block->context.kernel->hooks->write(span.object.allocation);
     if (warp->block->context.watches & WG_WATCHES_RACES)
         wg_race_find_stamps(warp, mode, out);
     *wg_recent_of(warp, op) = *out;
