@@ -19,7 +19,7 @@
 /* A launch that may well not stop is recorded only while that takes little of the time. */
 enum {
     FREE_RECORDING_NS = 20000000,
-    RECORDING_SHARE = 10, /* one part in */
+    RECORDING_SHARE = 20, /* one part in */
     SMALL_MEMORY = 16 << 20,
 };
 
