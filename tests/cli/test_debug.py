@@ -234,6 +234,21 @@ def test_stops_come_in_the_order_of_the_blocks(threads):
     assert f"last {2 * (3 * 4095 + 3)}\n" in result.text
 
 
+@pytest.mark.parametrize(
+    ("condition", "stops"),
+    [
+        ("blockIdx.x == 9", [(0, 9), (32, 9)]),
+        ("blockIdx.x == 9 && threadIdx.x == 40", [(40, 9)]),
+        ("blockIdx.x == 2 || at == 360", [(0, 2), (32, 2), (40, 5)]),
+        ("blockIdx.x != 7 ? 0 : at % 64 == 63", [(63, 7)]),
+    ],
+)
+def test_a_warp_that_fails_a_condition_speaks_only_for_what_its_block_shares(condition, stops):
+    script = [f"b {at('result')} if {condition}", "r", *["c"] * 2 * len(stops)]
+    expected = [(f"{thread},0,0", f"{block},0,0") for thread, block in stops]
+    assert debug("sums", *script, threads=1).threads == expected * 2
+
+
 def test_the_focus_moves_to_threads_that_ran_before_or_have_yet_to():
     moves = ["thread 60", "block 50", "block 2 thread 1", "thread 2"]
     script = [command for move in moves for command in (move, "p sum")]

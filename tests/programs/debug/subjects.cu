@@ -126,10 +126,10 @@ __global__ void spin(volatile int *out) {
 int main(int, char **words) {
   float cells[4096];
   for (int i = 0; i < 4096; i++) cells[i] = i < 64 ? i % 7 : 0;
-  void *memory;
-  cudaMalloc(&memory, sizeof cells);
-  cudaMemset(memory, 0, sizeof cells);
   auto is = [&](const char *subject) { return !strcmp(words[1], subject); };
+  void *memory;
+  cudaMalloc(&memory, is("sums") ? 2 << 20 : sizeof cells); // a replay copies large ones at once
+  cudaMemset(memory, 0, sizeof cells);
   if (is("values") || is("samples")) cudaMemcpy(memory, cells, sizeof cells, cudaMemcpyHostToDevice);
   if (is("values")) values<<<1, 32, 128>>>({32, (float *)memory}, 3, {1, 2}, true, 'a');
   if (is("samples")) samples<<<dim3(2, 32), dim3(6, 5, 2)>>>({32, (float *)memory}, 3, 0.1);
