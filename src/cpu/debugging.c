@@ -1,6 +1,7 @@
 #include "cpu/debugging.h"
 
 #include "cpu/engine_state.h"
+#include "cpu/native/code.h"
 #include "cpu/step.h"
 
 void wg_engine_set_hooks(struct wg_engine *engine, const struct wg_debug_hooks *hooks)
@@ -46,7 +47,7 @@ static struct wg_straight measure(const struct wg_function *function, size_t fir
         .end = &function->ops[end],
         .last = &function->ops[last],
         .before_last = &function->ops[notes[last].last_start],
-        .step_count = count,
+        .step_count = (uint16_t)count,
     };
 }
 
@@ -61,6 +62,48 @@ void wg_debug_map_update(const struct wg_function *function)
         map->straights[i].is_armed = is_armed;
         next_armed = is_armed ? i : next_armed;
     }
+}
+
+static void compile(struct wg_code *code, const struct wg_debug_map *map, size_t first,
+                    size_t count)
+{
+    struct wg_code_step steps[UINT8_MAX];
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = (struct wg_code_step){map->notes[first + i].recipe, UINT32_MAX};
+        map->notes[first + i].native_count = (uint8_t)(count - i);
+    }
+    wg_code_add(code, &map->ops[first], steps, count);
+}
+
+void wg_debug_cut_at(const struct wg_kernel *kernel, const struct wg_function *function,
+                     size_t index)
+{
+    const struct wg_debug_map *map = function->debug_map;
+    size_t first = index;
+    while (first > 0 && map->notes[first - 1].native_count > 1)
+        first--;
+    if (first == index)
+        return;
+    struct wg_code *code = wg_code_add_annex(kernel->code);
+    compile(code, map, first, index - first);
+    compile(code, map, index, map->notes[index].native_count);
+    wg_code_install(code);
+}
+
+inline bool wg_debug_has_failed(const struct wg_warp *warp, uint32_t test)
+{
+    const struct wg_debug_state *progress = &warp->progress;
+    return warp->block->failed_test == test ||
+           (progress->failed_test == test && !(warp->lanes.active & ~progress->failed_lanes));
+}
+
+void wg_debug_arm_for_test(const struct wg_warp *warp, uint32_t test)
+{
+    const struct wg_function *function = warp->frame->function;
+    struct wg_straight *straight =
+        &function->debug_map->straights[warp->progress.op - function->ops];
+    if (straight->test != test)
+        straight->test = test;
 }
 
 bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot)
@@ -134,14 +177,19 @@ WG_INLINE const struct wg_op *run_straight(struct wg_warp *warp, const struct wg
     return next;
 }
 
-WG_NOINLINE const struct wg_op *run_armed(struct wg_warp *warp, const struct wg_straight *straight,
-                                          const struct wg_op *op)
+WG_INLINE const struct wg_op *run_armed(struct wg_warp *warp, const struct wg_straight *straight,
+                                        const struct wg_op *op)
 {
-    warp->progress.uncounted = NULL;
+    uint32_t test = straight->test;
     count_steps(&warp->progress, &(struct wg_straight){.last = op, .step_count = 1});
-    warp->block->context.kernel->hooks->hit(warp);
-    /* A stop may have changed what is armed. */
-    return straight->is_armed ? run_straight(warp, straight, op, op + 1) : attempt(warp, op);
+    if (!test || !wg_debug_has_failed(warp, test)) {
+        warp->progress.uncounted = NULL;
+        warp->block->context.kernel->hooks->hit(warp);
+        /* A stop may have changed what is armed. */
+        if (!straight->is_armed)
+            return attempt(warp, op);
+    }
+    return run_straight(warp, straight, op, op + 1);
 }
 
 /* Runs straights for as long as they follow each other in the frame. No op of one is run twice. */
@@ -155,7 +203,7 @@ WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct w
         const struct wg_straight *straight = &straights[op - ops];
         if (WG_RARELY(!straight->end || warp->has_marks))
             break;
-        if (WG_RARELY(straight->is_armed)) {
+        if (straight->is_armed) {
             op = run_armed(warp, straight, op);
             continue;
         }

@@ -10,6 +10,7 @@
 
 struct wg_block;
 struct wg_grid_context;
+struct wg_recipe;
 struct wg_warp;
 
 enum wg_debug_flag {
@@ -20,7 +21,9 @@ enum wg_debug_flag {
 struct wg_debug_note {
     uint32_t start_count, last_start; /* of the ops before this one that begin instructions */
     uint16_t reach;                   /* how many ops a straight could have from here */
+    uint8_t native_count;             /* and how many are left of its stretch of native code */
     uint8_t flags;
+    const struct wg_recipe *recipe;
 };
 
 /*
@@ -32,8 +35,10 @@ struct wg_straight {
     const struct wg_op *end; /* NULL if the op must be seen */
     /* Where its last two instructions begin, as far as it has any. */
     const struct wg_op *last, *before_last;
-    uint32_t step_count; /* without the first op, if that is armed */
+    uint16_t step_count; /* without the first op, if that is armed */
     bool is_armed;
+    /* If not 0, the op is armed only for lanes that have not failed this test. */
+    _Atomic uint32_t test;
 };
 
 /* Where the parts of a PTX function went. Only the debugger changes flags, while no warp runs. */
@@ -43,6 +48,7 @@ struct wg_debug_map {
     const uint32_t *first_ops;         /* by instruction, and of the return after the last */
     struct wg_debug_note *notes;       /* by op, and one more */
     struct wg_straight *straights;     /* by op */
+    struct wg_op *ops;
     uint32_t op_count;
 };
 
@@ -74,6 +80,16 @@ struct wg_debug_hooks {
 
 /* After a change of its flags. */
 void wg_debug_map_update(const struct wg_function *function);
+
+/* Cuts native code in two at an op that will stay armed, or both parts would be interpreted. */
+void wg_debug_cut_at(const struct wg_kernel *kernel, const struct wg_function *function,
+                     size_t index);
+
+/* Whether all active lanes are known to fail the debugger's test. */
+bool wg_debug_has_failed(const struct wg_warp *warp, uint32_t test);
+
+/* Until the next update, lanes that have failed the test pass the warp's op unseen. */
+void wg_debug_arm_for_test(const struct wg_warp *warp, uint32_t test);
 
 /* Whether a lane that comes twice to one op of the function finds the register the same. */
 bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot);

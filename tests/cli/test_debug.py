@@ -249,6 +249,12 @@ def test_a_warp_that_fails_a_condition_speaks_only_for_what_its_block_shares(con
     assert debug("sums", *script, threads=1).threads == expected * 2
 
 
+def test_a_condition_is_tested_again_where_a_loop_can_change_it():
+    for condition in ("at == 70 && k == 2", "k == 2 && at == 70"):
+        result = debug("sums", f"b {at('add')} if {condition}", "r", "p k", "c", "p k", "c")
+        assert (result.values, result.threads) == (["2", "2"], [("6,0,0", "1,0,0")] * 2)
+
+
 def test_the_focus_moves_to_threads_that_ran_before_or_have_yet_to():
     moves = ["thread 60", "block 50", "block 2 thread 1", "thread 2"]
     script = [command for move in moves for command in (move, "p sum")]

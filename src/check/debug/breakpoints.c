@@ -174,6 +174,9 @@ static struct site *first_site(const struct wg_breakpoints *breakpoints, const s
 bool wg_breakpoints_may_stop(const struct wg_breakpoints *breakpoints, struct wg_warp *warp)
 {
     const struct site *site = first_site(breakpoints, warp);
+    const struct wg_sieve *only = site && !site->next ? site->sieve : NULL;
+    if (only)
+        wg_debug_arm_for_test(warp, wg_sieve_id(only));
     while (site && !possible_lanes(site, warp))
         site = site->next;
     return site;

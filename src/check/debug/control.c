@@ -84,8 +84,10 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
     for (size_t i = 0; i < placement->op_count; i++) {
         size_t index =
             ((uintptr_t)placement->ops[i] - (uintptr_t)function->ops) / sizeof(struct wg_op);
-        if (index <= debug_map->first_ops[count])
-            debug_map->notes[index].flags |= WG_ARMED;
+        if (index > debug_map->first_ops[count])
+            continue;
+        debug_map->notes[index].flags |= WG_ARMED;
+        wg_debug_cut_at(debugger.grid->kernel, function, index);
     }
     wg_debug_map_update(function);
 }

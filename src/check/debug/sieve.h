@@ -20,3 +20,6 @@ const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
 
 /* Those of the active lanes for which the condition may hold or fail. Thread-safe. */
 uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp);
+
+/* Its name as a test: see wg_debug_has_failed. */
+uint32_t wg_sieve_id(const struct wg_sieve *sieve);

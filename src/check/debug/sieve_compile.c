@@ -429,18 +429,23 @@ static bool compile(struct compiler *compiler, node expression, struct operand *
     return true;
 }
 
-static bool is_steady(const struct wg_sieve *sieve, const struct wg_function *function)
+static enum wg_sieve_span span_of(const struct wg_sieve_step *step,
+                                  const struct wg_function *function)
 {
-    for (const struct wg_sieve_step *step = sieve->steps; step < sieve->steps + sieve->step_count;
-         step++) {
-        bool reads_register =
-            step->action == WG_SIEVE_REGISTER || step->action == WG_SIEVE_PREDICATE;
-        if (step->action == WG_SIEVE_LOCAL || step->action == WG_SIEVE_MEMORY ||
-            step->action == WG_SIEVE_ADDRESS ||
-            (reads_register && !wg_debug_is_steady(function, step->slot)))
-            return false;
+    switch (step->action) {
+    case WG_SIEVE_REGISTER:
+    case WG_SIEVE_PREDICATE:
+        return wg_debug_is_steady(function, step->slot) ? WG_BY_THREAD : WG_BY_MOMENT;
+    case WG_SIEVE_THREAD_INDEX:
+    case WG_SIEVE_LANE:
+        return WG_BY_THREAD;
+    case WG_SIEVE_LOCAL:
+    case WG_SIEVE_MEMORY:
+    case WG_SIEVE_ADDRESS:
+        return WG_BY_MOMENT;
+    default:
+        return WG_BY_BLOCK;
     }
-    return true;
 }
 
 static bool is_same_row(struct wg_sieve_row a, struct wg_sieve_row b)
@@ -454,7 +459,7 @@ static bool is_same_step(const struct wg_sieve_step *a, const struct wg_sieve_st
     return a->action == b->action && a->out == b->out && is_same_row(a->a, b->a) &&
            is_same_row(a->b, b->b) && a->offset == b->offset && a->slot == b->slot &&
            a->size == b->size && a->stride == b->stride && a->skipped == b->skipped &&
-           a->type == b->type && a->variable == b->variable;
+           a->varies == b->varies && a->type == b->type && a->variable == b->variable;
 }
 
 static bool is_same_sieve(const struct wg_sieve *a, const struct wg_sieve *b)
@@ -473,12 +478,16 @@ const struct wg_sieve *wg_sieve_compile(const struct wg_view_frame *view,
     struct wg_sieve sieve = {wg_sieve_choose_runner(),
                              .result = compile_truth(&compiler, condition).row};
     sieve.step_count = compiler.builder.steps.count;
+    for (size_t i = 0; i < sieve.step_count; i++) {
+        struct wg_sieve_step *step = &compiler.builder.steps.items[i];
+        step->varies = span_of(step, view->frame->function);
+    }
     sieve.steps =
         wg_arena_copy(arena, compiler.builder.steps.items, sieve.step_count, sizeof *sieve.steps);
     free(compiler.builder.steps.items);
-    static _Atomic uint32_t steady_count;
-    sieve.steady_id = is_steady(&sieve, view->frame->function) ? ++steady_count : 0;
-    if (sieve.steady_id && sibling && sibling->steady_id && is_same_sieve(&sieve, sibling))
+    if (sibling && is_same_sieve(&sieve, sibling))
         return sibling;
+    static _Atomic uint32_t sieve_count;
+    sieve.id = ++sieve_count;
     return wg_arena_copy(arena, &sieve, 1, sizeof sieve);
 }

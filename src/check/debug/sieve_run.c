@@ -368,14 +368,14 @@ WG_INLINE struct wg_sieve_outcome run_steps(const struct wg_sieve *sieve,
     uint32_t outer[WG_SIEVE_DEPTH];
     struct run run = {warp, warp->lanes.active, .outer = outer};
     const struct wg_sieve_step *end = sieve->steps + sieve->step_count;
-    bool reads_threads = false;
+    enum wg_sieve_span varies = WG_BY_BLOCK;
     for (const struct wg_sieve_step *step = sieve->steps; step < end; step++) {
-        reads_threads |= step->reads_threads;
+        varies = WG_MAX(varies, step->varies);
         step += take_step(&run, step, find_row(step->a, rows), find_row(step->b, rows),
                           rows[step->out]);
     }
     uint32_t holding = true_lanes(find_row(sieve->result, rows), sieve->result.is_uniform);
-    return (struct wg_sieve_outcome){(holding & run.live) | run.failed, !reads_threads};
+    return (struct wg_sieve_outcome){(holding & run.live) | run.failed, varies};
 }
 
 static struct wg_sieve_outcome run_baseline(const struct wg_sieve *sieve,
@@ -410,24 +410,24 @@ wg_sieve_runner *wg_sieve_choose_runner(void)
     return run_baseline;
 }
 
-WG_NOINLINE uint32_t run_and_remember(const struct wg_sieve *sieve, struct wg_warp *warp,
-                                      uint32_t failed_before)
+uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp)
 {
+    const uint32_t id = sieve->id;
+    if (wg_debug_has_failed(warp, id))
+        return 0;
     struct wg_sieve_outcome outcome = sieve->run(sieve, warp);
-    warp->progress.failed_test = sieve->steady_id;
-    warp->progress.failed_lanes = failed_before | (warp->lanes.active & ~outcome.lanes);
-    if (outcome.is_of_block && !outcome.lanes)
-        warp->block->failed_test = sieve->steady_id;
+    if (outcome.varies == WG_BY_MOMENT)
+        return outcome.lanes;
+    struct wg_debug_state *memory = &warp->progress;
+    memory->failed_lanes = (memory->failed_test == id ? memory->failed_lanes : 0) |
+                           (warp->lanes.active & ~outcome.lanes);
+    memory->failed_test = id;
+    if (outcome.varies == WG_BY_BLOCK && !outcome.lanes)
+        warp->block->failed_test = id;
     return outcome.lanes;
 }
 
-uint32_t wg_sieve_lanes(const struct wg_sieve *sieve, struct wg_warp *warp)
+uint32_t wg_sieve_id(const struct wg_sieve *sieve)
 {
-    const struct wg_debug_state *memory = &warp->progress;
-    if (!sieve->steady_id)
-        return sieve->run(sieve, warp).lanes;
-    if (warp->block->failed_test == sieve->steady_id)
-        return 0;
-    uint32_t known = memory->failed_test == sieve->steady_id ? memory->failed_lanes : 0;
-    return warp->lanes.active & ~known ? run_and_remember(sieve, warp, known) : 0;
+    return sieve->id;
 }

@@ -69,6 +69,13 @@ enum wg_sieve_action {
     WG_SIEVE_DOUBT, /* fails */
 };
 
+/* What a step reads may differ only... */
+enum wg_sieve_span {
+    WG_BY_BLOCK,
+    WG_BY_THREAD, /* as do indices, and registers that no loop writes */
+    WG_BY_MOMENT,
+};
+
 struct wg_sieve_row {
     const uint64_t *constant; /* NULL if a step computes it */
     unsigned index;
@@ -83,8 +90,8 @@ struct wg_sieve_width {
 struct wg_sieve_step {
     enum wg_sieve_action action;
     unsigned out;
-    bool reads_threads; /* and not just what their block has */
-    bool is_scalar;     /* it is arithmetic on uniform rows, so one lane does for all */
+    enum wg_sieve_span varies;
+    bool is_scalar; /* it is arithmetic on uniform rows, so one lane does for all */
     struct wg_sieve_row a, b;
     struct wg_sieve_width width;
     uint64_t offset;
@@ -97,7 +104,7 @@ struct wg_sieve_step {
 
 struct wg_sieve_outcome {
     uint32_t lanes;
-    bool is_of_block; /* no step read what could differ between its threads */
+    enum wg_sieve_span varies; /* the most of the steps that ran */
 };
 
 typedef struct wg_sieve_outcome wg_sieve_runner(const struct wg_sieve *sieve,
@@ -108,7 +115,7 @@ struct wg_sieve {
     const struct wg_sieve_step *steps;
     size_t step_count;
     struct wg_sieve_row result;
-    uint32_t steady_id; /* not 0 if a lane's answer never changes, as for a test of its indices */
+    uint32_t id;
 };
 
 /* For the vector instructions that the engine uses. */

@@ -42,6 +42,8 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_debug_n
         uint32_t target = lowering->drafts.items[i].target;
         if (target != WG_PTX_NOWHERE && lowering->first_draft[target] <= i)
             begins_loop[lowering->first_draft[target]] = true;
+        notes[i].recipe = lowering->drafts.items[i].recipe;
+        notes[i].native_count = lowering->drafts.items[i].native_count;
         notes[i + 1].start_count = notes[i].start_count + (notes[i].flags != 0);
         notes[i + 1].last_start = notes[i].flags ? i : notes[i].last_start;
     }
@@ -81,6 +83,7 @@ void wg_lower_debug_map(struct wg_lowering *lowering)
         .first_ops = first_ops,
         .notes = notes,
         .straights = wg_arena_alloc(arena, lowering->drafts.count, sizeof *map.straights),
+        .ops = (struct wg_op *)lowering->function->ops,
         .op_count = (uint32_t)lowering->drafts.count,
     };
     lowering->function->debug_map = wg_arena_copy(arena, &map, 1, sizeof map);

@@ -23,6 +23,7 @@ struct wg_code {
     WG_ARRAY(struct entry) entries;
     uint8_t *mapping;
     bool keeps_below_horizon;
+    struct wg_code *annex;
 };
 
 struct stretch {
@@ -43,15 +44,24 @@ struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon)
     return code;
 }
 
+struct wg_code *wg_code_add_annex(struct wg_code *code)
+{
+    struct wg_code *annex = wg_code_create(code->x86.vector_size, code->keeps_below_horizon);
+    annex->annex = code->annex;
+    return code->annex = annex;
+}
+
 void wg_code_destroy(struct wg_code *code)
 {
-    if (!code)
-        return;
-    if (code->mapping)
-        munmap(code->mapping, code->x86.code.count);
-    free(code->x86.code.items);
-    free(code->entries.items);
-    free(code);
+    while (code) {
+        struct wg_code *annex = code->annex;
+        if (code->mapping)
+            munmap(code->mapping, code->x86.code.count);
+        free(code->x86.code.items);
+        free(code->entries.items);
+        free(code);
+        code = annex;
+    }
 }
 
 static void load_bases(struct wg_x86 *x86, struct stretch stretch)

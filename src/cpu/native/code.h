@@ -19,6 +19,8 @@ struct wg_code_step {
 
 /* For vectors of 32 or 64 bytes. Unless it keeps below horizons, a stretch may run on past one. */
 struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon);
+/* For stretches that come after it was installed. It goes when `code` does. */
+struct wg_code *wg_code_add_annex(struct wg_code *code);
 void wg_code_destroy(struct wg_code *code);
 
 /* No branch may lead to any of the ops but the first. */
