@@ -1,7 +1,6 @@
 #include "cpu/debugging.h"
 
 #include "cpu/engine_state.h"
-#include "cpu/native/code.h"
 #include "cpu/step.h"
 
 void wg_engine_set_hooks(struct wg_engine *engine, const struct wg_debug_hooks *hooks)
@@ -62,32 +61,6 @@ void wg_debug_map_update(const struct wg_function *function)
         map->straights[i].is_armed = is_armed;
         next_armed = is_armed ? i : next_armed;
     }
-}
-
-static void compile(struct wg_code *code, const struct wg_debug_map *map, size_t first,
-                    size_t count)
-{
-    struct wg_code_step steps[UINT8_MAX];
-    for (size_t i = 0; i < count; i++) {
-        steps[i] = (struct wg_code_step){map->notes[first + i].recipe, UINT32_MAX};
-        map->notes[first + i].native_count = (uint8_t)(count - i);
-    }
-    wg_code_add(code, &map->ops[first], steps, count);
-}
-
-void wg_debug_cut_at(const struct wg_kernel *kernel, const struct wg_function *function,
-                     size_t index)
-{
-    const struct wg_debug_map *map = function->debug_map;
-    size_t first = index;
-    while (first > 0 && map->notes[first - 1].native_count > 1)
-        first--;
-    if (first == index)
-        return;
-    struct wg_code *code = wg_code_add_annex(kernel->code);
-    compile(code, map, first, index - first);
-    compile(code, map, index, map->notes[index].native_count);
-    wg_code_install(code);
 }
 
 inline bool wg_debug_has_failed(const struct wg_warp *warp, uint32_t test)

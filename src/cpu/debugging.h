@@ -16,14 +16,15 @@ struct wg_warp;
 enum wg_debug_flag {
     WG_STARTS_INSTRUCTION = 1 << 0,
     WG_ARMED = 1 << 1,
+    WG_HAS_BREAKPOINT = 1 << 2, /* so it stays armed when the others are not */
 };
 
 struct wg_debug_note {
     uint32_t start_count, last_start; /* of the ops before this one that begin instructions */
     uint16_t reach;                   /* how many ops a straight could have from here */
-    uint8_t native_count;             /* and how many are left of its stretch of native code */
     uint8_t flags;
-    const struct wg_recipe *recipe;
+    bool is_target;
+    const struct wg_recipe *recipe; /* if it can be native code */
 };
 
 /*
@@ -58,6 +59,7 @@ struct wg_debug_state {
     const struct wg_op *op;        /* where its latest instruction began */
     const struct wg_op *previous;  /* and the one before */
     const struct wg_op *uncounted; /* while a straight runs: its first op not counted yet */
+
     /* The debugger's: a test of its own that these lanes have failed, and would fail again. */
     uint32_t failed_test, failed_lanes;
     uint32_t waiting;                         /* the lanes that will run an op again, */
@@ -81,9 +83,8 @@ struct wg_debug_hooks {
 /* After a change of its flags. */
 void wg_debug_map_update(const struct wg_function *function);
 
-/* Cuts native code in two at an op that will stay armed, or both parts would be interpreted. */
-void wg_debug_cut_at(const struct wg_kernel *kernel, const struct wg_function *function,
-                     size_t index);
+/* Makes its native code, after a change of where the breakpoints are. */
+void wg_debug_compile(const struct wg_kernel *kernel);
 
 /* Whether all active lanes are known to fail the debugger's test. */
 bool wg_debug_has_failed(const struct wg_warp *warp, uint32_t test);

@@ -69,6 +69,16 @@ def test_line_information_gives_parameters_variables_and_registers():
     assert "twin may be left::twin or right::twin" in result.errors
 
 
+def test_a_register_shows_only_once_it_is_set():
+    script = ["start", "stepi 4", "disassemble", "info registers"]
+    result = debug("sums", *script, build="-lineinfo")
+    (later,) = re.findall(r"^=> +\d+  \S+ (%\w+),", result.text, re.MULTILINE)[-1:]
+    assert re.search(r"^%\w+ = \d+$", result.text, re.MULTILINE)
+    assert f"{later} = " not in result.text
+    result = debug("sums", *script, f"p {later}", "stepi", f"p {later}", build="-lineinfo")
+    assert result.values[0] == "<optimized out>" and result.values[1].isdigit()
+
+
 def test_each_unit_sees_its_own_static_variable():
     script = ["break put if index == 2", "run", "print own_calls", "up", "print own_calls"]
     assert debug_program(linked("-G"), *script).values == ["10", "1"]

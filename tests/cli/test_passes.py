@@ -47,12 +47,14 @@ def test_the_debugger_sees_the_same(tmp_path, seed):
     lines = dice.sample(range(line_count // 4, line_count), 2)
     orders = [*(f"break wild.cu:{line} {CONDITIONS[seed]}" for line in lines), "run"]
     for move in dice.choices(MOVES, k=8):
-        orders += ["lanes %r0", "print %d1", "print %p2", "info warps", "disassemble", move]
+        orders += ["lanes %r0", "info registers", "info warps", "disassemble", move]
     options = [word for order in orders for word in ("-ex", order)]
     sessions = [
         warpglass("debug", "-j", 1, "--batch", *options, *command, env=env)
         for env in environments(VECTORS[1:])
     ]
-    (view,) = {re.sub(r"arg0=\w+", "", done.stdout + done.stderr) for done in sessions}
+    (view,) = {
+        re.sub(r"arg0=\w+|\b\d{14,15}\b", "", done.stdout + done.stderr) for done in sessions
+    }
     assert view.count("[Thread (") > 1
     assert "signal" not in view

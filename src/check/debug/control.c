@@ -84,10 +84,8 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
     for (size_t i = 0; i < placement->op_count; i++) {
         size_t index =
             ((uintptr_t)placement->ops[i] - (uintptr_t)function->ops) / sizeof(struct wg_op);
-        if (index > debug_map->first_ops[count])
-            continue;
-        debug_map->notes[index].flags |= WG_ARMED;
-        wg_debug_cut_at(debugger.grid->kernel, function, index);
+        if (index <= debug_map->first_ops[count])
+            debug_map->notes[index].flags |= WG_ARMED | WG_HAS_BREAKPOINT;
     }
     wg_debug_map_update(function);
 }
@@ -101,6 +99,8 @@ const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
     for (size_t i = 0; arming != placement->arming && i < kernel->module->ptx->function_count; i++)
         if (kernel->functions[i])
             arm_function(kernel->functions[i], placement);
+    if (placement->arming == WG_NOT_ARMED_YET)
+        wg_debug_compile(kernel);
     placement->arming = arming;
     return placement;
 }

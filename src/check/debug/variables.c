@@ -3,6 +3,7 @@
 #include "check/debug/declarations.h"
 #include "check/debug/location.h"
 #include "check/debug/naming.h"
+#include "check/debug/reaching.h"
 
 #include <stdlib.h>
 
@@ -142,8 +143,12 @@ static void add_registers(const struct search *search)
         struct wg_view name = body->register_names[i];
         if (search->name && !wg_view_is(name, search->name))
             continue;
+        /* Until then it holds what another thread left, or what was worked out ahead. */
+        bool is_set = wg_is_written_before(search->view->symbols, i, search->view->instruction);
+        if (!is_set && !search->name)
+            continue;
         struct wg_value value = {wg_type_of_ptx(register_type(body, i)),
-                                 .bytes = wg_view_register(search->view, i),
+                                 .bytes = is_set ? wg_view_register(search->view, i) : NULL,
                                  .home = {WG_HOME_REGISTER, .register_index = i}};
         value.kind = value.bytes ? WG_VALUE_BYTES : WG_VALUE_ABSENT;
         add(search, wg_arena_strndup(search->arena, name.data, name.length), value);

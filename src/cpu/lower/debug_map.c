@@ -42,8 +42,7 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_debug_n
         uint32_t target = lowering->drafts.items[i].target;
         if (target != WG_PTX_NOWHERE && lowering->first_draft[target] <= i)
             begins_loop[lowering->first_draft[target]] = true;
-        notes[i].recipe = lowering->drafts.items[i].recipe;
-        notes[i].native_count = lowering->drafts.items[i].native_count;
+
         notes[i + 1].start_count = notes[i].start_count + (notes[i].flags != 0);
         notes[i + 1].last_start = notes[i].flags ? i : notes[i].last_start;
     }
@@ -58,6 +57,19 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_debug_n
             notes[i].reach = can_end_straight(draft);
     }
     free(begins_loop);
+}
+
+static void note_kinds(const struct wg_lowering *lowering, struct wg_debug_note *notes)
+{
+    bool *is_target = wg_find_targets(lowering);
+    for (size_t i = 0; i < lowering->drafts.count; i++) {
+        const struct wg_draft *draft = &lowering->drafts.items[i];
+        /* A check may have put its handler in front. */
+        notes[i].recipe = lowering->function->ops[i].run == draft->op.run ? draft->recipe : NULL;
+
+        notes[i].is_target = is_target[i];
+    }
+    free(is_target);
 }
 
 /* An instruction begins once the lanes that meet there have met. No draft was removed. */
@@ -75,6 +87,7 @@ void wg_lower_debug_map(struct wg_lowering *lowering)
         first_ops[i] = at;
         notes[at].flags = WG_STARTS_INSTRUCTION;
     }
+    note_kinds(lowering, notes);
     find_straights(lowering, notes);
     struct wg_debug_map map = {
         .registers = map_registers(lowering),

@@ -22,7 +22,6 @@ struct wg_draft {
     enum wg_flow flow;
     enum wg_ptx_opcode opcode;      /* whose selector chose the handler, if one did */
     const struct wg_recipe *recipe; /* if the op can be native code */
-    uint8_t native_count;           /* see struct wg_debug_note */
     uint32_t result_lasts;          /* once packed: no later draft reads its first result */
     bool falls_through; /* it is a jump to the next draft, which the passes need not heed */
     bool is_probe;      /* it only counts an access: see cpu/count/probe.h */

@@ -55,7 +55,7 @@ void wg_lower_link(struct wg_lowering *lowering, const struct wg_uses *uses)
         wg_lower_sites(lowering, uses, op_of, ops, count);
     if (lowering->kernel->is_optimised)
         quicken_accesses(lowering, op_of, ops);
-    if (lowering->kernel->code)
+    if (lowering->kernel->code && !lowering->kernel->hooks) /* see cpu/debug_code.c */
         wg_lower_stretches(lowering, op_of, ops);
     free(op_of);
 }

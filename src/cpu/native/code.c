@@ -15,6 +15,7 @@ enum {
 
 struct entry {
     struct wg_op *op;
+    wg_handler *handler;
     size_t place;
 };
 
@@ -23,7 +24,6 @@ struct wg_code {
     WG_ARRAY(struct entry) entries;
     uint8_t *mapping;
     bool keeps_below_horizon;
-    struct wg_code *annex;
 };
 
 struct stretch {
@@ -40,28 +40,32 @@ struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon)
     struct wg_code *code = wg_alloc(1, sizeof *code);
     code->x86.vector_size = vector_size;
     code->keeps_below_horizon = keeps_below_horizon;
-    wg_slice_add_table(&code->x86);
+
     return code;
 }
 
-struct wg_code *wg_code_add_annex(struct wg_code *code)
+static void clear(struct wg_code *code)
 {
-    struct wg_code *annex = wg_code_create(code->x86.vector_size, code->keeps_below_horizon);
-    annex->annex = code->annex;
-    return code->annex = annex;
+    if (code->mapping)
+        munmap(code->mapping, code->x86.code.count);
+    free(code->x86.code.items);
+    free(code->entries.items);
+    *code = (struct wg_code){.x86.vector_size = code->x86.vector_size,
+                             .keeps_below_horizon = code->keeps_below_horizon};
 }
 
 void wg_code_destroy(struct wg_code *code)
 {
-    while (code) {
-        struct wg_code *annex = code->annex;
-        if (code->mapping)
-            munmap(code->mapping, code->x86.code.count);
-        free(code->x86.code.items);
-        free(code->entries.items);
-        free(code);
-        code = annex;
-    }
+    if (code)
+        clear(code);
+    free(code);
+}
+
+void wg_code_withdraw(struct wg_code *code)
+{
+    for (size_t i = 0; i < code->entries.count; i++)
+        code->entries.items[i].op->run = code->entries.items[i].handler;
+    clear(code);
 }
 
 static void load_bases(struct wg_x86 *x86, struct stretch stretch)
@@ -116,9 +120,11 @@ void wg_code_add(struct wg_code *code, struct wg_op *ops, const struct wg_code_s
     struct stretch stretch = {ops, steps, (uint32_t)count};
     if (x86->code.count > MOST_SIZE)
         return;
+    if (x86->code.count == 0)
+        wg_slice_add_table(x86);
     while (x86->code.count % ENTRY_ALIGNMENT)
         wg_x86_add(x86, &(uint8_t){TRAP}, 1);
-    WG_PUSH(&code->entries, (struct entry){ops, x86->code.count});
+    WG_PUSH(&code->entries, (struct entry){ops, ops->run, x86->code.count});
 
     size_t reach = code->keeps_below_horizon ? (count - 1) * sizeof *ops : 0;
     wg_x86_scalar(x86, WG_LEA, 8, WG_RAX, wg_x86_memory((enum wg_x86_general)OP, reach));

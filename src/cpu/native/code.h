@@ -12,6 +12,10 @@
 
 struct wg_code;
 
+enum {
+    WG_MOST_CODE_STEPS = 255 /* of a stretch */
+};
+
 struct wg_code_step {
     const struct wg_recipe *recipe;
     uint32_t lasts; /* no op more than so many after this one reads its result */
@@ -19,8 +23,6 @@ struct wg_code_step {
 
 /* For vectors of 32 or 64 bytes. Unless it keeps below horizons, a stretch may run on past one. */
 struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon);
-/* For stretches that come after it was installed. It goes when `code` does. */
-struct wg_code *wg_code_add_annex(struct wg_code *code);
 void wg_code_destroy(struct wg_code *code);
 
 /* No branch may lead to any of the ops but the first. */
@@ -29,3 +31,6 @@ void wg_code_add(struct wg_code *code, struct wg_op *ops, const struct wg_code_s
 
 /* Puts all stretches to use, unless the system allows no new code. */
 void wg_code_install(struct wg_code *code);
+
+/* Gives the ops their handlers back, and leaves the code empty. */
+void wg_code_withdraw(struct wg_code *code);

@@ -109,13 +109,29 @@ static bool is_needed(const struct wg_slice *slice, const struct wg_held *held)
     return held->lasts >= slice->now;
 }
 
+/* NaNs are rare, so one test mostly does for all that are held. */
+static void make_all_canonical(struct wg_slice *slice)
+{
+    unsigned raw[WG_COUNT(slice->held)];
+    size_t count = 0;
+    for (unsigned reg = 0; reg < WG_COUNT(slice->held); reg++)
+        if (slice->held[reg].is_raw && is_needed(slice, &slice->held[reg]))
+            raw[count++] = reg;
+    bool tests = count >= LEAST_TO_TEST_FOR_NANS;
+    size_t if_none = tests ? wg_x86_jump_if_no_nans(slice->x86, raw, count, SPARE) : 0;
+    for (size_t i = 0; i < count; i++)
+        make_canonical(slice, raw[i]);
+    if (tests)
+        wg_x86_land(slice->x86, if_none);
+}
+
 static void vacate(struct wg_slice *slice, unsigned reg)
 {
     struct wg_held *held = &slice->held[reg];
     if (held->is_dirty && is_needed(slice, held)) {
         struct wg_x86_operand home = home_of(slice, held->piece);
         if (held->is_raw)
-            make_canonical(slice, reg);
+            make_all_canonical(slice);
         if (held->piece.shape == WG_SHAPE_PREDICATE)
             write_predicate(slice, reg, home);
         else if (slice->has_idle_lanes)
@@ -196,26 +212,9 @@ void wg_slice_write(struct wg_slice *slice, struct wg_piece piece, unsigned reg,
     slice->held[reg] = (struct wg_held){piece, slice->now, slice->result_lasts, true, is_raw};
 }
 
-/* NaNs are rare, so one test mostly does for all that is left to write. */
-static void make_all_canonical(struct wg_slice *slice)
-{
-    unsigned raw[WG_COUNT(slice->held)];
-    size_t count = 0;
-    for (unsigned reg = 0; reg < WG_COUNT(slice->held); reg++)
-        if (slice->held[reg].is_raw && is_needed(slice, &slice->held[reg]))
-            raw[count++] = reg;
-    if (count < LEAST_TO_TEST_FOR_NANS)
-        return;
-    size_t if_none = wg_x86_jump_if_no_nans(slice->x86, raw, count, SPARE);
-    for (size_t i = 0; i < count; i++)
-        make_canonical(slice, raw[i]);
-    wg_x86_land(slice->x86, if_none);
-}
-
 void wg_slice_finish(struct wg_slice *slice)
 {
     slice->now++;
-    make_all_canonical(slice);
     for (unsigned reg = 0; reg < WG_COUNT(slice->held); reg++)
         vacate(slice, reg);
 }

@@ -1,0 +1,35 @@
+/*
+ * Native code for a debugged kernel. It writes every result, and never runs past the horizon. It is
+ * made anew when the breakpoints change, since a stretch with one inside would be interpreted.
+ */
+#include "cpu/debugging.h"
+#include "cpu/native/code.h"
+
+static bool goes_on_with_stretch(const struct wg_debug_note *note)
+{
+    return note->recipe && !note->is_target && !(note->flags & WG_HAS_BREAKPOINT);
+}
+
+static void compile_function(struct wg_code *code, const struct wg_debug_map *map)
+{
+    struct wg_code_step steps[WG_MOST_CODE_STEPS];
+    for (size_t first = 0, count; first < map->op_count; first += WG_MAX(count, 1)) {
+        const struct wg_debug_note *notes = &map->notes[first];
+        size_t most = notes->recipe ? WG_MIN(notes->reach, WG_MOST_CODE_STEPS) : 0;
+        for (count = 0; count < most && (!count || goes_on_with_stretch(&notes[count])); count++)
+            steps[count] = (struct wg_code_step){notes[count].recipe, UINT32_MAX};
+        if (count)
+            wg_code_add(code, &map->ops[first], steps, count);
+    }
+}
+
+void wg_debug_compile(const struct wg_kernel *kernel)
+{
+    if (!kernel->code)
+        return;
+    wg_code_withdraw(kernel->code);
+    for (size_t i = 0; i < kernel->module->ptx->function_count; i++)
+        if (kernel->functions[i])
+            compile_function(kernel->code, kernel->functions[i]->debug_map);
+    wg_code_install(kernel->code);
+}
