@@ -2,8 +2,9 @@
 
 import statistics
 import sys
+from pathlib import Path
 
-from common import DEBUG_FLAGS, HERE, Build, Command, compare_kernels, usage_of
+from common import DEBUG_FLAGS, HERE, Build, Command, compare_kernels, seconds_of, usage_of
 
 RUNS = 5
 CONDITIONS = [
@@ -13,6 +14,10 @@ CONDITIONS = [
 ]
 UNNAMED_A = "((float *)arg0)["  # only -G keeps the names of parameters
 WORKING_LINES = {"saxpy": "2.5f * a[i]", "matmul": "sum += a[y * n + k]"}
+
+
+def programs_by_level(build: Build) -> dict[str, Path]:
+    return {"-O2": build.cuda("cuda"), "-G": build.cuda("cuda", "-G", DEBUG_FLAGS)}
 
 
 def debugged(build: Build, mark: str, condition: str, program: Command) -> Command:
@@ -26,10 +31,13 @@ def debugged(build: Build, mark: str, condition: str, program: Command) -> Comma
 
 def debug(build: Build) -> None:
     """Each kernel with a breakpoint whose condition never holds, against a plain run."""
-    program = [build.cuda("cuda")]
-    compare_kernels(
-        {"debug": debugged(build, "out[", CONDITIONS[0], program), "run": build.run(*program)}
-    )
+    for level, path in programs_by_level(build).items():
+        commands = {"debug": debugged(build, "out[", CONDITIONS[0], [path]), "run": build.run(path)}
+        print(level)
+        compare_kernels(commands)
+        turns = [[seconds_of(command) for command in commands.values()] for _ in range(RUNS)]
+        ours, plain = map(statistics.median, zip(*turns, strict=True))
+        print(f"{'whole run':12}{ours:14.2f} s{plain:14.2f} s{ours / plain:8.3f}")
 
 
 def user_seconds(command: Command, kernel: str) -> float:
@@ -41,10 +49,9 @@ def user_seconds(command: Command, kernel: str) -> float:
 
 def conditions(build: Build) -> None:
     """The user time of a run with each kind of condition, over that of a plain run."""
-    programs = {"-O2": build.cuda("cuda"), "-G": build.cuda("cuda", "-G", DEBUG_FLAGS)}
     print(f"{'':12}{'   '.join(CONDITIONS)}")
     for kernel, mark in WORKING_LINES.items():
-        for level, path in programs.items():
+        for level, path in programs_by_level(build).items():
             texts = [t if level == "-G" else t.replace("a[", UNNAMED_A) for t in CONDITIONS]
             commands = [debugged(build, mark, text, [path, kernel]) for text in texts]
             commands.append(build.run(path, kernel))

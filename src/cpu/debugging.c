@@ -188,7 +188,7 @@ WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct w
     return op;
 }
 
-void wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
+const struct wg_op *wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
 {
     /* Every loop ends a run before long, so to look once is enough. */
     const bool is_hailed = *warp->block->context.kernel->hooks->is_hailed;
@@ -200,4 +200,5 @@ void wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
         if (WG_RARELY(op))
             op = step(warp, op, is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED);
     }
+    return NULL;
 }

@@ -98,8 +98,8 @@ bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot);
 /* Before the first kernel. */
 void wg_engine_set_hooks(struct wg_engine *engine, const struct wg_debug_hooks *hooks);
 
-/* As wg_warp_step, for a debugged kernel. */
-void wg_debug_run(struct wg_warp *warp, const struct wg_op *op);
+/* As wg_warp_step, for a debugged kernel. It always runs until the path stops. */
+const struct wg_op *wg_debug_run(struct wg_warp *warp, const struct wg_op *op);
 
 /* Counts the steps up to an op of a straight that may end it: a join, or an access that is judged.
  */

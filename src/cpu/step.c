@@ -20,10 +20,8 @@ struct wg_span wg_span_of_access(const struct wg_warp *warp, const struct wg_op 
 
 const struct wg_op *wg_warp_step(struct wg_warp *warp, const struct wg_op *op)
 {
-    if (warp->block->context.floor) {
-        wg_debug_run(warp, op);
-        return NULL;
-    }
+    if (warp->block->context.floor)
+        return wg_debug_run(warp, op);
     while (op && wg_warp_needs_steps(warp))
         op = wg_warp_step_once(warp, op);
     return op;
