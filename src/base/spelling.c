@@ -60,3 +60,23 @@ struct wg_hint wg_guess_hint(const struct wg_guess *guess, const char *prefix)
         snprintf(hint.text, sizeof hint.text, " (did you mean %s%s?)", prefix, guess->name);
     return hint;
 }
+
+struct wg_hint wg_hint_among(struct wg_view typed, const char *choices, const char *prefix)
+{
+    struct wg_text copy = {0};
+    wg_text_add(&copy, choices);
+    struct wg_guess guess = {.typed = typed};
+    for (char *rest = copy.data, *choice; (choice = strsep(&rest, " ,|"));)
+        wg_guess_consider(&guess, choice);
+    struct wg_hint hint = wg_guess_hint(&guess, prefix);
+    wg_text_clear(&copy);
+    return hint;
+}
+
+const char *wg_hint_at_building(const char *path)
+{
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    return ending && strcmp(ending, ".cu") == 0
+               ? "; it is source, so build it first, with nvcc -lineinfo -g"
+               : "";
+}

@@ -26,11 +26,29 @@ static bool lacks_a_dash(const struct wg_option *options, const char *word)
     return false;
 }
 
+/* Whether the word is what other tools, or our other commands, call that option. */
+static bool is_other_name(struct wg_view word, const char *option)
+{
+    static const char *const names[][2] = {
+        {"--output", "-o"}, {"--log-file", "-o"},    {"--json", "-o"},      {"--html", "-o"},
+        {"--sarif", "-o"},  {"--kernel", "-k"},      {"--function", "-k"},  {"--kernel-name", "-k"},
+        {"--jobs", "-j"},   {"--threads", "-j"},     {"--tool", "--check"}, {"--gpu", "--arch"},
+        {"--count", "-c"},  {"--ignore-case", "-i"},
+    };
+    for (size_t i = 0; i < WG_COUNT(names); i++)
+        if (wg_view_is(word, names[i][0]) && strcmp(option, names[i][1]) == 0)
+            return true;
+    return false;
+}
+
 static struct wg_hint hint_at_option(const struct wg_option *options, const char *word)
 {
     struct wg_guess guess = {.typed = {word, strcspn(word, "=")}};
-    for (const struct wg_option *option = options; option->name; option++)
+    for (const struct wg_option *option = options; option->name; option++) {
+        if (is_other_name(guess.typed, option->name))
+            return wg_guess_hint(&(struct wg_guess){.name = option->name}, "");
         wg_guess_consider(&guess, option->name);
+    }
     wg_guess_consider(&guess, help_options->name);
     return wg_guess_hint(&guess, "");
 }
@@ -90,6 +108,15 @@ static void pass_on(char **words, struct wg_arguments *out)
         WG_PUSH(&out->given, (struct wg_given_option){help_options, ""});
 }
 
+static const char *first_operand(const struct wg_command *command)
+{
+    if (wg_starts_with(command->operands, "OPCODE"))
+        return "an opcode";
+    if (wg_starts_with(command->operands, "PATTERN"))
+        return "a pattern and a file";
+    return command->runs_program ? "a program" : "a file";
+}
+
 enum wg_status wg_arguments_parse(const struct wg_command *command, char **words,
                                   struct wg_error *err, struct wg_arguments *out)
 {
@@ -114,8 +141,7 @@ enum wg_status wg_arguments_parse(const struct wg_command *command, char **words
         }
     }
     if (!out->operand_count && !command->needs_no_operand && !wg_argument(out, "--help", 0))
-        return wg_fail(err, WG_USAGE, "%s needs %s", command->name,
-                       command->runs_program ? "a program" : "a file");
+        return wg_fail(err, WG_USAGE, "%s needs %s", command->name, first_operand(command));
     return WG_OK;
 }
 

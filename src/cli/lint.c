@@ -1,8 +1,11 @@
 #include "inspect/lint/lint.h"
 
-#include "cli/delivery.h"
+#include "base/spelling.h"
+#include "cli/ask.h"
 #include "cli/reporting.h"
 #include "report/sarif.h"
+
+#define CHECKS "images, code, default, all"
 
 static enum wg_status plan_checks(const char *list, struct wg_error *err, struct wg_lint *lint)
 {
@@ -11,9 +14,8 @@ static enum wg_status plan_checks(const char *list, struct wg_error *err, struct
         bool is_images = wg_view_is(name, "images"), is_code = wg_view_is(name, "code");
         bool is_default = wg_view_is(name, "default");
         if (!is_images && !is_code && !is_default && !wg_view_is(name, "all"))
-            return wg_fail(err, WG_USAGE,
-                           "unknown check '%.*s'; choose from images, code, default, all",
-                           WG_VIEW_ARGS(name));
+            return wg_fail(err, WG_USAGE, "unknown check '%.*s'%s; choose from " CHECKS,
+                           WG_VIEW_ARGS(name), wg_hint_among(name, CHECKS, "").text);
         lint->checks_images |= !is_code;
         lint->checks_code |= !is_images;
         lint->checks_packaged_code |= !is_images && !is_default;
@@ -81,9 +83,8 @@ static int carry_out(const struct wg_arguments *arguments, const struct wg_deliv
     if (wg_delivery_send(delivery, &lint->answer, err) != WG_OK || report->stops.count)
         return WG_EXIT_FAILED;
     if (!lint->match_count)
-        wg_error_set(err, "no kernel's name contains '%s'%s", lint->selections.items[0],
-                     lint->selections.count > 1 ? " or the rest" : "");
-    return lint->answer.is_negative || !lint->match_count ? WG_EXIT_NO_MATCH : WG_EXIT_DONE;
+        return wg_ask_found_no_kernel(arguments, err);
+    return lint->answer.is_negative ? WG_EXIT_NO_MATCH : WG_EXIT_DONE;
 }
 
 static int run(const struct wg_arguments *arguments, struct wg_error *err)

@@ -1,5 +1,6 @@
 #include "inspect/list/list.h"
 
+#include "base/spelling.h"
 #include "cli/ask.h"
 
 #define ORDERS "name, registers, shared, stack, spills, size or occupancy"
@@ -14,7 +15,8 @@ static enum wg_status read_order(const char *key, struct wg_error *err, enum wg_
     for (*out = WG_BY_NAME; *out < WG_ORDER_COUNT; ++*out)
         if (strcmp(key, keys[*out]) == 0)
             return WG_OK;
-    return wg_fail(err, WG_USAGE, "--sort takes " ORDERS ", not '%s'", key);
+    return wg_fail(err, WG_USAGE, "--sort takes " ORDERS ", not '%s'%s", key,
+                   wg_hint_among(wg_view_of(key), ORDERS, "").text);
 }
 
 static enum wg_status read_options(const struct wg_arguments *arguments, struct wg_error *err,

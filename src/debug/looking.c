@@ -1,4 +1,5 @@
 /* The commands that show values. */
+#include "base/spelling.h"
 #include "debug/commands.h"
 #include "report/source.h"
 
@@ -137,12 +138,16 @@ enum wg_status wg_command_info(struct wg_console *console, const struct wg_order
     };
     const char *text = order->text + (wg_starts_with(order->text, "cuda ") ? strlen("cuda ") : 0);
     size_t length = strcspn(text, " ");
-    for (size_t i = 0; length && i < WG_COUNT(topics); i++)
+    struct wg_guess guess = {.typed = {text, length}};
+    for (size_t i = 0; length && i < WG_COUNT(topics); i++) {
         if (strncmp(topics[i].name, text, length) == 0)
             return topics[i].show(console,
                                   &(struct wg_order){topics[i].name, "",
                                                      text + length + strspn(text + length, " "),
                                                      order->err});
+        wg_guess_consider(&guess, topics[i].name);
+    }
     return wg_fail(order->err, WG_USAGE,
-                   "info shows locals, args, globals, registers, warps or breakpoints");
+                   "info shows locals, args, globals, registers, warps or breakpoints%s",
+                   wg_guess_hint(&guess, "").text);
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/reader.h"
+#include "base/spelling.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -41,7 +42,8 @@ static enum wg_status search_path(const char *name, struct wg_error *err, struct
     if (!why_not_executable(name))
         return wg_fail(err, WG_NOT_FOUND, "command not found; the one in this folder is ./%s",
                        name);
-    return wg_fail(err, WG_NOT_FOUND, "command not found");
+    return wg_fail(err, WG_NOT_FOUND, "command not found%s",
+                   access(name, F_OK) == 0 ? wg_hint_at_building(name) : "");
 }
 
 static enum wg_status locate(const char *name, struct wg_error *err, struct wg_text *out)
@@ -51,7 +53,8 @@ static enum wg_status locate(const char *name, struct wg_error *err, struct wg_t
     wg_text_add(out, name);
     int cause = why_not_executable(name);
     if (cause)
-        return wg_fail(err, cause == ENOENT ? WG_NOT_FOUND : WG_MALFORMED, "%s", strerror(cause));
+        return wg_fail(err, cause == ENOENT ? WG_NOT_FOUND : WG_MALFORMED, "%s%s", strerror(cause),
+                       cause == EACCES ? wg_hint_at_building(name) : "");
     return WG_OK;
 }
 

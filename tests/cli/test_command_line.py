@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -49,6 +50,8 @@ def test_help_has_an_example(command):
         ("", "command"),
         ("lsit", "lsit"),
         ("list", "needs a file"),
+        ("explain", "needs an opcode"),
+        ("grep", "needs a pattern and a file"),
         ("list --jsno FILE", "--jsno"),
         ("list --json=yes FILE", "no value"),
         ("list FILE -k", "needs a value"),
@@ -78,6 +81,13 @@ def test_usage_errors(words, cause, ptx):
         ("list --acrh=h100", "--arch"),
         ("run --supp", "--suppress"),
         ("run --suppressions", "--suppress"),
+        ("run --output=report.html", "-o"),
+        ("run --tool racecheck", "--check"),
+        ("list --tool", None),
+        ("list --gpu h100", "--arch"),
+        ("list --sort registres FILE", "registers"),
+        ("lint --check images,cdoe FILE", "code"),
+        ("debug --batch -ex 'info lcoals' /bin/true", "locals"),
         ("debug --batch -ex bakctrace /bin/true", "backtrace"),
         ("cuobjdump --sass", "-sass"),
         ("cuobjdump --dump-pxt", "--dump-ptx"),
@@ -86,10 +96,19 @@ def test_usage_errors(words, cause, ptx):
         *[(f"{command} --hlep", "--help") for command in COMMANDS],
     ],
 )
-def test_a_slip_gets_the_nearest_word(words, meant):
-    done = warpglass(*words.split())
+def test_a_slip_gets_the_nearest_word(words, meant, ptx):
+    done = warpglass(*shlex.split(words.replace("FILE", ptx.name)), cwd=ptx.parent)
     assert done.returncode != 0
     assert re.findall(r"did you mean (.*)\?", done.stderr) == ([meant] if meant else [])
+
+
+def test_a_slip_in_a_modifier():
+    assert "(did you mean .global?)" in warpglass("explain", "ld.glbal.f32").stdout
+
+
+@pytest.mark.parametrize(("words", "status"), [("run ./kept.cu", 126), ("debug --batch kept.cu", 127)])
+def test_source_in_place_of_what_it_builds(words, status, ptx):
+    assert_refused(warpglass(*words.split(), cwd=ptx.parent), "build it first", status=status)
 
 
 def test_options_end_at_two_dashes(ptx):

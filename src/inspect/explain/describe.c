@@ -1,5 +1,6 @@
 #include "inspect/explain/describe.h"
 
+#include "base/spelling.h"
 #include "inspect/explain/example.h"
 
 enum {
@@ -24,12 +25,27 @@ static const char *opcode_text(const struct wg_opcode_text *opcode, struct wg_ar
                : opcode->text;
 }
 
-static const char *word_text(const struct wg_opcode_text *opcode, const struct wg_word *word)
+static struct wg_hint hint_at_modifier(const struct wg_opcode_text *opcode, const char *typed)
+{
+    struct wg_text choices = {0};
+    for (const struct wg_modifier_text *row = NULL;
+         (row = wg_reference_next_modifier(opcode, row));)
+        if (!strpbrk(row->spellings, "*?["))
+            wg_text_printf(&choices, "%s ", row->spellings);
+    struct wg_hint hint = wg_hint_among(wg_view_of(typed), wg_text_string(&choices), ".");
+    wg_text_clear(&choices);
+    return hint;
+}
+
+static const char *word_text(const struct wg_opcode_text *opcode, const struct wg_word *word,
+                             struct wg_arena *arena)
 {
     if (word->text)
         return word->text;
-    return is_ptx(opcode) ? "not a modifier that we know for this opcode"
-                          : "NVIDIA does not document it, and we do not know its meaning";
+    if (!is_ptx(opcode))
+        return "NVIDIA does not document it, and we do not know its meaning";
+    return wg_arena_printf(arena, "not a modifier that we know for this opcode%s",
+                           hint_at_modifier(opcode, word->spelling).text);
 }
 
 /* But for the types, which fit any opcode. */
@@ -90,7 +106,7 @@ json_t *wg_describe_as_json(const struct wg_explanation *explanation, struct wg_
             continue;
         json_t *entry = wg_json_add_object(modifiers);
         wg_json_set_text(entry, "name", wg_arena_printf(arena, ".%s", word->spelling));
-        wg_json_set_text(entry, "text", word_text(opcode, word));
+        wg_json_set_text(entry, "text", word_text(opcode, word, arena));
         wg_json_set(entry, "known", json_boolean(word->text));
     }
     return object;
@@ -179,7 +195,7 @@ static void add_modifiers(const struct wg_explanation *explanation, struct wg_an
         const struct wg_word *word = &explanation->words[i];
         if (!word->is_of_name)
             add_term(answer, 2, wg_arena_printf(&answer->arena, ".%s", word->spelling),
-                     word_text(opcode, word));
+                     word_text(opcode, word, &answer->arena));
     }
     if (is_ptx(opcode))
         return;
