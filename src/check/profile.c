@@ -2,13 +2,13 @@
  * Sends the counts of a profile. It does so after every launch, so that a crash loses none, for as
  * long as that takes little of the run's time. In a flood of short launches some have to wait.
  */
+#include "base/clock.h"
 #include "check/checkers.h"
 #include "device/tally.h"
 #include "events/channel.h"
 #include "events/wire.h"
 
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Sending may take the first, and one part in so many of the time since the start. */
@@ -26,13 +26,6 @@ static struct {
     uint64_t started_at, spent;
     bool is_exiting;
 } outbox = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static void send_all(struct wg_shared_page *page)
 {
@@ -64,11 +57,11 @@ static void on_counted(void *context, const struct wg_counted_launch *event)
     struct wg_shared_page *page = wg_channel_page();
     pthread_mutex_lock(&outbox.lock);
     note_unsent(event->tally, page);
-    uint64_t now = now_ns();
+    uint64_t now = wg_monotonic_ns();
     if (event->is_cut_short || outbox.is_exiting ||
         outbox.spent < ALLOWANCE_NS + (now - outbox.started_at) / PARTS_OF_THE_TIME) {
         send_all(page);
-        outbox.spent += now_ns() - now;
+        outbox.spent += wg_monotonic_ns() - now;
     }
     pthread_mutex_unlock(&outbox.lock);
 }
@@ -88,6 +81,6 @@ __attribute__((destructor)) static void send_the_rest(void)
 struct wg_observer wg_profile_observer(void)
 {
     outbox.owner = getpid();
-    outbox.started_at = now_ns();
+    outbox.started_at = wg_monotonic_ns();
     return (struct wg_observer){.counted = on_counted};
 }

@@ -3,8 +3,7 @@
 #include "device/errors.h"
 #include "device/trace.h"
 #include "gpu/process.h"
-
-#include <fnmatch.h>
+#include "program/origin.h"
 
 bool wg_is_fault(int code)
 {
@@ -40,13 +39,6 @@ static bool is_answer(int code)
            code == WG_CUDA_NO_DEVICE || code == WG_CUDA_UPDATE_FAILURE;
 }
 
-static bool is_among(const char *name, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, name, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
 /* The runtime tries calls that it expects to fail, and then sets things up and tries again. */
 static bool may_be_probe(const struct wg_gate *gate, int code)
 {
@@ -55,13 +47,13 @@ static bool may_be_probe(const struct wg_gate *gate, int code)
         "cuMem*",   "cuLaunch*", "cuStream*",  "cuEvent*",      "cuGraph*",      "cu*SetAttribute",
         "cuArray*", "cuTexObj*", "cuSurfObj*", "cuCtxSetLimit", "cu*PeerAccess", NULL,
     };
-    if (is_among(gate->name, questions))
+    if (wg_matches_any(gate->name, questions))
         return true;
     if (gate->is_by_symbol || code == WG_CUDA_NO_IMAGE)
         return false;
     return code == WG_CUDA_INITIALIZATION_ERROR || code == WG_CUDA_INVALID_CONTEXT ||
            code == WG_CUDA_CONTEXT_DESTROYED || strstr(gate->name, "Get") ||
-           !is_among(gate->name, orders);
+           !wg_matches_any(gate->name, orders);
 }
 
 void wg_failures_note(const struct wg_driver_call *call, int code)

@@ -4,39 +4,23 @@
 #include "base/map.h"
 #include "gpu/driver.h"
 #include "gpu/process.h"
+#include "gpu/unreachable.h"
 
 #include <stdlib.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     MOST_HELD_COUNT = 4096,
-    MOST_HOST_PAGES = 64,
     LARGE_PAGE = 2 << 20,
     MOST_COSTLY_COUNT = 128,
     PATIENCE_MS = 100,
-    NULL_REACH = 1 << 16,
-    NEAR_NULL = 1 << 24,
-    POINTER_MEMORY_TYPE = 2,
 };
 
 #define MOST_HELD_BYTES (1ull << 30)
-#define MOST_PROGRAM_BYTES (1ull << 40)
-#define ADDRESS_LIMIT (1ull << 57)
-
-struct range {
-    uint64_t start, end;
-};
 
 static struct {
     WG_ARRAY(struct wg_gpu_object *) by_address, held;
     uint64_t held_bytes, count, version;
     size_t costly_count; /* of those whose padding takes a page */
-    /* Of the host's ordinary memory, that launches have been given pointers to. */
-    uint64_t host_pages[MOST_HOST_PAGES];
-    size_t host_page_count;
-    uint64_t program_break;
 } objects;
 
 static uint64_t end_of(const struct wg_gpu_object *object)
@@ -272,53 +256,19 @@ const struct wg_allocation **wg_objects_list(void *context, size_t *count)
 
 /* The table */
 
-/* From the executable to the end of what malloc has after it. */
-static struct range program_range(void)
-{
-    /* An executable at a fixed address has the driver's own mappings near it. */
-    uint64_t start = getauxval(AT_PHDR), end = objects.program_break;
-    bool is_one_stretch = start < end && end - start < MOST_PROGRAM_BYTES && start > UINT32_MAX;
-    return is_one_stretch ? (struct range){start, end} : (struct range){0};
-}
-
-static bool is_ordinary_host_memory(uint64_t page)
-{
-    /* The driver keeps the device's addresses from the host with mappings that have no pages. */
-    unsigned char residence = 0;
-    unsigned type;
-    return mincore((void *)page, 1, &residence) == 0 && residence & 1 &&
-           wg_cu.pointer_attribute(&type, POINTER_MEMORY_TYPE, page) == WG_CUDA_INVALID_VALUE;
-}
-
-static void meet_stranger(uint64_t word)
-{
-    struct range program = program_range();
-    if (word >= program.start && word < program.end)
-        return;
-    uint64_t page = word & -(uint64_t)getpagesize();
-    for (size_t i = 0; i < WG_MIN(objects.host_page_count, MOST_HOST_PAGES); i++)
-        if (objects.host_pages[i] == page)
-            return;
-    if (is_ordinary_host_memory(page)) {
-        objects.host_pages[objects.host_page_count++ % MOST_HOST_PAGES] = page;
-        objects.version++;
-    }
-}
-
 bool wg_objects_meet(uint64_t word, bool reaches_host)
 {
     struct wg_gpu_object *object = wg_object_find(word);
     if (object && object->freeing)
         await_free(object);
-    else if (!object && !reaches_host && word >= NEAR_NULL && word < 1ull << 47)
-        meet_stranger(word);
+    else if (!object && !reaches_host)
+        objects.version += wg_unreachable_meet(word);
     return object;
 }
 
 void wg_objects_doubt_host(void)
 {
-    objects.version += objects.host_page_count > 0;
-    objects.host_page_count = 0;
+    objects.version += wg_unreachable_forget();
 }
 
 uint64_t wg_objects_version(void)
@@ -326,33 +276,11 @@ uint64_t wg_objects_version(void)
     return objects.version;
 }
 
-static int compare_ranges(const void *left, const void *right)
-{
-    const struct range *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-static size_t list_unreachable(bool reaches_host, struct range out[MOST_HOST_PAGES + 3])
-{
-    size_t count = 0;
-    out[count++] = (struct range){0, reaches_host ? NULL_REACH : NEAR_NULL};
-    out[count++] = (struct range){ADDRESS_LIMIT, UINT64_MAX};
-    if (!reaches_host) {
-        objects.program_break = (uintptr_t)sbrk(0);
-        out[count++] = program_range();
-        for (size_t i = 0; i < WG_MIN(objects.host_page_count, MOST_HOST_PAGES); i++)
-            out[count++] = (struct range){objects.host_pages[i],
-                                          objects.host_pages[i] + (uint64_t)getpagesize()};
-    }
-    qsort(out, count, sizeof *out, compare_ranges);
-    return count;
-}
-
 /* Covers what lies between two objects. */
-static void add_gap(struct range gap, const struct range *unreachable, size_t count,
+static void add_gap(struct wg_stretch gap, const struct wg_stretch *unreachable, size_t count,
                     wg_entries *out)
 {
-    for (const struct range *range = unreachable; range < unreachable + count; range++) {
+    for (const struct wg_stretch *range = unreachable; range < unreachable + count; range++) {
         uint64_t start = WG_MAX(range->start, gap.start), end = WG_MIN(range->end, gap.end);
         if (start >= end)
             continue;
@@ -367,8 +295,8 @@ static void add_gap(struct range gap, const struct range *unreachable, size_t co
 
 void wg_objects_tabulate(bool reaches_host, wg_entries *out)
 {
-    struct range unreachable[MOST_HOST_PAGES + 3];
-    size_t count = list_unreachable(reaches_host, unreachable);
+    struct wg_stretch unreachable[WG_MOST_UNREACHABLE];
+    size_t count = wg_unreachable_list(reaches_host, unreachable);
     uint64_t covered = 0;
     bool is_after_unpadded = false;
     for (size_t i = 0; i < objects.by_address.count; i++) {
@@ -378,7 +306,7 @@ void wg_objects_tabulate(bool reaches_host, wg_entries *out)
             is_after_unpadded && covered == allocation->address ? WG_ENTRY_ABUTS : WG_ENTRY_APART;
         /* The program may register the parts of one array one by one. */
         start = allocation->kind == WG_MEMORY_REGISTERED ? 0 : start;
-        add_gap((struct range){covered, allocation->address}, unreachable, count, out);
+        add_gap((struct wg_stretch){covered, allocation->address}, unreachable, count, out);
         WG_PUSH(out,
                 (struct wg_entry){
                     .start = allocation->address,
@@ -389,5 +317,5 @@ void wg_objects_tabulate(bool reaches_host, wg_entries *out)
         covered = reach_of(object);
         is_after_unpadded = !object->is_padded;
     }
-    add_gap((struct range){covered, UINT64_MAX}, unreachable, count, out);
+    add_gap((struct wg_stretch){covered, UINT64_MAX}, unreachable, count, out);
 }

@@ -40,14 +40,10 @@ static bool decode_next(struct disassembler *self)
     return true;
 }
 
-static bool has_opcode(const struct disassembler *self, const char *opcode)
-{
-    return wg_view_is(wg_sass_spelling(&self->instruction, self->instruction.opcode), opcode);
-}
-
 static bool is_call(const struct disassembler *self)
 {
-    return has_opcode(self, "CALL") || has_opcode(self, "CAL") || has_opcode(self, "JCAL");
+    return wg_sass_is(&self->instruction, "CALL") || wg_sass_is(&self->instruction, "CAL") ||
+           wg_sass_is(&self->instruction, "JCAL");
 }
 
 static const char *name_of(const struct disassembler *self, const char *symbol)
@@ -76,7 +72,7 @@ static bool is_target(const struct disassembler *self, size_t value)
 /* A return is relative to the start of its section, so that too gets a function's name. */
 static const struct wg_routine *routine_at(const struct disassembler *self, uint64_t target)
 {
-    if (!is_call(self) && !has_opcode(self, "RET"))
+    if (!is_call(self) && !wg_sass_is(&self->instruction, "RET"))
         return NULL;
     return wg_machine_code_routine_at(self->compiled->code, self->routine->section, target);
 }
@@ -102,7 +98,7 @@ static struct wg_listed_instruction *instruction_at(const struct disassembler *s
 /* Before sm_70 ptxas also lists where each SYNC and BRK goes, which is no table. */
 static bool is_table_branch(const struct disassembler *self)
 {
-    return has_opcode(self, "BRX") || has_opcode(self, "BRXU");
+    return wg_sass_is(&self->instruction, "BRX") || wg_sass_is(&self->instruction, "BRXU");
 }
 
 /* The instruction that this jump of the current one goes to; NULL if it is another's. */

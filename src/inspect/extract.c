@@ -78,27 +78,10 @@ static const char *take_name(struct job *job, const char *start, const struct wg
                                        ending);
 }
 
-static bool is_of_wanted_kind(const struct wg_extraction *extraction, const struct wg_image *image)
+static unsigned wanted_kinds(const struct wg_extraction *extraction)
 {
-    return image->kind == WG_IMAGE_CUBIN ? extraction->wants_sass
-                                         : image->kind == WG_IMAGE_PTX && extraction->wants_ptx;
-}
-
-/* NULL if the GPU would load none. */
-static const struct wg_image *loaded_image(const struct wg_extraction *extraction,
-                                           const wg_images *images)
-{
-    const struct wg_image *best = NULL;
-    unsigned best_rank = 0;
-    for (size_t i = 0; i < images->count; i++) {
-        const struct wg_image *image = &images->items[i];
-        unsigned rank = wg_image_rank(extraction->gpu, image->kind, image->arch);
-        if (is_of_wanted_kind(extraction, image) && rank > best_rank) {
-            best = image;
-            best_rank = rank;
-        }
-    }
-    return best;
+    return (unsigned)extraction->wants_sass << WG_IMAGE_CUBIN | (unsigned)extraction->wants_ptx
+                                                                    << WG_IMAGE_PTX;
 }
 
 static bool has_any(const wg_kernels *kernels, const struct wg_image *image)
@@ -114,7 +97,9 @@ static bool has_any(const wg_kernels *kernels, const struct wg_image *image)
 static void plan_images(struct job *job, size_t index, const wg_images *images)
 {
     const struct wg_extraction *extraction = job->extraction;
-    const struct wg_image *loaded = extraction->gpu ? loaded_image(extraction, images) : NULL;
+    unsigned kinds = wanted_kinds(extraction);
+    const struct wg_image *loaded =
+        extraction->gpu ? wg_best_image(images, extraction->gpu, kinds) : NULL;
     struct wg_text start = {0};
     name_container(job, index, images, &start);
     for (size_t i = 0; i < images->count; i++) {
@@ -125,7 +110,7 @@ static void plan_images(struct job *job, size_t index, const wg_images *images)
             continue;
         }
         const char *name = take_name(job, start.data, image);
-        if ((extraction->gpu ? image == loaded : is_of_wanted_kind(extraction, image)) &&
+        if ((extraction->gpu ? image == loaded : kinds >> image->kind & 1) &&
             (!job->selected || has_any(&job->selected[index], image)))
             WG_PUSH(&job->items, (struct item){.container = &job->code->containers.items[index],
                                                .image = *image,

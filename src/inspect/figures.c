@@ -24,11 +24,6 @@ uint64_t wg_figure_of(const struct wg_kernel_image *image, enum wg_figure figure
     return values[figure];
 }
 
-const char *wg_figure_key(enum wg_figure figure)
-{
-    return names[figure].key;
-}
-
 const char *wg_figure_name(enum wg_figure figure)
 {
     return names[figure].name;

@@ -16,8 +16,7 @@ enum wg_figure {
 
 uint64_t wg_figure_of(const struct wg_kernel_image *image, enum wg_figure figure);
 
-/* "spill_stores" in JSON, and "spill stores" in text. */
-const char *wg_figure_key(enum wg_figure figure);
+/* For text, such as "spill stores". */
 const char *wg_figure_name(enum wg_figure figure);
 
 /* Sets "kind" and "arch". */

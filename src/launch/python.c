@@ -1,5 +1,7 @@
 #include "launch/python.h"
 
+#include "program/origin.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -30,17 +32,10 @@ static const char *const other_libraries[] = {
     "*/bin/pytest",      "<frozen *",         NULL,
 };
 
-static bool is_among(const char *path, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, path, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
 bool wg_python_is_library(const char *path)
 {
-    return path && (is_among(path, bindings) || is_among(path, interpreters) ||
-                    is_among(path, frameworks) || is_among(path, other_libraries));
+    return path && (wg_matches_any(path, bindings) || wg_matches_any(path, interpreters) ||
+                    wg_matches_any(path, frameworks) || wg_matches_any(path, other_libraries));
 }
 
 const char *wg_python_source_name(struct wg_arena *arena, const char *path)
@@ -57,8 +52,8 @@ bool wg_python_is_frameworks_call(struct wg_stack stack)
     for (size_t i = 0; i < stack.count && stack.frames[i].object; i++) {
         const char *caller = stack.frames[i].object;
         /* Without Python's frames we cannot tell, and a false alarm is the worse mistake. */
-        if (!is_among(caller, bindings))
-            return is_among(caller, frameworks) || is_among(caller, interpreters);
+        if (!wg_matches_any(caller, bindings))
+            return wg_matches_any(caller, frameworks) || wg_matches_any(caller, interpreters);
     }
     return false;
 }

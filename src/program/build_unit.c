@@ -41,20 +41,11 @@ void wg_build_unit_clear(struct wg_build_unit *unit)
 const struct wg_image *wg_build_unit_best_image(const struct wg_build_unit *unit,
                                                 const struct wg_gpu *gpu)
 {
-    const struct wg_image *best = NULL;
-    unsigned best_rank = 0;
-    for (size_t i = 0; i < unit->images.count; i++) {
-        const struct wg_image *image = &unit->images.items[i];
-        /* Only the linker compiles LTO-IR. */
-        if (image->kind == WG_IMAGE_LTO && unit->container->role != WG_CONTAINER_RELOCATABLE)
-            continue;
-        unsigned rank = wg_image_rank(gpu, image->kind, image->arch);
-        if (rank > best_rank) {
-            best = image;
-            best_rank = rank;
-        }
-    }
-    return best;
+    unsigned kinds = 1u << WG_IMAGE_CUBIN | 1u << WG_IMAGE_PTX;
+    /* Only the linker compiles LTO-IR. */
+    if (unit->container->role == WG_CONTAINER_RELOCATABLE)
+        kinds |= 1u << WG_IMAGE_LTO;
+    return wg_best_image(&unit->images, gpu, kinds);
 }
 
 uint64_t wg_build_unit_native_gpus(const struct wg_build_unit *unit)

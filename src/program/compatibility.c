@@ -32,3 +32,19 @@ unsigned wg_image_rank(const struct wg_gpu *gpu, enum wg_image_kind kind, struct
     unsigned specificity = (unsigned)(arch.suffix != '\0') + (unsigned)(arch.suffix == 'a');
     return by_kind[kind] << 16 | arch.sm << 2 | specificity;
 }
+
+const struct wg_image *wg_best_image(const wg_images *images, const struct wg_gpu *gpu,
+                                     unsigned kinds)
+{
+    const struct wg_image *best = NULL;
+    unsigned best_rank = 0;
+    for (size_t i = 0; i < images->count; i++) {
+        const struct wg_image *image = &images->items[i];
+        unsigned rank = gpu ? wg_image_rank(gpu, image->kind, image->arch) : 1;
+        if (kinds >> image->kind & 1 && rank > best_rank) {
+            best = image;
+            best_rank = rank;
+        }
+    }
+    return best;
+}

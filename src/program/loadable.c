@@ -11,25 +11,6 @@ enum {
     PREFERRED_SM = 90 /* the GPU that our results were compared with */
 };
 
-/* With no GPU, the first of that kind. */
-static const struct wg_image *best_image(const wg_images *images, const struct wg_gpu *gpu,
-                                         enum wg_image_kind kind)
-{
-    const struct wg_image *best = NULL;
-    unsigned best_rank = 0;
-    for (size_t i = 0; i < images->count; i++) {
-        const struct wg_image *image = &images->items[i];
-        if (image->kind != kind)
-            continue;
-        unsigned rank = gpu ? wg_image_rank(gpu, kind, image->arch) : 1;
-        if (rank > best_rank) {
-            best = image;
-            best_rank = rank;
-        }
-    }
-    return best;
-}
-
 static const struct wg_image *find_image(const wg_images *images, enum wg_image_kind kind,
                                          struct wg_arch arch)
 {
@@ -90,7 +71,7 @@ static enum wg_status fail_without_ptx(const struct wg_loadable *loadable, const
                        "-gencode arch=%s,code=%s",
                        wg_arch_name(loadable->cubin_arch).text, ptx.text, ptx.text);
     }
-    const struct wg_image *lto = best_image(&loadable->images, gpu, WG_IMAGE_LTO);
+    const struct wg_image *lto = wg_best_image(&loadable->images, gpu, 1u << WG_IMAGE_LTO);
     if (lto)
         return wg_fail(err, WG_UNSUPPORTED,
                        "the code is LTO-IR with no PTX; build without -dlto, or add -gencode "
@@ -103,7 +84,7 @@ enum wg_status wg_loadable_read_cubin(struct wg_loadable *loadable, struct wg_by
                                       const struct wg_gpu *gpu, struct wg_error *err)
 {
     WG_TRY(wg_container_images(container, err, &loadable->images));
-    const struct wg_image *cubin = best_image(&loadable->images, gpu, WG_IMAGE_CUBIN);
+    const struct wg_image *cubin = wg_best_image(&loadable->images, gpu, 1u << WG_IMAGE_CUBIN);
     return cubin ? wg_image_blame(cubin, load_cubin(loadable, cubin, err), err) : WG_OK;
 }
 
@@ -126,7 +107,7 @@ enum wg_status wg_loadable_read(struct wg_loadable *loadable, struct wg_bytes co
             return WG_OK;
         }
     }
-    ptx = best_image(images, gpu, WG_IMAGE_PTX);
+    ptx = wg_best_image(images, gpu, 1u << WG_IMAGE_PTX);
     return ptx ? load_ptx(loadable, ptx, err) : fail_without_ptx(loadable, gpu, err);
 }
 
@@ -136,7 +117,7 @@ static enum wg_status load_without_ptx(struct wg_loadable *loadable, struct wg_b
     WG_TRY(wg_loadable_read_cubin(loadable, container, gpu, err));
     if (loadable->cubin)
         return WG_OK;
-    const struct wg_image *ptx = best_image(&loadable->images, gpu, WG_IMAGE_PTX);
+    const struct wg_image *ptx = wg_best_image(&loadable->images, gpu, 1u << WG_IMAGE_PTX);
     if (!ptx)
         return fail_without_ptx(loadable, gpu, err);
     struct wg_arch_name held = wg_image_name(WG_IMAGE_PTX, ptx->arch);
@@ -253,7 +234,8 @@ static bool has_image_for(struct wg_bytes container, const struct wg_gpu *gpu)
     wg_images images = {0};
     struct wg_error ignored;
     wg_container_images(container, &ignored, &images);
-    bool has = best_image(&images, gpu, WG_IMAGE_CUBIN) || best_image(&images, gpu, WG_IMAGE_PTX);
+    bool has = wg_best_image(&images, gpu, 1u << WG_IMAGE_CUBIN) ||
+               wg_best_image(&images, gpu, 1u << WG_IMAGE_PTX);
     free(images.items);
     return has;
 }

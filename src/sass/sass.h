@@ -107,6 +107,11 @@ static inline struct wg_view wg_sass_spelling(const struct wg_sass_instruction *
     return (struct wg_view){instruction->spelling + part.start, part.length};
 }
 
+static inline bool wg_sass_is(const struct wg_sass_instruction *instruction, const char *opcode)
+{
+    return wg_view_is(wg_sass_spelling(instruction, instruction->opcode), opcode);
+}
+
 enum wg_sass_operand_kind {
     WG_SASS_OPERAND_REGISTER,  /* -R5.reuse, UR4 */
     WG_SASS_OPERAND_PREDICATE, /* !P0, UPT */
