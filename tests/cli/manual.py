@@ -57,9 +57,11 @@ def steps(language, text):
 
 
 def simple_commands(line):
-    """The words of each command in a line of shell, without keywords, variables and redirections."""
+    """The words of each command in a line of shell, but for keywords, variables and redirects."""
     inner = NESTED.findall(line)
-    lexer = shlex.shlex(";".join([*inner, NESTED.sub("WORD", line)]), posix=True, punctuation_chars=True)
+    lexer = shlex.shlex(
+        ";".join([*inner, NESTED.sub("WORD", line)]), posix=True, punctuation_chars=True
+    )
     lexer.whitespace_split = True
     commands, is_redirected = [[]], False
     for word in lexer:
@@ -88,4 +90,6 @@ def blurred(text):
 def pattern(shown):
     """What output must match. A line of three dots stands for any lines."""
     lines = blurred("\n".join(shown)).splitlines()
-    return "".join(r"(.*\n)*?" if line.strip() == "..." else re.escape(line) + "\n" for line in lines)
+    return "".join(
+        r"(.*\n)*?" if line.strip() == "..." else re.escape(line) + "\n" for line in lines
+    )

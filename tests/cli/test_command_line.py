@@ -106,7 +106,9 @@ def test_a_slip_in_a_modifier():
     assert "(did you mean .global?)" in warpglass("explain", "ld.glbal.f32").stdout
 
 
-@pytest.mark.parametrize(("words", "status"), [("run ./kept.cu", 126), ("debug --batch kept.cu", 127)])
+@pytest.mark.parametrize(
+    ("words", "status"), [("run ./kept.cu", 126), ("debug --batch kept.cu", 127)]
+)
 def test_source_in_place_of_what_it_builds(words, status, ptx):
     assert_refused(warpglass(*words.split(), cwd=ptx.parent), "build it first", status=status)
 

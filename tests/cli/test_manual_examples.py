@@ -184,4 +184,7 @@ def test_no_block_is_passed_over(page):
         if language == "json":
             assert json.loads(text)
         else:
-            assert language in {"", "sh", "console", "c", "gitignore"} or (page.name, language) in SETTINGS
+            assert (
+                language in {"", "sh", "console", "c", "gitignore"}
+                or (page.name, language) in SETTINGS
+            )
