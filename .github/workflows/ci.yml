@@ -15,14 +15,14 @@ jobs:
     container:
       image: debian:12
       options: --init
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - name: Install what the other steps need
         run: |
           apt-get update -qq
           apt-get install -y -qq --no-install-recommends ca-certificates git python3-venv bzip2
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
