@@ -15,6 +15,6 @@ function(wg_preloaded_library name component)
   if(NOT WARPGLASS_SANITIZE) # Clang leaves its sanitizers' symbols to the executable.
     target_link_options(${name} PRIVATE LINKER:-z,defs)
   endif()
-  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+  set_target_properties(${name} PROPERTIES WG_PRELOADED ON LIBRARY_OUTPUT_DIRECTORY
                                            "${PROJECT_BINARY_DIR}/lib/warpglass")
 endfunction()

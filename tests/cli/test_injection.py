@@ -185,9 +185,10 @@ def test_preloaded_library_is_lean():
         "InitializeInjectionNvtxExtension",
         "warpglass_pool_tell",
     }
-    needed = set(re.findall(r"library: \[([\w-]+)\.so", output_of("readelf", "-d", PRELOADED)))
+    dynamic = output_of("readelf", "-d", *LIBRARIES.glob("libwarpglass-*.so"))
+    needed = set(re.findall(r"library: \[([\w-]+)\.so", dynamic))
     system = {"libc", "libm", "libdl", "libpthread", "libgcc_s", "ld-linux-x86-64"}
-    assert needed - system - {"libasan", "libubsan"} <= {"libelf", "libzstd", "liblz4"}
+    assert needed - system <= {"libasan", "libubsan"}
     assert "demangle" not in output_of("nm", PRELOADED)
 
 

@@ -1,11 +1,12 @@
-"""What `cmake --install` leaves, used from a prefix that has since moved."""
+"""What `cmake --install` and the wheel leave, used from a prefix that has since moved."""
 
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
-from harness import BUILD, IS_SANITIZED, ROOT, warpglass
+from harness import BUILD, IS_SANITIZED, ROOT, missing, warpglass
 
 SANITIZERS = "-fsanitize=address,undefined" if IS_SANITIZED else ""
 
@@ -19,14 +20,35 @@ def call(*command, status=0, **options):
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    # Naming the component spares the install_manifest.txt of a real installation.
-    call("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", "Unspecified")
+    # Naming the components spares the install_manifest.txt of a real installation.
+    for component in ("Unspecified", "manual"):
+        call("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", component)
     return (folder / "first").rename(folder / "déjà vu")
 
 
-def test_it_finds_the_bug_of_the_example(prefix):
-    command = [prefix / "bin/warpglass", "run", BUILD / "examples/squares", "squares.ptx"]
-    done = call(*command, cwd=ROOT / "examples", status=66)
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """The wheel of this build, installed with --target, which keeps the least of a wheel."""
+    python = os.environ.get("WARPGLASS_PYTHON")
+    if not python or not Path(python).with_name("auditwheel").exists():
+        missing("tools/wheel/requirements.txt in WARPGLASS_PYTHON")
+    folder = tmp_path_factory.mktemp("wheel")
+    quickly = os.environ | {"AUDITWHEEL_ZIP_COMPRESSION_LEVEL": "0"}
+    call(python, ROOT / "tools/wheel/bundle.py", BUILD, "--to", folder, env=quickly)
+    (made,) = folder.glob("warpglass-*-py3-none-manylinux_2_*.whl")
+    call(python, "-m", "pip", "install", "--no-index", "--target", folder / "first", made)
+    return (folder / "first").rename(folder / "déjà vu")
+
+
+# A sanitized build makes no wheel: its libraries need the sanitizers' own.
+@pytest.fixture(params=["prefix"] if IS_SANITIZED else ["prefix", "wheel"])
+def installed(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_it_finds_the_bug_of_the_example(installed):
+    command = [installed / "bin/warpglass", "run", BUILD / "examples/squares", "squares.ptx"]
+    done = call(*command, cwd=installed / "share/doc/warpglass/examples", status=66)
     assert "error: write of 4 bytes out of bounds\n  --> squares.cu:11" in done.stderr
 
 
@@ -42,10 +64,70 @@ def test_every_library_is_there_and_needs_nothing_of_the_build(prefix):
     assert set(re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", dynamic)) == {"$ORIGIN"}
 
 
-def test_nvidias_names_are_in_a_folder_of_their_own(prefix):
-    assert os.listdir(prefix / "bin") == ["warpglass"]
+def test_a_program_gets_no_library_but_ours(installed):
+    def libraries(*command):
+        maps = call(*command, "cat", "/proc/self/maps").stdout
+        return set(re.findall(r"/lib([\w+-]+)[\d.]*\.so", maps))
+
+    sanitizers = {"asan", "ubsan", "stdc++", "gcc_s"} if IS_SANITIZED else set()
+    added = libraries(installed / "bin/warpglass", "run") - libraries()
+    assert added - sanitizers - {"m", "dl", "pthread"} == {"warpglass-cpu"}
+    # The launcher puts this folder on the program's search path.
+    (preloaded,) = installed.rglob("libwarpglass-cpu.so")
+    assert not [
+        path for path in preloaded.parent.glob("lib*") if not re.match("libcuda|libwarp", path.name)
+    ]
+
+
+if not IS_SANITIZED:
+
+    def test_the_wheel_brings_its_libraries_and_their_licences(wheel):
+        bundled = wheel / "libexec/warpglass/lib/bundled"
+        found = call("ldd", wheel / "libexec/warpglass/warpglass", bundled / "libedit.so.2").stdout
+        outside = {
+            name
+            for name, path in re.findall(r"(lib\w+)\S* => (.*)", found)
+            if not path.startswith(str(bundled))
+        }
+        assert outside <= {"libc", "libm", "libdl", "libpthread", "libz"}  # manylinux promises them
+
+        (licences,) = wheel.glob("*.dist-info/licenses/bundled")
+        packages = [path.name for path in licences.glob("*.copyright")]
+        for library in [*os.listdir(bundled), "libiberty"]:
+            name = re.match(r"\w+", library)[0].replace("libcrypto", "libssl")
+            assert any(package.startswith(name) for package in packages), library
+        assert (licences / "LGPL-3").exists()  # elfutils'
+
+
+def test_the_manuals_links_resolve(installed):
+    pages = list((installed / "share/doc/warpglass").rglob("*.md"))
+    targets = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+    ]
+    assert targets and not [target for target in targets if not target.exists()]
+
+
+def test_missing_packages_are_named_together(tmp_path):
+    # pkg-config sees every module but these two.
+    modules = tmp_path / "modules"
+    modules.mkdir()
+    for folder in call("pkg-config", "--variable=pc_path", "pkg-config").stdout.strip().split(":"):
+        for path in Path(folder).glob("*.pc"):
+            if path.stem not in ("jansson", "libzip") and not (modules / path.name).exists():
+                (modules / path.name).symlink_to(path)
+    environment = os.environ | {"PKG_CONFIG_LIBDIR": modules, "PKG_CONFIG_PATH": ""}
+    done = call("cmake", "-S", ROOT, "-B", tmp_path / "build", status=1, env=environment)
+    assert "  sudo apt install libjansson-dev libzip-dev\n" in done.stderr
+
+
+def test_nvidias_names_are_in_a_folder_of_their_own(installed):
+    assert os.listdir(installed / "bin") == ["warpglass"]
+    folder = call(installed / "bin/warpglass", "--stand-ins").stdout
+    assert folder == f"{installed}/libexec/warpglass\n"
     for name in ("cuobjdump", "compute-sanitizer", "cuda-memcheck"):
-        printed = call(prefix / "libexec/warpglass" / name, "--help").stdout
+        printed = call(installed / "libexec/warpglass" / name, "--help").stdout
         assert printed.startswith(f"usage: warpglass {name} ")
 
 
@@ -99,6 +181,8 @@ def test_bash_completes(prefix, tmp_path):
         "run ./kernels --gp": "run ./kernels --gp",  # which is the program's
         "run ./kernels kn": "run ./kernels known issues.txt",
         "list kernels --tot": "list kernels --totals",
+        "list --sort reg": "list --sort registers",
+        "compute-sanitizer --tool r": "compute-sanitizer --tool racecheck",
         "list -k ke": "list -k ke",
         "extract --to s": "extract --to saved/",
         "cuobjdump -res": "cuobjdump -res-usage",

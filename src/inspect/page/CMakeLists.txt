@@ -1,5 +1,4 @@
-find_package(ZLIB REQUIRED)
-wg_component(page wg_explain wg_inspect ZLIB::ZLIB)
+wg_component(page wg_explain wg_inspect PkgConfig::ZLIB)
 
 # The page's policy admits its style and script by their hashes, so an edit configures anew.
 set(scripts common.js model.js colour.js heat.js pane.js page.js)

@@ -1,0 +1,31 @@
+# Runs during an installation. Copies each file or folder of the checkout that the manual links to
+# outside docs/ and examples/, so that its links resolve in the installed folder too.
+function(wg_install_linked root destination)
+  cmake_policy(SET CMP0057 NEW) # IN_LIST
+  get_filename_component(destination "${destination}" ABSOLUTE BASE_DIR "${CMAKE_INSTALL_PREFIX}")
+  file(GLOB pages RELATIVE "${root}" "${root}/README.md" "${root}/docs/*.md")
+  set(seen ${pages})
+  while(pages)
+    list(POP_FRONT pages page)
+    get_filename_component(folder "${root}/${page}" DIRECTORY)
+    file(READ "${root}/${page}" text)
+    string(REPLACE "](" "@(" text "${text}") # a lone bracket would join the items of a list
+    string(REGEX MATCHALL "@\\([-A-Za-z0-9_./]+[#)]" links "${text}")
+    foreach(link IN LISTS links)
+      string(REGEX REPLACE "^..(.*).$" "${folder}/\\1" target "${link}")
+      get_filename_component(target "${target}" ABSOLUTE)
+      file(RELATIVE_PATH name "${root}" "${target}")
+      if(name IN_LIST seen OR name MATCHES "^(docs/|examples/|\\.\\./|$)" OR NOT EXISTS "${target}")
+        continue()
+      endif()
+      list(APPEND seen "${name}")
+      get_filename_component(parent "${destination}/${name}" DIRECTORY)
+      file(INSTALL "${target}" DESTINATION "${parent}" PATTERN __pycache__ EXCLUDE)
+      if(name MATCHES "\\.md$")
+        list(APPEND pages "${name}")
+      endif()
+    endforeach()
+  endwhile()
+  list(REMOVE_DUPLICATES CMAKE_INSTALL_MANIFEST_FILES) # such as the licence, which rm would miss
+  set(CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
+endfunction()
