@@ -1,10 +1,11 @@
 """libwarpglass, through programs that use only its public header."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, missing
 from inspecting import SHORT_NAMES, build, line
 from nvidia_listing import nvidia_listing
 
@@ -33,7 +34,9 @@ def test_it_exports_what_its_header_declares_and_no_more():
 @pytest.mark.parametrize("compiler", ["cc -xc -std=c99", "c++ -xc++ -std=c++11"])
 def test_the_header_stands_alone(compiler):
     flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
-    assert subprocess.run([*compiler.split(), *flags, HEADER]).returncode == 0
+    name, *language = compiler.split()
+    command = [shutil.which(name) or missing(name), *language, *flags, HEADER]
+    assert subprocess.run(command).returncode == 0
 
 
 def test_its_machine_code_is_cuobjdumps():
