@@ -32,6 +32,12 @@ enum {
     WG_STREAM_PER_THREAD = 2,
 };
 
+/* In place of a device's number. */
+enum {
+    WG_CPU_DEVICE = -1,
+    WG_NO_DEVICE = -2,
+};
+
 enum {
     WG_ATTACH_GLOBAL = 1,
     WG_ATTACH_HOST = 2,
@@ -70,7 +76,8 @@ enum wg_launch_attribute_id {
     WG_LAUNCH_PRIORITY,
     WG_LAUNCH_DOMAIN_MAP,
     WG_LAUNCH_DOMAIN,
-    WG_LAUNCH_STARTED_EVENT = 12,
+    WG_LAUNCH_PREFERRED_CLUSTER,
+    WG_LAUNCH_STARTED_EVENT,
     WG_LAUNCH_UPDATABLE_NODE,
     WG_LAUNCH_CARVEOUT,
     WG_LAUNCH_LINK_SCHEDULING = 16,

@@ -18,11 +18,6 @@ enum range_attribute {
     PREFETCHED_ID,
 };
 
-enum {
-    CPU_DEVICE = -1,
-    NO_DEVICE = -2,
-};
-
 struct page {
     bool is_read_mostly, is_accessed_by_device, is_accessed_by_host;
     struct wg_mem_location preferred, prefetched; /* zero if there is none */
@@ -127,12 +122,12 @@ static struct page shared_by(struct wg_managed_range range)
 
 static int id_of(struct wg_mem_location location)
 {
-    return location.type ? location.id : NO_DEVICE;
+    return location.type ? location.id : WG_NO_DEVICE;
 }
 
 static int device_of(struct wg_mem_location location)
 {
-    return location.type > WG_LOCATION_DEVICE ? CPU_DEVICE : id_of(location);
+    return location.type > WG_LOCATION_DEVICE ? WG_CPU_DEVICE : id_of(location);
 }
 
 static int tell(const struct page *page, int attribute, int *values, size_t size)
@@ -146,7 +141,7 @@ static int tell(const struct page *page, int attribute, int *values, size_t size
     const int firsts[] = {
         [READ_MOSTLY] = page->is_read_mostly,
         [PREFERRED] = device_of(page->preferred),
-        [ACCESSED_BY] = has_device ? 0 : (has_host ? CPU_DEVICE : NO_DEVICE),
+        [ACCESSED_BY] = has_device ? 0 : (has_host ? WG_CPU_DEVICE : WG_NO_DEVICE),
         [PREFETCHED] = device_of(page->prefetched),
         [PREFERRED_TYPE] = page->preferred.type,
         [PREFERRED_ID] = id_of(page->preferred),
@@ -155,7 +150,7 @@ static int tell(const struct page *page, int attribute, int *values, size_t size
     };
     values[0] = firsts[attribute];
     for (size_t i = 1; i < size / sizeof *values; i++)
-        values[i] = i == 1 && has_device && has_host ? CPU_DEVICE : NO_DEVICE;
+        values[i] = i == 1 && has_device && has_host ? WG_CPU_DEVICE : WG_NO_DEVICE;
     return WG_CUDA_SUCCESS;
 }
 

@@ -14,17 +14,18 @@ enum {
     KNOWN_HOST_ALLOC_FLAGS = 0x7,
     KNOWN_REGISTER_FLAGS = 0xf,
     REGISTER_IO_MEMORY = 0x4,
+    REGISTER_READ_ONLY = 0x8,
 };
 
 static int allocate(enum wg_memory_kind kind, size_t size, unsigned flags, uint64_t *address)
 {
     WG_CUDA_TRY(wg_call_require_result(address));
-    WG_CUDA_TRY(wg_capture_check_unsafe());
     *address = 0;
     if (!size && wg_call_is_driver() && kind != WG_MEMORY_PINNED)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the driver allocates no 0 bytes");
     if (!size)
         return WG_CUDA_SUCCESS;
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     struct wg_allocation request = {.kind = kind,
                                     .size = size,
                                     .flags = flags,
@@ -117,10 +118,16 @@ int wg_cuda_host_register(uint64_t address, size_t size, unsigned flags)
     if (!wg_host_is_mapped(address, size))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the program has no %zu bytes at that address",
                             size);
+    bool is_read_only = flags & REGISTER_READ_ONLY;
+    if (!is_read_only &&
+        (wg_host_is_read_only(address) || wg_host_is_read_only(address + size - 1)))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                            "the memory is read-only, and needs cudaHostRegisterReadOnly");
     struct wg_allocation request = {.kind = WG_MEMORY_REGISTERED,
                                     .address = address,
                                     .size = size,
-                                    .flags = flags,
+                                    .flags = flags & ~REGISTER_READ_ONLY,
+                                    .is_read_only = is_read_only,
                                     .owner = wg_current_owner(),
                                     .allocated = wg_trace_host()};
     return wg_call_answer(wg_memory_allocate(memory, &request) ? 0 : WG_CUDA_ALREADY_REGISTERED);
@@ -152,14 +159,16 @@ static int fail_free(const struct wg_bad_free *request)
     return wg_call_answer(WG_CUDA_INVALID_VALUE);
 }
 
-/* As on hardware, a free waits for the whole device. */
+/* As on hardware, a free waits for the whole device, unless the memory is a pool's or a graph's. */
 static int free_now(const char *function, uint64_t address, unsigned kinds)
 {
     WG_CUDA_TRY(wg_call_begin(function));
     WG_CUDA_TRY(wg_capture_check_unsafe());
     if (!address)
         return WG_CUDA_SUCCESS;
-    WG_CUDA_TRY(wg_queue_wait(WG_AFTER_ALL));
+    const struct wg_allocation *allocation = wg_context_allocation_at(address);
+    if (!allocation || !allocation->usage)
+        WG_CUDA_TRY(wg_queue_wait(WG_AFTER_ALL));
     struct wg_bad_free request = describe_free(address);
     if (!can_free(&request, kinds) || !wg_context_free(request.allocation, request.origin.trace))
         return fail_free(&request);
@@ -181,11 +190,11 @@ int wg_cuda_free_async(uint64_t address, void *stream)
     struct wg_order order;
     WG_CUDA_TRY(wg_call_begin("cudaFreeAsync"));
     WG_CUDA_TRY(wg_stream_find_for_work(stream, &order));
+    if (order.is_captured)
+        return address ? wg_capture_free(order, address) : WG_CUDA_SUCCESS;
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     if (!address)
         return WG_CUDA_SUCCESS;
-    if (order.is_captured)
-        return wg_capture_free(order, address);
-    WG_CUDA_TRY(wg_capture_check_unsafe());
     struct wg_bad_free request = describe_free(address);
     if (can_free(&request, 1U << WG_MEMORY_MANAGED))
         return wg_call_fail_with(request.allocation, WG_CUDA_NOT_SUPPORTED, "only cudaFree frees");
@@ -200,6 +209,8 @@ int wg_cuda_free_async(uint64_t address, void *stream)
 int wg_cuda_host_unregister(uint64_t address)
 {
     WG_CUDA_TRY(wg_call_begin("cudaHostUnregister"));
+    WG_CUDA_TRY(wg_call_require((const void *)address, "the pointer"));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     WG_CUDA_TRY(wg_queue_wait(WG_AFTER_ALL));
     const struct wg_allocation *allocation = wg_context_allocation_at(address);
     if (!allocation)

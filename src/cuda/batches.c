@@ -7,6 +7,7 @@
 #include "cuda/transfer.h"
 
 enum {
+    SOURCE_DURING_CALL = 2,
     SOURCE_ORDER_COUNT = 3,
     SIDE_POINTER = 1,
     SIDE_ARRAY = 2,
@@ -26,7 +27,6 @@ static int begin(const void *stream, size_t count, size_t *failed)
     return count ? WG_CUDA_SUCCESS : wg_call_fail(WG_CUDA_INVALID_VALUE, "the batch is empty");
 }
 
-/* Pageable memory is read during the call, which suits every order. */
 static int check_source_order(int order)
 {
     if (order < 1 || order > SOURCE_ORDER_COUNT)
@@ -34,11 +34,12 @@ static int check_source_order(int order)
     return WG_CUDA_SUCCESS;
 }
 
-static int copy(struct wg_transfer transfer, const void *stream)
+static int copy(struct wg_transfer transfer, int source_order, const void *stream)
 {
-    if (!transfer.width || !transfer.height || !transfer.depth)
+    if (wg_transfer_is_empty(&transfer))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "a copy of the batch is empty");
-    return wg_transfer_copy(transfer, WG_COPY_DEFAULT, (struct wg_timing){.stream = stream});
+    struct wg_timing timing = {stream, .reads_at_once = source_order == SOURCE_DURING_CALL};
+    return wg_transfer_copy(transfer, WG_COPY_DEFAULT, timing);
 }
 
 static int check_attributes(const struct wg_copy_attributes *attributes, const size_t *starts,
@@ -64,9 +65,11 @@ int wg_cuda_memcpy_batch_12(const uint64_t *to, const uint64_t *from, const size
     if (!to || !from || !sizes)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "one of the lists is NULL");
     WG_CUDA_TRY(check_attributes(attributes, starts, attribute_count, count));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, group = 0; i < count; i++) {
         *failed = i;
-        WG_CUDA_TRY(copy(wg_transfer_line(to[i], from[i], sizes[i]), stream));
+        group += group + 1 < attribute_count && starts[group + 1] == i;
+        WG_CUDA_TRY(copy(wg_transfer_line(to[i], from[i], sizes[i]), attributes[group].source_order,
+                         stream));
     }
     *failed = SIZE_MAX;
     return WG_CUDA_SUCCESS;
@@ -113,7 +116,7 @@ static int copy_box(const struct wg_batched_box *box, const void *stream)
     WG_CUDA_TRY(describe_side(&box->from, box->extent, element_size, &described.from));
     WG_CUDA_TRY(describe_side(&box->to, box->extent, element_size, &described.to));
     WG_CUDA_TRY(wg_copy_3d_describe(&described, &transfer));
-    return copy(transfer, stream);
+    return copy(transfer, box->source_order, stream);
 }
 
 int wg_cuda_memcpy_3d_batch_12(size_t count, const struct wg_batched_box *boxes, size_t *failed,

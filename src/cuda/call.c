@@ -59,22 +59,52 @@ int wg_call_require_context(void)
     return wg_call_fail(WG_CUDA_INVALID_CONTEXT, "this thread has no current context");
 }
 
-int wg_call_check_caller(void)
+int wg_call_check_thread(void)
 {
-    if (wg_device_is_hidden())
+    if (thread.is_forbidden && !thread.call.failure)
+        return wg_call_fail(WG_CUDA_NOT_PERMITTED, "a stream's host function may not call CUDA");
+    return WG_CUDA_SUCCESS;
+}
+
+static int check_process(void)
+{
+    if (wg_visibility_error() == WG_CUDA_NO_DEVICE)
         return wg_call_fail(WG_CUDA_NO_DEVICE, "CUDA_VISIBLE_DEVICES hides device 0, the only one");
+    if (wg_visibility_error())
+        return wg_call_fail(WG_CUDA_INVALID_DEVICE, "CUDA_VISIBLE_DEVICES names device 0 twice");
     if (wg_context()->is_inherited || wg_driver_is_inherited())
         return wg_call_fail(WG_CUDA_INITIALIZATION_ERROR,
                             "this process was forked after its parent had used CUDA");
-    if (thread.is_forbidden)
-        return wg_call_fail(WG_CUDA_NOT_PERMITTED, "a stream's host function may not call CUDA");
     return WG_CUDA_SUCCESS;
+}
+
+int wg_call_check_caller(void)
+{
+    WG_CUDA_TRY(check_process());
+    return wg_call_check_thread();
+}
+
+int wg_call_check_not_lost(void)
+{
+    const struct wg_context *context = wg_context_if_started();
+    if (!context || !context->lasting_fault)
+        return WG_CUDA_SUCCESS;
+    return wg_call_answer(wg_call_is_driver() ? context->lasting_fault : WG_CUDA_UNAVAILABLE);
 }
 
 int wg_call_begin(const char *function)
 {
     wg_call_name(function);
-    WG_CUDA_TRY(wg_call_check_caller());
+    WG_CUDA_TRY(wg_call_check_thread());
+    return wg_call_begin_anywhere(function);
+}
+
+int wg_call_begin_anywhere(const char *function)
+{
+    wg_call_name(function);
+    WG_CUDA_TRY(check_process());
+    if (!wg_call_is_driver() && !wg_context()->fault)
+        WG_CUDA_TRY(wg_call_check_not_lost());
     if (!wg_call_is_driver())
         wg_current_ensure();
     if (!wg_call_is_driver() && !wg_current_is_usable())
@@ -116,7 +146,7 @@ int wg_call_answer(int code)
 
 int wg_call_last_error(bool clears)
 {
-    int code = wg_device_was_missed() ? WG_CUDA_NO_DEVICE : thread.last_error;
+    int code = wg_visibility_known_error() ?: thread.last_error;
     if (clears)
         thread.last_error = WG_CUDA_SUCCESS;
     return code;

@@ -50,11 +50,20 @@ void wg_call_name(const char *function);
 /* Starts a call that needs a working context. */
 int wg_call_begin(const char *function);
 
+/* Likewise, for one that even a host function may make. */
+int wg_call_begin_anywhere(const char *function);
+
 /* Fails unless the thread has a current context, as it always has in a runtime call. */
 int wg_call_require_context(void);
 
 /* Fails where the context is out of reach: with no device, after a fork, in a host function. */
 int wg_call_check_caller(void);
+
+/* Fails once a context in which a kernel had failed is gone. No other can then be had. */
+int wg_call_check_not_lost(void);
+
+/* Fails only in a host function. */
+int wg_call_check_thread(void);
 
 /* From now on this thread runs the program's host functions, which may not use the context. */
 void wg_call_forbid(void);

@@ -6,12 +6,15 @@
 #include "cuda/driver/modules.h"
 #include "cuda/handle.h"
 #include "cuda/library.h"
+#include "cuda/limits.h"
+#include "cuda/pool.h"
 #include "cuda/process.h"
 #include "cuda/queue.h"
 #include "cuda/texture/object.h"
 #include "device/trace.h"
 #include "events/channel.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,20 +26,6 @@ static void (*start_hook)(void);
 
 /* Writers first, or threads that take turns to run kernels would starve a free. */
 static pthread_rwlock_t storage_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-
-/* As an H100 has them. */
-static void restore_settings(void)
-{
-    context.limits[WG_LIMIT_STACK] = 1024;
-    context.limits[WG_LIMIT_PRINTF_BUFFER] = 8448 << 10;
-    context.limits[WG_LIMIT_HEAP] = 8 << 20;
-    context.limits[WG_LIMIT_SYNC_DEPTH] = 2;
-    context.limits[WG_LIMIT_PENDING_LAUNCHES] = 2048;
-    context.limits[WG_LIMIT_L2_FETCH] = 64;
-    context.limits[WG_LIMIT_PERSISTING_L2] = context.gpu->l2_cache / 16 * 3;
-    context.cache_config = 0;
-    wg_memory_set_heap_limit(context.memory, context.limits[WG_LIMIT_HEAP]);
-}
 
 static void note_fork(void)
 {
@@ -59,7 +48,9 @@ static void start(void)
     context.least_observers = wg_checks_least_observers(checks);
     wg_engine_watch_for(context.engine, context.observers);
     wg_debugger_attach(context.engine, wg_checks_findings(checks));
-    restore_settings();
+    wg_limits_restore(&context);
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    context.blocks_launches = blocking && strtol(blocking, NULL, 10);
     pthread_atfork(NULL, NULL, note_fork);
     is_started = true;
     if (start_hook)
@@ -125,14 +116,27 @@ bool wg_host_is_mapped(uint64_t address, size_t size)
            msync((void *)(address - offset), offset + size, MS_ASYNC) == 0;
 }
 
-/* Variables go with their library. */
+/* Asking to fault a page in tells its rights. Before Linux 5.14 neither request is known. */
+bool wg_host_is_read_only(uint64_t address)
+{
+    enum {
+        POPULATE_READ = 22,
+        POPULATE_WRITE
+    };
+    void *page = (void *)(address - address % (uint64_t)getpagesize());
+    return madvise(page, 1, POPULATE_WRITE) != 0 && errno == EINVAL &&
+           madvise(page, 1, POPULATE_READ) == 0;
+}
+
+/* Variables go with their library, and a pool's memory belongs to no context. */
 static const struct wg_allocation **list_owned(uint32_t id, bool is_primary, size_t *count)
 {
     size_t live_count;
     const struct wg_allocation **live = wg_memory_list(context.memory, &live_count);
     *count = 0;
     for (size_t i = 0; i < live_count; i++)
-        if (!live[i]->variable && (live[i]->owner ? live[i]->owner == id : is_primary))
+        if (!live[i]->variable && !wg_mem_pool_handle_of(live[i]) &&
+            (live[i]->owner ? live[i]->owner == id : is_primary))
             live[(*count)++] = live[i];
     return live;
 }
@@ -156,6 +160,8 @@ int wg_context_end_tenant(struct wg_tenant *tenant)
     bool is_primary = tenant == wg_tenant_primary();
     if (is_started) {
         WG_CUDA_TRY(wg_call_check_caller());
+        if (context.fault)
+            context.lasting_fault = context.fault;
         /* The queue is shared, and another context's work may wait for what the host does next. */
         if (wg_tenant_is_alone(tenant))
             wg_queue_drain(WG_AFTER_ALL);
@@ -181,7 +187,8 @@ int wg_context_end_tenant(struct wg_tenant *tenant)
         wg_libraries_reset();
     free_owned(id, is_primary || is_last, !had_fault);
     if (is_last) {
-        restore_settings();
+        wg_limits_restore(&context);
+        context.cache_config = 0;
         context.fault = context.noticed_fault = WG_CUDA_SUCCESS;
     }
     return WG_CUDA_SUCCESS;
@@ -211,7 +218,7 @@ void wg_process_end(int exit_status)
 {
     if (!is_started || context.is_inherited)
         return;
-    wg_queue_settle();
+    wg_queue_finish();
     if (wg_channel_skips_leaks(context.fault, has_failed_call, exit_status))
         return;
     size_t count;

@@ -17,10 +17,13 @@ struct wg_context {
 
     /* The error that ended a kernel, and with it all work. Calls give it once one has waited. */
     _Atomic int fault, noticed_fault;
+    _Atomic int lasting_fault; /* one that has outlasted its context */
     _Atomic uint64_t launch_count, wait_count;
 
     _Atomic uint64_t limits[WG_LIMIT_COUNT];
+    _Atomic unsigned fixed_limits; /* a bit for each that a launched kernel relies on */
     _Atomic int cache_config;
+    bool blocks_launches;         /* CUDA_LAUNCH_BLOCKING */
     _Atomic bool has_concurrency; /* it has used a graph, or a stream but the legacy one */
 };
 
@@ -46,6 +49,7 @@ const struct wg_allocation *wg_context_allocation_at(uint64_t address);
 
 /* Whether the process has pages for all those bytes. */
 bool wg_host_is_mapped(uint64_t address, size_t size);
+bool wg_host_is_read_only(uint64_t address);
 
 /*
  * Serves a call: destroys or resets a context, and releases what it owns. The last one to go ends

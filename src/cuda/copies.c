@@ -7,8 +7,6 @@
 #include "cuda/texture/array_region.h"
 #include "cuda/transfer.h"
 
-static const struct wg_timing SYNCHRONOUS = {.is_synchronous = true};
-
 static struct wg_timing in(const void *stream)
 {
     return (struct wg_timing){.stream = stream};
@@ -23,7 +21,7 @@ static int copy_1d(const char *function, uint64_t to, uint64_t from, size_t size
 
 int wg_cuda_memcpy(uint64_t to, uint64_t from, size_t size, int kind)
 {
-    return copy_1d("cudaMemcpy", to, from, size, kind, SYNCHRONOUS);
+    return copy_1d("cudaMemcpy", to, from, size, kind, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_async(uint64_t to, uint64_t from, size_t size, int kind, void *stream)
@@ -35,15 +33,18 @@ static int copy_peer(const char *function, struct wg_transfer transfer, int to_d
                      int from_device, struct wg_timing timing)
 {
     WG_CUDA_TRY(wg_call_begin(function));
+    if (wg_transfer_is_empty(&transfer))
+        return WG_CUDA_SUCCESS;
     WG_CUDA_TRY(wg_call_check_device(to_device));
     WG_CUDA_TRY(wg_call_check_device(from_device));
+    timing.is_between_peers = true;
     return wg_transfer_copy(transfer, WG_DEVICE_TO_DEVICE, timing);
 }
 
 int wg_cuda_memcpy_peer(uint64_t to, int to_device, uint64_t from, int from_device, size_t size)
 {
     return copy_peer("cudaMemcpyPeer", wg_transfer_line(to, from, size), to_device, from_device,
-                     SYNCHRONOUS);
+                     WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_peer_async(uint64_t to, int to_device, uint64_t from, int from_device,
@@ -84,7 +85,7 @@ int wg_cuda_memcpy_to_symbol(const void *symbol, uint64_t from, size_t size, siz
                              int kind)
 {
     return copy_symbol("cudaMemcpyToSymbol", WG_HOST_TO_DEVICE,
-                       (struct wg_symbol_copy){symbol, from, size, offset, kind}, SYNCHRONOUS);
+                       (struct wg_symbol_copy){symbol, from, size, offset, kind}, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_to_symbol_async(const void *symbol, uint64_t from, size_t size, size_t offset,
@@ -98,7 +99,7 @@ int wg_cuda_memcpy_from_symbol(uint64_t to, const void *symbol, size_t size, siz
                                int kind)
 {
     return copy_symbol("cudaMemcpyFromSymbol", WG_DEVICE_TO_HOST,
-                       (struct wg_symbol_copy){symbol, to, size, offset, kind}, SYNCHRONOUS);
+                       (struct wg_symbol_copy){symbol, to, size, offset, kind}, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_from_symbol_async(uint64_t to, const void *symbol, size_t size, size_t offset,
@@ -142,7 +143,7 @@ int wg_cuda_memcpy_2d(uint64_t to, size_t to_pitch, uint64_t from, size_t from_p
                       size_t height, int kind)
 {
     return copy_2d("cudaMemcpy2D", rows(to, to_pitch), rows(from, from_pitch), width, height, kind,
-                   SYNCHRONOUS);
+                   WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_2d_async(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
@@ -174,14 +175,16 @@ static int locate_box(const struct wg_copy_3d_side *side, struct wg_extent exten
         return wg_array_locate(
             side->array, (struct wg_extent){in_bytes(side->x, element_size), side->y, side->z},
             extent, out);
-    if (extent.height > 1 || extent.depth > 1) {
+    /* One row needs no pitch and one slice no height, but what is given must fit. */
+    bool has_rows = extent.height > 1 || extent.depth > 1;
+    if (has_rows)
         WG_CUDA_TRY(check_pitch(extent.width, pointer->pitch, WG_CUDA_INVALID_PITCH));
-        WG_CUDA_TRY(check_pitch(side->x + extent.width, pointer->pitch, WG_CUDA_INVALID_VALUE));
-    }
-    if (extent.depth > 1) {
+    if (extent.depth > 1)
         WG_CUDA_TRY(check_slice(extent.height, pointer->height, WG_CUDA_INVALID_PITCH));
+    if (pointer->pitch)
+        WG_CUDA_TRY(check_pitch(side->x + extent.width, pointer->pitch, WG_CUDA_INVALID_VALUE));
+    if (pointer->height)
         WG_CUDA_TRY(check_slice(side->y + extent.height, pointer->height, WG_CUDA_INVALID_VALUE));
-    }
     *out = rows(pointer->address, pointer->pitch);
     out->slice_pitch = pointer->pitch * pointer->height;
     out->address += side->z * out->slice_pitch + side->y * out->row_pitch + side->x;
@@ -212,7 +215,7 @@ int wg_copy_3d_describe(const struct wg_copy_3d *copy, struct wg_transfer *out)
     extent.width = in_bytes(extent.width, element_size);
     *out =
         (struct wg_transfer){.width = extent.width, .height = extent.height, .depth = extent.depth};
-    if (!extent.width || !extent.height || !extent.depth)
+    if (wg_transfer_is_empty(out))
         return WG_CUDA_SUCCESS;
     WG_CUDA_TRY(wg_array_check_box(copy, extent.width));
     WG_CUDA_TRY(locate_box(&copy->from, extent, element_size, &out->from));
@@ -229,7 +232,7 @@ static int copy_3d(const char *function, const struct wg_copy_3d *copy, struct w
 
 int wg_cuda_memcpy_3d(const struct wg_copy_3d *copy)
 {
-    return copy_3d("cudaMemcpy3D", copy, SYNCHRONOUS);
+    return copy_3d("cudaMemcpy3D", copy, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_3d_async(const struct wg_copy_3d *copy, void *stream)
@@ -250,7 +253,7 @@ static int copy_3d_peer(const char *function, const struct wg_peer_copy_3d *copy
 
 int wg_cuda_memcpy_3d_peer(const struct wg_peer_copy_3d *copy)
 {
-    return copy_3d_peer("cudaMemcpy3DPeer", copy, SYNCHRONOUS);
+    return copy_3d_peer("cudaMemcpy3DPeer", copy, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_3d_peer_async(const struct wg_peer_copy_3d *copy, void *stream)
@@ -262,10 +265,6 @@ static int set_box(const char *function, struct wg_pitched_pointer to, int value
                    struct wg_extent extent, struct wg_timing timing)
 {
     WG_CUDA_TRY(wg_call_begin(function));
-    if (extent.height > 1 || extent.depth > 1)
-        WG_CUDA_TRY(check_pitch(extent.width, to.pitch, WG_CUDA_INVALID_VALUE));
-    if (extent.depth)
-        WG_CUDA_TRY(check_slice(extent.height, to.height, WG_CUDA_INVALID_VALUE));
     struct wg_transfer transfer = {
         .to = {.address = to.address, .row_pitch = to.pitch, .slice_pitch = to.pitch * to.height},
         .width = extent.width,
@@ -273,6 +272,11 @@ static int set_box(const char *function, struct wg_pitched_pointer to, int value
         .depth = extent.depth,
         .value = value,
     };
+    if (!wg_transfer_is_empty(&transfer)) {
+        if (extent.height > 1 || extent.depth > 1)
+            WG_CUDA_TRY(check_pitch(extent.width, to.pitch, WG_CUDA_INVALID_VALUE));
+        WG_CUDA_TRY(check_slice(extent.height, to.height, WG_CUDA_INVALID_VALUE));
+    }
     return wg_transfer_memset(transfer, timing);
 }
 
@@ -285,7 +289,7 @@ static int set_rows(const char *function, uint64_t to, size_t pitch, int value, 
 
 int wg_cuda_memset(uint64_t to, int value, size_t size)
 {
-    return set_rows("cudaMemset", to, size, value, size, 1, SYNCHRONOUS);
+    return set_rows("cudaMemset", to, size, value, size, 1, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memset_async(uint64_t to, int value, size_t size, void *stream)
@@ -295,7 +299,7 @@ int wg_cuda_memset_async(uint64_t to, int value, size_t size, void *stream)
 
 int wg_cuda_memset_2d(uint64_t to, size_t pitch, int value, size_t width, size_t height)
 {
-    return set_rows("cudaMemset2D", to, pitch, value, width, height, SYNCHRONOUS);
+    return set_rows("cudaMemset2D", to, pitch, value, width, height, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memset_2d_async(uint64_t to, size_t pitch, int value, size_t width, size_t height,
@@ -306,7 +310,7 @@ int wg_cuda_memset_2d_async(uint64_t to, size_t pitch, int value, size_t width, 
 
 int wg_cuda_memset_3d(struct wg_pitched_pointer to, int value, struct wg_extent extent)
 {
-    return set_box("cudaMemset3D", to, value, extent, SYNCHRONOUS);
+    return set_box("cudaMemset3D", to, value, extent, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memset_3d_async(struct wg_pitched_pointer to, int value, struct wg_extent extent,

@@ -118,6 +118,11 @@ int wg_tenant_check_flags(unsigned flags)
     return WG_CUDA_SUCCESS;
 }
 
+unsigned wg_tenant_flags(const struct wg_tenant *tenant)
+{
+    return tenant->flags | (tenant == &primary ? WG_CONTEXT_MAPS_HOST : 0);
+}
+
 struct wg_tenant *wg_tenant_create(unsigned flags)
 {
     struct wg_tenant *tenant = wg_alloc(1, sizeof *tenant);
@@ -158,6 +163,11 @@ uint32_t wg_current_owner(void)
 bool wg_current_is_usable(void)
 {
     return wg_current_owner() != 0;
+}
+
+bool wg_current_is_created(void)
+{
+    return top.tenant && top.tenant != &primary;
 }
 
 void wg_current_push(struct wg_tenant *tenant)

@@ -7,6 +7,11 @@
 
 #include "base/common.h"
 
+enum {
+    WG_CONTEXT_MAPS_HOST = 0x8, /* always on in the primary context, and never changed in another */
+    WG_CONTEXT_SYNCS_MEMOPS = 0x80,
+};
+
 /* The record of a CUcontext, which lasts as long as the process. */
 struct wg_tenant {
     void *handle;
@@ -28,6 +33,9 @@ struct wg_tenant *wg_tenant_create(unsigned flags);
 int wg_tenant_find(const void *handle, struct wg_tenant **out);
 int wg_tenant_check_flags(unsigned flags);
 
+/* With those that are implied. */
+unsigned wg_tenant_flags(const struct wg_tenant *tenant);
+
 /* Whether no other is live. */
 bool wg_tenant_is_alone(const struct wg_tenant *tenant);
 
@@ -47,6 +55,9 @@ void wg_tenant_activate_primary(void);
 /* The top of this thread's stack, or NULL. */
 struct wg_tenant *wg_current(void);
 bool wg_current_is_usable(void);
+
+/* Whether it is one that the driver API created. */
+bool wg_current_is_created(void);
 
 /* Who owns what this thread now creates; 0 is nobody. */
 uint32_t wg_current_owner(void);

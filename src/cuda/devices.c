@@ -7,16 +7,8 @@
 #include "cuda/runtime.h"
 
 enum {
-    MAP_HOST = 0x8, /* always on */
     INIT_FLAGS_ARE_VALID = 1,
     FOUR_BYTE_BANKS = 1,
-
-    MOST_STACK = 512 << 10,
-    STACK_UNIT = 16,
-    MOST_L2_FETCH = 128,
-    MOST_PERSISTING_ATTRIBUTE = 108,
-    LEAST_HEAP = 4 << 20,
-    HEAP_UNIT = 64 << 10,
 };
 
 int wg_cuda_runtime_get_version_12(int *version)
@@ -46,13 +38,16 @@ int wg_cuda_get_device_count(int *count)
 int wg_cuda_get_device(int *device)
 {
     wg_call_name("cudaGetDevice");
+    WG_CUDA_TRY(wg_call_check_thread());
     return wg_call_give(device, 0);
 }
 
 int wg_cuda_set_device(int device)
 {
     wg_call_name("cudaSetDevice");
+    WG_CUDA_TRY(wg_call_check_thread());
     WG_CUDA_TRY(wg_call_check_device(device));
+    WG_CUDA_TRY(wg_call_check_not_lost());
     if (wg_current() != wg_tenant_primary()) {
         wg_current_pop();
         wg_current_push(wg_tenant_primary());
@@ -87,61 +82,18 @@ int wg_cuda_init_device(int device, unsigned flags, unsigned init_flags)
 int wg_cuda_set_device_flags(unsigned flags)
 {
     wg_call_name("cudaSetDeviceFlags");
+    if (wg_current_is_created())
+        return wg_call_fail(WG_CUDA_INCOMPATIBLE_CONTEXT,
+                            "the current context is not the primary one");
     return set_flags(flags);
 }
 
 int wg_cuda_get_device_flags(unsigned *flags)
 {
     wg_call_name("cudaGetDeviceFlags");
+    WG_CUDA_TRY(wg_call_check_thread());
     const struct wg_tenant *tenant = wg_current() ? wg_current() : wg_tenant_primary();
-    return wg_call_give((int *)flags, (int)(tenant->flags | MAP_HOST));
-}
-
-static int begin_with_limit(const char *function, int limit)
-{
-    WG_CUDA_TRY(wg_call_begin(function));
-    WG_CUDA_TRY(wg_call_check_choice(limit, WG_LIMIT_COUNT, "cudaLimit"));
-    unsigned sm = wg_context()->gpu->sm;
-    if ((limit == WG_LIMIT_SYNC_DEPTH && sm >= 90) || (limit == WG_LIMIT_PERSISTING_L2 && sm < 80))
-        return wg_call_answer(WG_CUDA_UNSUPPORTED_LIMIT);
-    return WG_CUDA_SUCCESS;
-}
-
-int wg_cuda_device_get_limit(size_t *value, int limit)
-{
-    WG_CUDA_TRY(begin_with_limit("cudaDeviceGetLimit", limit));
-    WG_CUDA_TRY(wg_call_require_result(value));
-    *value = wg_context()->limits[limit];
-    return WG_CUDA_SUCCESS;
-}
-
-int wg_cuda_device_set_limit(int limit, size_t value)
-{
-    WG_CUDA_TRY(begin_with_limit("cudaDeviceSetLimit", limit));
-    WG_CUDA_TRY(wg_capture_check_unsafe());
-    struct wg_context *context = wg_context();
-    if (limit == WG_LIMIT_STACK && value > MOST_STACK)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "asks for a stack of %zu bytes; the limit is %d",
-                            value, MOST_STACK);
-    if (limit == WG_LIMIT_L2_FETCH && value > MOST_L2_FETCH)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "asks for fetches of %zu bytes; the limit is %d",
-                            value, MOST_L2_FETCH);
-    int most_persisting = 0;
-    wg_cuda_device_get_attribute(&most_persisting, MOST_PERSISTING_ATTRIBUTE, 0);
-    wg_call_name("cudaDeviceSetLimit");
-    if (limit == WG_LIMIT_PERSISTING_L2 && value > (size_t)most_persisting)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "asks for %zu bytes of L2; the limit is %d",
-                            value, most_persisting);
-    if (limit == WG_LIMIT_STACK)
-        value = wg_align_up(value, STACK_UNIT);
-    if (limit == WG_LIMIT_HEAP) {
-        if (value > context->gpu->memory)
-            return wg_call_answer(WG_CUDA_OUT_OF_MEMORY);
-        value = wg_align_up(WG_MAX(value, LEAST_HEAP), HEAP_UNIT);
-        wg_memory_set_heap_limit(context->memory, value);
-    }
-    context->limits[limit] = value;
-    return WG_CUDA_SUCCESS;
+    return wg_call_give((int *)flags, (int)wg_tenant_flags(tenant));
 }
 
 int wg_cuda_device_get_cache_config(int *config)
@@ -153,6 +105,7 @@ int wg_cuda_device_get_cache_config(int *config)
 int wg_cuda_device_set_cache_config(int config)
 {
     WG_CUDA_TRY(wg_call_begin("cudaDeviceSetCacheConfig"));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     WG_CUDA_TRY(wg_call_check_choice(config, WG_CACHE_CONFIG_COUNT, "cudaFuncCache"));
     wg_context()->cache_config = config;
     return WG_CUDA_SUCCESS;
@@ -214,11 +167,17 @@ int wg_cuda_device_synchronize(void)
 int wg_cuda_device_reset(void)
 {
     wg_call_name("cudaDeviceReset");
-    return wg_context_end_tenant(wg_tenant_primary());
+    return wg_current_is_created() ? WG_CUDA_SUCCESS : wg_context_end_tenant(wg_tenant_primary());
 }
 
-/* For calls about a profiler or a cache, of which there is none. */
-int wg_cuda_ignore(void)
+/* There is no cache, and no profiler to start or stop. */
+int wg_cuda_reset_cache(void)
 {
     return wg_call_begin(NULL);
+}
+
+int wg_cuda_switch_profiler(void)
+{
+    WG_CUDA_TRY(wg_call_begin(NULL));
+    return wg_capture_check_unsafe();
 }

@@ -101,7 +101,7 @@ static bool starts_runtime(const char *name)
 
 static int answer_no_device(void)
 {
-    return wg_call_answer(WG_CUDA_NO_DEVICE);
+    return wg_call_answer(wg_visibility_error());
 }
 
 /* The first two are how programs ask whether there is one. */
@@ -127,7 +127,7 @@ static wg_function *keep_gate(unsigned number)
                   is_per_thread);
     if (wg_driver_is_initialised() || !starts_runtime(row->name))
         return row->function;
-    if (wg_device_is_hidden())
+    if (wg_visibility_error())
         return admit_without_device(row);
     wg_driver_initialise();
     return row->function;

@@ -2,6 +2,7 @@
 
 #include "cuda/call.h"
 #include "cuda/cluster.h"
+#include "cuda/context.h"
 #include "program/loadable.h"
 #include "program/occupancy.h"
 
@@ -25,12 +26,21 @@ uint32_t wg_function_max_threads(const struct wg_function *function)
     return (uint32_t)(bound ? WG_MIN(most, bound) : most);
 }
 
+int wg_function_carveout(const struct wg_function *function)
+{
+    /* By cudaFuncCache: no preference, shared memory, L1, equal parts. */
+    static const int carveouts[WG_CACHE_CONFIG_COUNT] = {WG_DEFAULT_CARVEOUT, 100, 0, 50};
+    if (function->carveout != WG_DEFAULT_CARVEOUT)
+        return function->carveout;
+    return carveouts[function->cache_config ? function->cache_config : wg_context()->cache_config];
+}
+
 uint32_t wg_function_occupancy(const struct wg_function *function, uint32_t threads,
                                uint64_t dynamic_shared)
 {
     if (dynamic_shared > function->max_dynamic_shared)
         return 0;
-    struct wg_demand demand = {function->resources, dynamic_shared, function->carveout};
+    struct wg_demand demand = {function->resources, dynamic_shared, wg_function_carveout(function)};
     demand.resources.max_threads = 0; /* CUDA's answer pays no heed to launch bounds */
     return wg_occupancy_of(function->module->gpu, &demand, threads).blocks;
 }

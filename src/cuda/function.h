@@ -8,6 +8,9 @@
 uint32_t wg_function_threads_by_registers(const struct wg_function *function);
 uint32_t wg_function_max_threads(const struct wg_function *function);
 
+/* Its own, or the one that a preference about the cache stands for. */
+int wg_function_carveout(const struct wg_function *function);
+
 /* How many blocks of this size fit on one multiprocessor. */
 uint32_t wg_function_occupancy(const struct wg_function *function, uint32_t threads,
                                uint64_t dynamic_shared);

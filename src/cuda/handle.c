@@ -132,18 +132,12 @@ struct wg_tenant *wg_handle_tenant(const void *handle)
     return tenant;
 }
 
-void wg_handle_destroy_all(enum wg_handle_kind kind)
-{
-    wg_handle_destroy_owned(kind, NULL);
-}
-
-/* No tenant means any. */
 void wg_handle_destroy_owned(enum wg_handle_kind kind, const struct wg_tenant *tenant)
 {
     pthread_mutex_lock(&table.lock);
     for (size_t i = 0; i < table.slots.count; i++) {
         struct slot *slot = table.slots.items[i];
-        if (slot->kind == kind && (!tenant || slot->tenant == tenant))
+        if (slot->kind == kind && slot->tenant == tenant)
             vacate(slot);
     }
     pthread_mutex_unlock(&table.lock);

@@ -62,5 +62,4 @@ struct wg_tenant *wg_handle_tenant(const void *handle);
 void *wg_handle_wrap(enum wg_handle_kind kind, void *object);
 int wg_handle_unwrap(enum wg_handle_kind kind, const void *handle, void *pointer_to_object);
 
-void wg_handle_destroy_all(enum wg_handle_kind kind);
 void wg_handle_destroy_owned(enum wg_handle_kind kind, const struct wg_tenant *tenant);

@@ -13,6 +13,10 @@ enum {
     PERSISTING = 2,
     SYNC_POLICY_COUNT = 4,
     DOMAIN_COUNT = 2,
+    PHYSICAL_DOMAIN_COUNT = 4,
+    CLUSTER_POLICY_COUNT = 3,
+    PERCENTAGE_COUNT = 101,
+    UNNAMED_ID = 15,
 };
 
 static bool is_among(int id, unsigned ids)
@@ -69,15 +73,38 @@ static int check_window(const struct wg_access_window *window)
 
 static int check_value(int id, const void *value)
 {
-    if (id == WG_LAUNCH_WINDOW)
+    const int *number = value;
+    const uint8_t *domains = value;
+    switch (id) {
+    case WG_LAUNCH_WINDOW:
         return check_window(value);
-    if (id == WG_LAUNCH_SYNC_POLICY)
-        return wg_call_check_choice(*(const int *)value - 1, SYNC_POLICY_COUNT, "policy");
-    if (id == WG_LAUNCH_DOMAIN)
-        return wg_call_check_choice(*(const int *)value, DOMAIN_COUNT, "cudaLaunchMemSyncDomain");
-    if (id == WG_LAUNCH_UPDATABLE_NODE && *(const int *)value)
-        wg_call_refuse("nodes that kernels can update are not supported");
-    return WG_CUDA_SUCCESS;
+    case WG_LAUNCH_SYNC_POLICY:
+        return wg_call_check_choice(*number - 1, SYNC_POLICY_COUNT, "policy");
+    case WG_LAUNCH_CLUSTER_POLICY:
+        return wg_call_check_choice(*number, CLUSTER_POLICY_COUNT, "cudaClusterSchedulingPolicy");
+    case WG_LAUNCH_DOMAIN_MAP:
+        return wg_call_check_choice(WG_MAX(domains[0], domains[1]), PHYSICAL_DOMAIN_COUNT,
+                                    "domain");
+    case WG_LAUNCH_DOMAIN:
+        return wg_call_check_choice(*number, DOMAIN_COUNT, "cudaLaunchMemSyncDomain");
+    case WG_LAUNCH_CARVEOUT:
+        return wg_call_check_choice(*number, PERCENTAGE_COUNT, "percentage");
+    case WG_LAUNCH_LINK_SCHEDULING:
+        return wg_call_check_choice(*number, 2, "truth value");
+    case WG_LAUNCH_UPDATABLE_NODE:
+        if (*number)
+            wg_call_refuse("nodes that kernels can update are not supported");
+        return WG_CUDA_SUCCESS;
+    default:
+        return WG_CUDA_SUCCESS;
+    }
+}
+
+int wg_hints_check(const struct wg_launch_attribute *attribute)
+{
+    if (attribute->id == WG_LAUNCH_SYNC_POLICY || attribute->id == UNNAMED_ID)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%d is no attribute of a launch", attribute->id);
+    return check_value(attribute->id, attribute->padding);
 }
 
 int wg_hints_set(struct wg_hints *hints, enum wg_hint_holder holder, int id, const void *value)

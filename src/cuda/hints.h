@@ -23,6 +23,9 @@ enum wg_hint_holder {
 int wg_hints_get(const struct wg_hints *hints, enum wg_hint_holder holder, int id, void *value);
 int wg_hints_set(struct wg_hints *hints, enum wg_hint_holder holder, int id, const void *value);
 
+/* Serves a call: checks the value of a launch's attribute. */
+int wg_hints_check(const struct wg_launch_attribute *attribute);
+
 /* Takes what a launch's attribute says, if a node can hold that. */
 void wg_hints_take(struct wg_hints *hints, const struct wg_launch_attribute *attribute);
 

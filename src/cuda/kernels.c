@@ -114,15 +114,18 @@ int wg_cuda_func_set_attribute(const void *kernel, int attribute, int value)
 {
     struct wg_function *function;
     WG_CUDA_TRY(begin_with_kernel("cudaFuncSetAttribute", kernel, &function));
-    return wg_function_set_attribute(function, attribute, value);
+    WG_CUDA_TRY(wg_function_set_attribute(function, attribute, value));
+    function->overridden |= 1U << attribute;
+    return WG_CUDA_SUCCESS;
 }
 
-/* This and the next state a preference, which hardware is free to pass over too. */
 int wg_cuda_func_set_cache_config(const void *kernel, int config)
 {
     struct wg_function *function;
     WG_CUDA_TRY(begin_with_kernel("cudaFuncSetCacheConfig", kernel, &function));
-    return wg_call_check_choice(config, WG_CACHE_CONFIG_COUNT, "cudaFuncCache");
+    WG_CUDA_TRY(wg_call_check_choice(config, WG_CACHE_CONFIG_COUNT, "cudaFuncCache"));
+    function->cache_config = config;
+    return WG_CUDA_SUCCESS;
 }
 
 int wg_cuda_func_set_bank_size(const void *kernel, int config)

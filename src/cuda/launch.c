@@ -64,13 +64,15 @@ static int check_threads(const struct wg_function *function, const uint32_t bloc
     return WG_CUDA_SUCCESS;
 }
 
-static int check_shared(const struct wg_function *function, uint64_t dynamic)
+static int check_shared(const struct wg_function *function, const struct wg_launch *launch)
 {
     struct wg_error why;
-    if (wg_check_shared(function->module->gpu, function->resources.shared, dynamic,
-                        function->max_dynamic_shared, &why) != WG_OK)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%s", why.message);
-    return WG_CUDA_SUCCESS;
+    if (wg_check_shared(function->module->gpu, function->resources.shared, launch->dynamic_shared,
+                        function->max_dynamic_shared, &why) == WG_OK)
+        return WG_CUDA_SUCCESS;
+    return wg_call_fail(launch->is_cooperative ? WG_CUDA_COOPERATIVE_TOO_LARGE
+                                               : WG_CUDA_INVALID_VALUE,
+                        "%s", why.message);
 }
 
 static int check_residency(const struct wg_function *function, const struct wg_launch *launch)
@@ -107,6 +109,17 @@ static int apply_attributes(const struct wg_launch_config *config, struct wg_lau
     return WG_CUDA_SUCCESS;
 }
 
+static int check_preferred_cluster(const struct wg_launch_config *config,
+                                   const struct wg_launch *launch)
+{
+    for (unsigned i = 0; !wg_volume(launch->cluster) && i < config->attribute_count; i++)
+        if (config->attributes[i].id == WG_LAUNCH_PREFERRED_CLUSTER &&
+            config->attributes[i].cluster.x > 1)
+            return wg_call_fail(WG_CUDA_INVALID_CLUSTER_SIZE,
+                                "the launch prefers a size of cluster, but has no clusters");
+    return WG_CUDA_SUCCESS;
+}
+
 static int read_config(const struct wg_function *function, const struct wg_launch_config *config,
                        struct wg_launch *launch)
 {
@@ -114,7 +127,7 @@ static int read_config(const struct wg_function *function, const struct wg_launc
     launch->kernel = function->ptx;
     memcpy(launch->grid, &config->grid, sizeof launch->grid);
     memcpy(launch->block, &config->block, sizeof launch->block);
-    launch->dynamic_shared = (uint32_t)WG_MIN(config->shared, UINT32_MAX);
+    launch->dynamic_shared = (uint32_t)config->shared; /* the runtime drops the rest too */
     launch->stack_limit = (uint32_t)wg_context()->limits[WG_LIMIT_STACK];
     /* A kernel with __block_size__ is launched with a block of 1, which stands for its own. */
     if (function->ptx->counts_clusters && wg_volume(launch->block) == 1)
@@ -178,9 +191,10 @@ int wg_launch_prepare(struct wg_function *function, const struct wg_launch_reque
     WG_CUDA_TRY(check_shape(&launch));
     WG_CUDA_TRY(wg_cluster_settle(function, &launch));
     WG_CUDA_TRY(wg_cluster_check_size(function, &launch));
+    WG_CUDA_TRY(check_preferred_cluster(config, &launch));
     WG_CUDA_TRY(check_grid(&launch));
     WG_CUDA_TRY(check_threads(function, launch.block));
-    WG_CUDA_TRY(check_shared(function, config->shared));
+    WG_CUDA_TRY(check_shared(function, &launch));
     if (launch.is_cooperative)
         WG_CUDA_TRY(check_residency(function, &launch));
     WG_CUDA_TRY(pack_parameters(function->ptx, request, &launch.parameters));
@@ -228,9 +242,10 @@ int wg_launch_submit(const void *kernel, const struct wg_launch_request *request
     if (order.is_captured)
         return wg_capture_launch(order, kernel, request);
     int code = wg_launch_prepare(function, request, &operation);
-    if (code)
+    if (code) {
         excuse_arguments(function->ptx, request);
-    else
-        wg_stream_launch(order, &request->config, &operation);
-    return code;
+        return code;
+    }
+    wg_context()->fixed_limits |= function->fixed_limits;
+    return wg_stream_launch(order, &request->config, &operation);
 }

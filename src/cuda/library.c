@@ -122,6 +122,11 @@ void wg_libraries_reset(void)
     pthread_mutex_unlock(&wg_registry.lock);
 }
 
+bool wg_library_is_loaded(const struct wg_library *library)
+{
+    return library->module != NULL;
+}
+
 bool wg_library_is_in_executable(const struct wg_library *library)
 {
     Dl_info info;

@@ -18,7 +18,10 @@ struct wg_function {
     const struct wg_observers *_Atomic observers; /* NULL until it is launched */
     struct wg_resources resources;
     _Atomic uint64_t max_dynamic_shared;
-    _Atomic int carveout;
+    _Atomic int carveout, cache_config;
+    unsigned fixed_limits; /* by its launch: see cuda/limits.h */
+    _Atomic unsigned
+        overridden; /* a bit for each attribute that cuKernelSetAttribute cannot change */
     /* From cudaFuncSetAttribute; zero until then. */
     _Atomic int cluster[3], cluster_policy, allows_large_cluster;
 };
@@ -35,6 +38,7 @@ struct wg_library *wg_library_create(struct wg_bytes container, const char *obje
 /* Its memory is released too, unless queued work may need it. */
 void wg_library_remove(struct wg_library *library);
 
+bool wg_library_is_loaded(const struct wg_library *library);
 bool wg_library_is_in_executable(const struct wg_library *library);
 
 enum wg_symbol_kind {

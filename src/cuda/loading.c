@@ -2,7 +2,9 @@
 #include "base/file.h"
 #include "cuda/call.h"
 #include "cuda/context.h"
+#include "cuda/graph/capture.h"
 #include "cuda/handle.h"
+#include "cuda/jit/options.h"
 #include "cuda/library.h"
 #include "cuda/queue.h"
 #include "cuda/runtime.h"
@@ -12,56 +14,16 @@
 #include <unistd.h>
 
 enum {
-    JIT_WALL_TIME = 2,
-    JIT_INFO_LOG = 3,
-    JIT_INFO_LOG_SIZE = 4,
-    JIT_ERROR_LOG = 5,
-    JIT_ERROR_LOG_SIZE = 6,
-    JIT_THREADS_PER_BLOCK = 1,
-    JIT_OVERRIDE_DIRECTIVES = 33,
     LIBRARY_BINARY_IS_PRESERVED = 1,
 };
 
-struct options {
-    const int *names;
-    void **values;
-    unsigned count;
-};
-
-static void *value_of(const struct options *options, int name)
+static int check_options(const int *names, unsigned count)
 {
-    for (unsigned i = 0; i < options->count; i++)
-        if (options->names[i] == name)
-            return options->values[i];
-    return NULL;
-}
-
-static void empty_log(const struct options *jit, int buffer, int size)
-{
-    char *log = value_of(jit, buffer);
-    if (log && value_of(jit, size))
-        *log = '\0';
-}
-
-/* We compile nothing, so the logs are empty, and how to optimise makes no difference. */
-static int take_options(struct options jit, struct options library)
-{
-    if (jit.count && (!jit.names || !jit.values))
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the JIT options or their values are NULL");
-    if (library.count && !library.names)
+    if (count && !names)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the library options are NULL");
-    for (unsigned i = 0; i < library.count; i++)
-        if (library.names[i] != LIBRARY_BINARY_IS_PRESERVED)
-            wg_call_refuse("library option %d is not supported", library.names[i]);
-    empty_log(&jit, JIT_INFO_LOG, JIT_INFO_LOG_SIZE);
-    empty_log(&jit, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE);
-    for (unsigned i = 0; i < jit.count; i++) {
-        int name = jit.names[i];
-        if (name == JIT_THREADS_PER_BLOCK || name == JIT_OVERRIDE_DIRECTIVES)
-            wg_call_refuse("JIT option %d is not supported", name);
-        if (name == JIT_WALL_TIME || name == JIT_INFO_LOG_SIZE || name == JIT_ERROR_LOG_SIZE)
-            jit.values[i] = NULL;
-    }
+    for (unsigned i = 0; i < count; i++)
+        if (names[i] != LIBRARY_BINARY_IS_PRESERVED)
+            wg_call_refuse("library option %d is not supported", names[i]);
     return WG_CUDA_SUCCESS;
 }
 
@@ -87,11 +49,12 @@ int wg_cuda_library_load_data(void **library, const void *code, const int *jit_o
                               void **jit_values, unsigned jit_count, const int *options,
                               void **values, unsigned count)
 {
+    (void)values;
     wg_call_name("cudaLibraryLoadData");
     WG_CUDA_TRY(wg_call_require_result(library));
     WG_CUDA_TRY(wg_call_require(code, "the code"));
-    WG_CUDA_TRY(take_options((struct options){jit_options, jit_values, jit_count},
-                             (struct options){options, values, count}));
+    WG_CUDA_TRY(wg_jit_options_take(jit_options, jit_values, jit_count, &(struct wg_jit_log){0}));
+    WG_CUDA_TRY(check_options(options, count));
     return create_library(wg_container_at(unwrap(code)), "", library);
 }
 
@@ -99,11 +62,12 @@ int wg_cuda_library_load_from_file(void **library, const char *path, const int *
                                    void **jit_values, unsigned jit_count, const int *options,
                                    void **values, unsigned count)
 {
+    (void)values;
     wg_call_name("cudaLibraryLoadFromFile");
     WG_CUDA_TRY(wg_call_require_result(library));
     WG_CUDA_TRY(wg_call_require(path, "the file's name"));
-    WG_CUDA_TRY(take_options((struct options){jit_options, jit_values, jit_count},
-                             (struct options){options, values, count}));
+    WG_CUDA_TRY(wg_jit_options_take(jit_options, jit_values, jit_count, &(struct wg_jit_log){0}));
+    WG_CUDA_TRY(check_options(options, count));
     struct wg_error err;
     struct wg_bytes bytes;
     if (wg_file_map(path, &err, &bytes) != WG_OK)
@@ -129,7 +93,9 @@ int wg_cuda_library_unload(void *library)
 {
     struct wg_library *found;
     WG_CUDA_TRY(begin_with_library("cudaLibraryUnload", library, &found));
-    WG_CUDA_TRY(wg_queue_wait(WG_AFTER_ALL));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
+    if (wg_library_is_loaded(found))
+        WG_CUDA_TRY(wg_queue_wait(WG_AFTER_ALL));
     WG_CUDA_TRY(wg_handle_destroy(WG_HANDLE_LIBRARY, library));
     wg_library_remove(found);
     return WG_CUDA_SUCCESS;

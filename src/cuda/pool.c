@@ -10,6 +10,7 @@
 
 enum {
     RESERVE_UNIT = 32 << 20,
+    HANDLE_TYPES = 9, /* file descriptors and fabric handles */
 };
 
 int wg_mem_pool_check(const struct wg_pool_properties *properties)
@@ -24,6 +25,9 @@ int wg_mem_pool_check(const struct wg_pool_properties *properties)
     if (at.type < least || at.type > WG_LOCATION_HOST_NUMA || (has_id && at.id))
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "there is no location %d of type %d", at.id,
                             at.type);
+    if (properties->handle_types & ~(at.type == WG_LOCATION_HOST ? 0U : HANDLE_TYPES))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "that pool cannot have handles of types %#x",
+                            properties->handle_types);
     if (memcmp(properties->reserved, zeros, sizeof zeros) != 0)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the reserved properties are not zero");
     return WG_CUDA_SUCCESS;
@@ -59,6 +63,13 @@ struct wg_mem_pool *wg_mem_pool_of_graphs(void)
 void *wg_mem_pool_handle_of(const struct wg_allocation *allocation)
 {
     return allocation->usage ? ((const struct wg_mem_pool *)allocation->usage)->handle : NULL;
+}
+
+/* Its greatest size is rounded up like its reserve. */
+bool wg_mem_pool_has_room(const struct wg_mem_pool *pool, uint64_t size)
+{
+    uint64_t most = wg_align_up(pool->properties.most, RESERVE_UNIT);
+    return !most || size <= most - WG_MIN(most, pool->usage.current);
 }
 
 struct wg_allocation wg_mem_pool_request(struct wg_mem_pool *pool, uint64_t size)

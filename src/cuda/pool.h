@@ -39,6 +39,8 @@ struct wg_mem_pool *wg_mem_pool_of_graphs(void);
 /* NULL if the allocation is from no pool that the program knows. */
 void *wg_mem_pool_handle_of(const struct wg_allocation *allocation);
 
+bool wg_mem_pool_has_room(const struct wg_mem_pool *pool, uint64_t size);
+
 /* The request for an allocation by this thread's call. */
 struct wg_allocation wg_mem_pool_request(struct wg_mem_pool *pool, uint64_t size);
 

@@ -77,6 +77,7 @@ int wg_cuda_pool_create(void **handle, const struct wg_pool_properties *properti
     WG_CUDA_TRY(wg_call_begin(NULL));
     WG_CUDA_TRY(wg_call_require_result(handle));
     WG_CUDA_TRY(wg_mem_pool_check(properties));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     return give(handle, wg_mem_pool_create(properties));
 }
 
@@ -84,6 +85,7 @@ int wg_cuda_pool_destroy(void *handle)
 {
     struct wg_mem_pool *pool;
     WG_CUDA_TRY(begin_with_pool(handle, &pool));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     if (pool->is_default)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "a default pool cannot be destroyed");
     struct place *place = place_of(pool);
@@ -112,6 +114,7 @@ int wg_cuda_set_pool_at(const struct wg_mem_location *location, int type, void *
     struct wg_mem_pool *pool;
     WG_CUDA_TRY(begin_with_place(location, type, &place));
     WG_CUDA_TRY(begin_with_pool(handle, &pool));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     if (place_of(pool) != place)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the pool is of another location or type");
     place->current = pool;
@@ -174,6 +177,7 @@ int wg_cuda_pool_get_attribute(void *handle, int attribute, void *value)
 {
     struct wg_mem_pool *pool;
     WG_CUDA_TRY(begin_with_pool(handle, &pool));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     return get_attribute(pool, attribute, value);
 }
 
@@ -181,6 +185,7 @@ int wg_cuda_pool_set_attribute(void *handle, int attribute, const void *value)
 {
     struct wg_mem_pool *pool;
     WG_CUDA_TRY(begin_with_pool(handle, &pool));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     return set_attribute(pool, attribute, value);
 }
 
@@ -193,10 +198,29 @@ int wg_cuda_pool_trim(void *handle, size_t kept)
     return WG_CUDA_SUCCESS;
 }
 
+static bool is_on_device(const struct wg_mem_pool *pool)
+{
+    return pool->properties.type == WG_POOL_PINNED &&
+           pool->properties.location.type == WG_LOCATION_DEVICE;
+}
+
+static bool is_host(struct wg_mem_location location)
+{
+    return location.type == WG_LOCATION_HOST || location.type == WG_LOCATION_HOST_NUMA;
+}
+
 static int set_access(struct wg_mem_pool *pool, const struct wg_cu_access *access)
 {
+    if (is_host(access->location) && is_on_device(pool))
+        return wg_call_fail(WG_CUDA_NOT_SUPPORTED,
+                            "the host cannot have access to a device's pool");
+    if (access->rights && access->rights != WG_RIGHT_READ && access->rights != WG_RIGHTS_ALL)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%d is no cudaMemAccessFlags", access->rights);
+    if (is_host(access->location))
+        return WG_CUDA_SUCCESS;
     if (access->location.type != WG_LOCATION_DEVICE)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "only a device can be given access");
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "%d is no type of location",
+                            access->location.type);
     WG_CUDA_TRY(wg_call_check_device(access->location.id));
     if (access->rights == WG_RIGHT_READ)
         return wg_call_fail(WG_CUDA_NOT_SUPPORTED, "a pool cannot be read-only");
@@ -221,6 +245,8 @@ int wg_cuda_pool_get_access(int *rights, void *handle, const struct wg_mem_locat
 {
     struct wg_mem_pool *pool;
     WG_CUDA_TRY(begin_with_pool(handle, &pool));
+    if (location && is_host(*location))
+        return wg_call_give(rights, is_on_device(pool) ? 0 : WG_RIGHTS_ALL);
     if (!location || location->type != WG_LOCATION_DEVICE || location->id)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the location is not device 0");
     return wg_call_give(rights, pool->device_rights);
@@ -235,18 +261,16 @@ int wg_cuda_malloc_from_pool(uint64_t *address, size_t size, void *handle, void 
     WG_CUDA_TRY(wg_stream_find_for_work(stream, &order));
     WG_CUDA_TRY(wg_call_require_result(address));
     *address = 0;
+    if (order.is_captured)
+        return size ? wg_capture_allocate(order, &pool->properties, size, address)
+                    : WG_CUDA_SUCCESS;
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     if (!size)
         return WG_CUDA_SUCCESS;
-    if (order.is_captured)
-        return wg_capture_allocate(order, &pool->properties, size, address);
-    WG_CUDA_TRY(wg_capture_check_unsafe());
-
-    uint64_t most = pool->properties.most;
     struct wg_allocation request = wg_mem_pool_request(pool, size);
     const struct wg_allocation *allocation =
-        most && size > most - WG_MIN(most, pool->usage.current)
-            ? NULL
-            : wg_memory_allocate(wg_context()->memory, &request);
+        wg_mem_pool_has_room(pool, size) ? wg_memory_allocate(wg_context()->memory, &request)
+                                         : NULL;
     if (!allocation)
         return wg_call_answer(WG_CUDA_OUT_OF_MEMORY);
     wg_mem_pool_settle(pool, UINT64_MAX);

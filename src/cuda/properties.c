@@ -1,6 +1,7 @@
 /* The runtime API: what the device says of itself. */
 #include "cuda/call.h"
 #include "cuda/context.h"
+#include "cuda/limits.h"
 #include "cuda/runtime.h"
 
 #include <stdio.h>
@@ -45,6 +46,7 @@ static int attribute_value(const struct wg_gpu *gpu, int attribute)
 int wg_cuda_device_get_attribute(int *value, int attribute, int device)
 {
     wg_call_name("cudaDeviceGetAttribute");
+    WG_CUDA_TRY(wg_call_check_thread());
     WG_CUDA_TRY(wg_call_check_device(device));
     /* Libraries ask for attributes that are newer than the driver. */
     if (attribute < 1 || (size_t)attribute > WG_COUNT(attributes))
@@ -55,6 +57,8 @@ int wg_cuda_device_get_attribute(int *value, int attribute, int device)
 static int get_properties(uint8_t *properties, size_t size, enum field own_field, int device)
 {
     wg_call_name("cudaGetDeviceProperties");
+    if (own_field == FIELD_INT_12)
+        WG_CUDA_TRY(wg_call_check_thread());
     WG_CUDA_TRY(wg_call_require_result(properties));
     WG_CUDA_TRY(wg_call_check_device(device));
     const struct wg_gpu *gpu = wg_context()->gpu;

@@ -18,6 +18,7 @@ enum {
     PATIENCE_NANOSECONDS = 200 * 1000 * 1000, /* with work that gets nowhere */
     BACKLOG = 1024,                           /* how far the host may run ahead of work that does */
     ROUNDS_AT_HOME = 256, /* of a graph's loops, before the call that launched it returns */
+    ROUNDS_AT_EXIT = 256, /* of all loops, once the program has ended */
 };
 
 struct server {
@@ -37,6 +38,8 @@ static struct {
     unsigned running_count;
     uint64_t awaited; /* the ticket that the last thread to block waits for */
     struct wg_inquest inquest;
+    bool is_ending;
+    unsigned late_rounds; /* since then */
 } queue = {
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .changed = PTHREAD_COND_INITIALIZER,
@@ -115,7 +118,8 @@ static void conclude(struct wg_task *task)
             /* The loop may be waiting for what its submitter does next. */
             if (++task->root->round_count == ROUNDS_AT_HOME)
                 task->root->home = NULL;
-            make_ready(task);
+            if (!queue.is_ending || ++queue.late_rounds < ROUNDS_AT_EXIT)
+                make_ready(task);
             break;
         }
         struct wg_task *parent = task->parent;
@@ -355,4 +359,12 @@ void wg_queue_settle(void)
     note_progress();
     wait_for(&WG_AFTER_ALL, true);
     pthread_mutex_unlock(&queue.lock);
+}
+
+void wg_queue_finish(void)
+{
+    pthread_mutex_lock(&queue.lock);
+    queue.is_ending = true;
+    pthread_mutex_unlock(&queue.lock);
+    wg_queue_settle();
 }

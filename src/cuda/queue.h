@@ -63,3 +63,6 @@ int wg_queue_wait(struct wg_order order);
 
 /* Waits for everything, but gives up on work that only waits for a host that has gone. */
 void wg_queue_settle(void);
+
+/* Likewise, as the process ends. A graph's loops then soon stop going round. */
+void wg_queue_finish(void);

@@ -78,8 +78,6 @@ int wg_cuda_init_device(int device, unsigned flags, unsigned init_flags);
 int wg_cuda_choose_device(int *device, const void *properties);
 int wg_cuda_get_device_flags(unsigned *flags);
 int wg_cuda_set_device_flags(unsigned flags);
-int wg_cuda_device_get_limit(size_t *value, int limit);
-int wg_cuda_device_set_limit(int limit, size_t value);
 int wg_cuda_device_get_cache_config(int *config);
 int wg_cuda_device_set_cache_config(int config);
 int wg_cuda_device_get_bank_size(int *config);
@@ -90,7 +88,12 @@ int wg_cuda_device_enable_peer_access(int peer, unsigned flags);
 int wg_cuda_device_disable_peer_access(int peer);
 int wg_cuda_device_synchronize(void);
 int wg_cuda_device_reset(void);
-int wg_cuda_ignore(void);
+int wg_cuda_reset_cache(void);
+int wg_cuda_switch_profiler(void);
+
+/* limits.c */
+int wg_cuda_device_get_limit(size_t *value, int limit);
+int wg_cuda_device_set_limit(int limit, size_t value);
 
 /* allocations.c */
 int wg_cuda_malloc(uint64_t *address, size_t size);
@@ -110,6 +113,8 @@ int wg_cuda_host_get_device_pointer(uint64_t *device_address, uint64_t address, 
 int wg_cuda_host_get_flags(unsigned *flags, uint64_t address);
 int wg_cuda_pointer_get_attributes(struct wg_pointer_attributes *attributes, uint64_t address);
 int wg_cuda_mem_get_info(size_t *available, size_t *total);
+
+/* managed.c */
 int wg_cuda_mem_advise_12(uint64_t address, size_t size, int advice, int device);
 int wg_cuda_mem_advise(uint64_t address, size_t size, int advice, struct wg_mem_location location);
 int wg_cuda_mem_prefetch_12(uint64_t address, size_t size, int device, void *stream);

@@ -34,13 +34,23 @@ int wg_stream_find_for_work(const void *stream, struct wg_order *out)
     return wg_capture_admit(out);
 }
 
+int wg_stream_fail_as_captured(struct wg_order order)
+{
+    wg_capture_spoil(order);
+    return wg_call_fail(WG_CUDA_CAPTURE_UNSUPPORTED, "the stream is being captured");
+}
+
 int wg_order_of_stream(const void *stream, struct wg_order *out)
 {
     int code = wg_stream_find_for_work(stream, out);
     if (!out->is_captured)
         return code;
-    wg_capture_spoil(*out);
-    return wg_call_fail(WG_CUDA_CAPTURE_UNSUPPORTED, "the stream is being captured");
+    return wg_stream_fail_as_captured(*out);
+}
+
+void wg_stream_pass(struct wg_order order)
+{
+    wg_queue_submit(order, &(struct wg_operation){.kind = WG_OPERATION_WAIT});
 }
 
 int wg_stream_check_launch(const struct wg_launch_config *config)
@@ -48,8 +58,7 @@ int wg_stream_check_launch(const struct wg_launch_config *config)
     for (unsigned i = 0; i < config->attribute_count; i++) {
         union wg_resource *resource;
         WG_CUDA_TRY(wg_call_require(config->attributes, "the list of attributes"));
-        if (config->attributes[i].id == WG_LAUNCH_UPDATABLE_NODE && config->attributes[i].value)
-            wg_call_refuse("nodes that kernels can update are not supported");
+        WG_CUDA_TRY(wg_hints_check(&config->attributes[i]));
         if (!wg_attribute_names_event(&config->attributes[i]))
             continue;
         WG_CUDA_TRY(wg_handle_find(WG_HANDLE_EVENT, config->attributes[i].event, &resource));
@@ -66,10 +75,16 @@ struct wg_operation wg_event_renew(const void *handle, struct wg_event *event)
     return (struct wg_operation){WG_OPERATION_RECORD, .record = {handle, ++event->record_count}};
 }
 
-void wg_stream_launch(struct wg_order order, const struct wg_launch_config *config,
-                      const struct wg_operation *operation)
+int wg_stream_end_launch(uint64_t ticket)
 {
-    wg_queue_submit(order, operation);
+    return wg_context()->blocks_launches ? wg_queue_wait((struct wg_order){.ticket = ticket})
+                                         : WG_CUDA_SUCCESS;
+}
+
+int wg_stream_launch(struct wg_order order, const struct wg_launch_config *config,
+                     const struct wg_operation *operation)
+{
+    uint64_t ticket = wg_queue_submit(order, operation);
     for (unsigned i = 0; i < config->attribute_count; i++) {
         const struct wg_launch_attribute *attribute = &config->attributes[i];
         union wg_resource *resource = wg_attribute_names_event(attribute)
@@ -80,6 +95,7 @@ void wg_stream_launch(struct wg_order order, const struct wg_launch_config *conf
             resource->event.ticket = wg_queue_submit(order, &record);
         }
     }
+    return wg_stream_end_launch(ticket);
 }
 
 struct wg_hints *wg_stream_hints(struct wg_order order)

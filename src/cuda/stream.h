@@ -12,12 +12,21 @@ int wg_stream_find(const void *stream, struct wg_order *out);
 /* For one whose work a graph can hold. */
 int wg_stream_find_for_work(const void *stream, struct wg_order *out);
 
-/* Serves a call: fails unless the events that a launch's attributes name can be recorded. */
+/* For one whose work a graph cannot hold, in a stream that is captured. It spoils the capture. */
+int wg_stream_fail_as_captured(struct wg_order order);
+
+/* For work with nothing to do here. It still waits its turn, and holds up what comes after it. */
+void wg_stream_pass(struct wg_order order);
+
+/* Serves a call: checks a launch's attributes, and that the events they name can be recorded. */
 int wg_stream_check_launch(const struct wg_launch_config *config);
 
-/* Submits a prepared launch, and then records those events. */
-void wg_stream_launch(struct wg_order order, const struct wg_launch_config *config,
-                      const struct wg_operation *operation);
+/* Serves a call: submits a prepared launch, and then records those events. */
+int wg_stream_launch(struct wg_order order, const struct wg_launch_config *config,
+                     const struct wg_operation *operation);
+
+/* Serves a call: waits for a launch, of a kernel or a graph, if CUDA_LAUNCH_BLOCKING asks. */
+int wg_stream_end_launch(uint64_t ticket);
 
 struct wg_hints *wg_stream_hints(struct wg_order order);
 

@@ -1,6 +1,7 @@
 /* The runtime API: streams. */
 #include "cuda/call.h"
 #include "cuda/context.h"
+#include "cuda/current.h"
 #include "cuda/graph/capture.h"
 #include "cuda/runtime.h"
 #include "cuda/stream.h"
@@ -51,12 +52,19 @@ static int begin_with_stream(const char *function, const void *stream, struct wg
     return wg_order_of_stream(stream, out);
 }
 
+/* Only new work in a stream waits for the legacy stream's. The host does not. */
+static struct wg_order for_host(struct wg_order order)
+{
+    order.is_blocking = order.stream == WG_STREAM_LEGACY;
+    return order;
+}
+
 int wg_cuda_stream_synchronize(void *stream)
 {
     struct wg_order order;
     WG_CUDA_TRY(begin_with_stream("cudaStreamSynchronize", stream, &order));
     WG_CUDA_TRY(wg_capture_check_unsafe());
-    return wg_queue_wait(order);
+    return wg_queue_wait(for_host(order));
 }
 
 int wg_cuda_stream_query(void *stream)
@@ -64,7 +72,7 @@ int wg_cuda_stream_query(void *stream)
     struct wg_order order;
     WG_CUDA_TRY(begin_with_stream("cudaStreamQuery", stream, &order));
     WG_CUDA_TRY(wg_capture_check_unsafe());
-    return wg_queue_query(order);
+    return wg_queue_query(for_host(order));
 }
 
 int wg_cuda_stream_get_flags(void *stream, unsigned *flags)
@@ -94,11 +102,11 @@ static int call_host(const char *function, const struct wg_operation *operation,
 {
     struct wg_order order;
     WG_CUDA_TRY(wg_call_begin(function));
+    if (!operation->host.function && !operation->host.callback)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the function is NULL");
     WG_CUDA_TRY(operation->host.function ? wg_stream_find_for_work(operation->host.stream, &order)
                                          : wg_order_of_stream(operation->host.stream, &order));
     WG_CUDA_TRY(wg_call_check_flags(flags, 0));
-    if (!operation->host.function && !operation->host.callback)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the function is NULL");
     if (order.is_captured)
         return wg_capture_operation(order, operation);
     wg_queue_submit(order, operation);
@@ -129,9 +137,12 @@ static int begin_with_hints(const void *stream, struct wg_hints **out)
 
 int wg_cuda_stream_get_priority(void *stream, int *priority)
 {
-    struct wg_hints *hints;
-    WG_CUDA_TRY(begin_with_hints(stream, &hints));
-    return wg_call_give(priority, hints->values[WG_LAUNCH_PRIORITY]);
+    struct wg_order order;
+    WG_CUDA_TRY(wg_call_begin(NULL));
+    WG_CUDA_TRY(wg_stream_find(stream, &order));
+    if (order.stream == WG_STREAM_LEGACY)
+        WG_CUDA_TRY(wg_capture_admit(&order));
+    return wg_call_give(priority, wg_stream_hints(order)->values[WG_LAUNCH_PRIORITY]);
 }
 
 int wg_cuda_stream_get_attribute(void *stream, int id, void *value)
@@ -153,6 +164,8 @@ int wg_cuda_stream_copy_attributes(void *to, void *from)
     struct wg_hints *ours, *theirs;
     WG_CUDA_TRY(begin_with_hints(to, &ours));
     WG_CUDA_TRY(begin_with_hints(from, &theirs));
+    if (wg_tenant_of_stream(to) != wg_tenant_of_stream(from))
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the streams are of different contexts");
     *ours = *theirs;
     return WG_CUDA_SUCCESS;
 }

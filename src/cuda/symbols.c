@@ -2,6 +2,7 @@
 #include "cuda/call.h"
 #include "cuda/context.h"
 #include "cuda/library_state.h"
+#include "cuda/limits.h"
 #include "program/loadable.h"
 
 #include <dlfcn.h>
@@ -144,6 +145,7 @@ static struct wg_function *create_function(struct wg_module *module, struct wg_p
         function.resources = (struct wg_resources){.registers = ASSUMED_REGISTERS,
                                                    .stack = (uint32_t)wg_kernel_local_size(kernel),
                                                    .shared = wg_kernel_shared_size(kernel)};
+    function.fixed_limits = wg_limits_fixed_by(module->ptx, ptx);
     uint64_t room = module->gpu->shared_per_block;
     function.max_dynamic_shared = room - WG_MIN(room, function.resources.shared);
     return wg_arena_copy(&wg_registry.arena, &function, 1, sizeof function);

@@ -2,6 +2,7 @@
 
 #include "cuda/call.h"
 #include "cuda/context.h"
+#include "cuda/current.h"
 #include "cuda/graph/capture.h"
 #include "cuda/stream.h"
 #include "device/shadow.h"
@@ -15,11 +16,6 @@ enum use {
     SAID_TO_BE_DEVICE = 1,
     FOR_GRAPH = 2,
 };
-
-static bool is_empty(const struct wg_transfer *transfer)
-{
-    return !transfer->width || !transfer->height || !transfer->depth;
-}
 
 /* UINT64_MAX if it is more than that. */
 static uint64_t span_of(const struct wg_transfer *transfer, const struct wg_region *region)
@@ -147,39 +143,70 @@ static int excuse_on_failure(const struct wg_transfer *transfer, int code)
     return code;
 }
 
+static int find_stream(struct wg_timing timing, struct wg_order *out)
+{
+    WG_CUDA_TRY(wg_stream_find_for_work(timing.stream, out));
+    if (out->is_captured && (timing.is_synchronous || timing.is_between_peers))
+        return wg_stream_fail_as_captured(*out);
+    return WG_CUDA_SUCCESS;
+}
+
+/* Whether a call that is not asynchronous waits, because of this side. */
+static bool makes_wait(const struct wg_region *region)
+{
+    return is_seen_by_host(region) || region->allocation->synchronises ||
+           (wg_current() && wg_current()->flags & WG_CONTEXT_SYNCS_MEMOPS);
+}
+
+/* Managed memory is where the kind of copy says, and by default on the device. */
+static bool is_on_host(const struct wg_region *region, int kind)
+{
+    return is_seen_by_host(region) &&
+           (!region->allocation || !wg_allocation_is_managed(region->allocation) ||
+            kind == WG_HOST_TO_HOST);
+}
+
+static bool copy_waits(const struct wg_transfer *copy, struct wg_timing timing)
+{
+    const struct wg_region *to = &copy->to, *from = &copy->from;
+    if (timing.is_synchronous)
+        return makes_wait(to) || makes_wait(from);
+    /* Even an asynchronous copy waits, if it is into pageable memory or stays on the host. */
+    if (!to->allocation || (is_on_host(to, copy->kind) && is_on_host(from, copy->kind)))
+        return true;
+    return timing.reads_at_once && from->allocation && is_seen_by_host(from);
+}
+
 int wg_transfer_copy(struct wg_transfer transfer, int kind, struct wg_timing timing)
 {
     struct wg_order order;
     struct wg_operation operation;
+    if (wg_transfer_is_empty(&transfer))
+        return wg_stream_find(timing.stream, &order);
     WG_CUDA_TRY(check_kind(kind));
-    WG_CUDA_TRY(wg_stream_find_for_work(timing.stream, &order));
-    if (is_empty(&transfer))
-        return WG_CUDA_SUCCESS;
+    WG_CUDA_TRY(find_stream(timing, &order));
     unsigned use = order.is_captured ? FOR_GRAPH : 0;
     WG_CUDA_TRY(excuse_on_failure(&transfer, resolve_copy(transfer, kind, use, &operation)));
-    /* Even an asynchronous copy waits, if it is into pageable memory. */
-    const struct wg_region *to = &operation.transfer.to, *from = &operation.transfer.from;
-    bool involves_host = is_seen_by_host(to) || is_seen_by_host(from);
-    return submit(&operation, order, !to->allocation || (timing.is_synchronous && involves_host));
+    return submit(&operation, order, copy_waits(&operation.transfer, timing));
 }
 
 int wg_transfer_memset(struct wg_transfer transfer, struct wg_timing timing)
 {
     struct wg_order order;
     struct wg_operation operation;
-    WG_CUDA_TRY(wg_stream_find_for_work(timing.stream, &order));
-    if (is_empty(&transfer))
-        return WG_CUDA_SUCCESS;
+    if (wg_transfer_is_empty(&transfer))
+        return wg_stream_find(timing.stream, &order);
+    WG_CUDA_TRY(find_stream(timing, &order));
     unsigned use = order.is_captured ? FOR_GRAPH : 0;
     WG_CUDA_TRY(excuse_on_failure(&transfer, resolve_memset(transfer, use, &operation)));
-    return submit(&operation, order,
-                  timing.is_synchronous && is_seen_by_host(&operation.transfer.to));
+    return submit(&operation, order, timing.is_synchronous && makes_wait(&operation.transfer.to));
 }
 
 static int check_filled(const struct wg_transfer *transfer)
 {
-    return is_empty(transfer) ? wg_call_fail(WG_CUDA_INVALID_VALUE, "a node cannot have 0 bytes")
-                              : WG_CUDA_SUCCESS;
+    return wg_transfer_is_empty(transfer)
+               ? wg_call_fail(WG_CUDA_INVALID_VALUE, "a node cannot have 0 bytes")
+               : WG_CUDA_SUCCESS;
 }
 
 int wg_transfer_prepare_copy(struct wg_transfer transfer, int kind, struct wg_operation *out)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static _Atomic bool is_hidden;
+static _Atomic int error;
 
 /* Any beginning of it will do. */
 static bool names_our_uuid(const char *text)
@@ -22,26 +22,34 @@ static bool names_our_uuid(const char *text)
     return next != digits;
 }
 
-/* The list ends at its first entry that names no device, so only the first can name ours. */
+static bool is_zero(const char *text)
+{
+    char *end;
+    return strtol(text, &end, 10) == 0 && end != text;
+}
+
+/* The list ends at its first entry that names no device, so only the first two count. */
 static void read_variable(void)
 {
     const char *list = getenv("CUDA_VISIBLE_DEVICES");
     if (!list)
         return;
-    char *end;
-    bool is_zero = strtol(list, &end, 10) == 0 && end != list;
-    is_hidden =
-        !is_zero && !(wg_starts_with(list, "GPU-") && names_our_uuid(list + strlen("GPU-")));
+    const char *comma = strchr(list, ',');
+    if (is_zero(list) && comma && is_zero(comma + 1))
+        error = WG_CUDA_INVALID_DEVICE;
+    else if (!is_zero(list) &&
+             !(wg_starts_with(list, "GPU-") && names_our_uuid(list + strlen("GPU-"))))
+        error = WG_CUDA_NO_DEVICE;
 }
 
-bool wg_device_is_hidden(void)
+int wg_visibility_error(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_variable);
-    return is_hidden;
+    return error;
 }
 
-bool wg_device_was_missed(void)
+int wg_visibility_known_error(void)
 {
-    return is_hidden;
+    return error;
 }

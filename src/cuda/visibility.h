@@ -3,8 +3,11 @@
 
 #include <stdbool.h>
 
-/* The variable is read at the first call, since a program may set it itself before that. */
-bool wg_device_is_hidden(void);
+/*
+ * The error that the variable makes every call give, or zero. It is read at the first call, since a
+ * program may set it itself before that.
+ */
+int wg_visibility_error(void);
 
-/* Whether a call has learnt that it is. */
-bool wg_device_was_missed(void);
+/* The same, if a call has learnt of it. */
+int wg_visibility_known_error(void);

@@ -42,7 +42,8 @@ static uint64_t *account_of(struct wg_memory *memory, enum wg_memory_kind kind)
 {
     if (kind == WG_MEMORY_HEAP)
         return &memory->heap_used;
-    return kind == WG_MEMORY_PINNED || kind == WG_MEMORY_REGISTERED ? NULL : &memory->used;
+    /* Managed memory may exceed the GPU's: the driver pages it in and out. */
+    return is_shared_with_host(kind) || kind == WG_MEMORY_REGISTERED ? NULL : &memory->used;
 }
 
 /* Ranges that overlap are equal. */
@@ -412,22 +413,12 @@ const struct wg_allocation **wg_memory_list(struct wg_memory *memory, size_t *co
     return live.items;
 }
 
-static uint64_t read_locked(struct wg_memory *memory, const uint64_t *member)
-{
-    pthread_rwlock_rdlock(&memory->lock);
-    uint64_t value = *member;
-    pthread_rwlock_unlock(&memory->lock);
-    return value;
-}
-
 uint64_t wg_memory_used(struct wg_memory *memory)
 {
-    return read_locked(memory, &memory->used);
-}
-
-uint64_t wg_memory_heap_limit(struct wg_memory *memory)
-{
-    return read_locked(memory, &memory->heap_limit);
+    pthread_rwlock_rdlock(&memory->lock);
+    uint64_t used = memory->used;
+    pthread_rwlock_unlock(&memory->lock);
+    return used;
 }
 
 void wg_memory_set_heap_limit(struct wg_memory *memory, uint64_t limit)

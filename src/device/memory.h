@@ -51,7 +51,7 @@ struct wg_allocation {
     enum wg_memory_kind kind;
     unsigned flags;       /* the caller's; of a variable, its enum wg_ptx_reference */
     uint32_t owner;       /* the id of the context that takes it along; 0 is the primary one */
-    bool synchronises;    /* CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, which only has to be remembered */
+    bool synchronises;    /* CU_POINTER_ATTRIBUTE_SYNC_MEMOPS */
     bool is_read_only;    /* for copies too, unlike constant memory */
     const char *variable; /* mangled, or NULL */
     const struct wg_trace *allocated, *freed;
@@ -159,7 +159,6 @@ bool wg_memory_is_private(struct wg_memory *memory);
 uint64_t wg_memory_used(struct wg_memory *memory);
 
 /* How much kernels may malloc: 8 MiB at first, as on hardware. */
-uint64_t wg_memory_heap_limit(struct wg_memory *memory);
 void wg_memory_set_heap_limit(struct wg_memory *memory, uint64_t limit);
 
 /* Counts the process's allocations from 1. */

@@ -63,7 +63,7 @@ static void more_allocations_than_mappings_leave_room_for_large_ones(void **stat
     }
     for (int i = 0; i < 70; i++)
         assert_non_null(allocate(*state, WG_MEMORY_DEVICE, GIB));
-    assert_null(allocate(*state, WG_MEMORY_DEVICE, 10 * GIB));
+    assert_null(allocate(*state, WG_MEMORY_DEVICE, 10 * GIB + 1));
 
     size_t count;
     free(wg_memory_list(*state, &count));

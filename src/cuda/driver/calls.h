@@ -191,7 +191,7 @@ int wg_cuda_range_get_attributes(int **values, const size_t *sizes, const int *a
 int wg_cuda_range_get_attribute(int *values, size_t values_size, int attribute, uint64_t address,
                                 size_t size);
 
-/* ../pointers.c */
+/* ../managed.c */
 int wg_cuda_discard_batch(const uint64_t *addresses, const size_t *sizes, size_t count,
                           uint64_t flags, void *stream);
 int wg_cuda_prefetch_batch(const uint64_t *addresses, const size_t *sizes, size_t count,

@@ -10,7 +10,6 @@
 
 enum {
     API_VERSION = 3020, /* of every context since pointers became 64 bits wide */
-    MAP_HOST = 0x8,     /* always on in the primary context, and never changed in another */
     SM_COUNT_AFFINITY = 0,
 };
 
@@ -21,15 +20,11 @@ enum {
     LIMIT_SHARED_FALLBACK,
 };
 
-/* As on hardware, a kernel's error outlasts its context, so that no other can be created. */
-static _Atomic int lasting_fault;
-
 int wg_cu_init(unsigned flags)
 {
     wg_call_name(NULL);
     WG_CUDA_TRY(wg_call_check_flags(flags, 0));
-    if (wg_device_is_hidden())
-        return wg_call_answer(WG_CUDA_NO_DEVICE);
+    WG_CUDA_TRY(wg_call_answer(wg_visibility_error()));
     if (wg_context_if_started() || wg_driver_is_inherited())
         WG_CUDA_TRY(wg_call_check_caller());
     wg_driver_initialise();
@@ -54,6 +49,8 @@ int wg_cu_primary_retain(void **context, int device)
 {
     struct wg_tenant *primary;
     WG_CUDA_TRY(begin_with_primary(device, &primary));
+    if (!primary->id)
+        WG_CUDA_TRY(wg_call_check_not_lost());
     WG_CUDA_TRY(give_context(context, primary));
     primary->retained++;
     wg_tenant_activate_primary();
@@ -81,7 +78,7 @@ int wg_cu_primary_set_flags(int device, unsigned flags)
     struct wg_tenant *primary;
     WG_CUDA_TRY(begin_with_primary(device, &primary));
     WG_CUDA_TRY(wg_tenant_check_flags(flags));
-    if (flags & MAP_HOST)
+    if (flags & WG_CONTEXT_MAPS_HOST)
         return wg_call_fail(WG_CUDA_INVALID_VALUE,
                             "CU_CTX_MAP_HOST cannot be set: it is always on");
     primary->flags = flags;
@@ -102,7 +99,7 @@ int wg_cu_context_create(void **context, unsigned flags, int device)
     WG_CUDA_TRY(wg_call_require_result(context));
     WG_CUDA_TRY(wg_call_check_device(device));
     WG_CUDA_TRY(wg_tenant_check_flags(flags));
-    WG_CUDA_TRY(wg_call_answer(lasting_fault));
+    WG_CUDA_TRY(wg_call_check_not_lost());
     wg_current_push(wg_tenant_create(flags));
     return give_context(context, wg_current());
 }
@@ -153,9 +150,6 @@ int wg_cu_context_destroy(void *context)
                             "the primary context is released or reset, not destroyed");
     if (!tenant->id)
         return wg_call_fail(WG_CUDA_INVALID_CONTEXT, "the context is already destroyed");
-    const struct wg_context *device = wg_context_if_started();
-    if (device && device->fault)
-        lasting_fault = device->fault;
     WG_CUDA_TRY(wg_context_end_tenant(tenant));
     if (wg_current() == tenant)
         wg_current_pop();
@@ -262,15 +256,15 @@ int wg_cu_context_get_id(void *context, uint64_t *id)
 int wg_cu_context_get_flags(int *flags)
 {
     wg_call_name(NULL);
-    unsigned implied = wg_current() == wg_tenant_primary() ? MAP_HOST : 0;
-    return wg_call_give(flags, (int)(wg_current()->flags | implied));
+    return wg_call_give(flags, (int)wg_tenant_flags(wg_current()));
 }
 
 int wg_cu_context_set_flags(unsigned flags)
 {
     wg_call_name(NULL);
     WG_CUDA_TRY(wg_tenant_check_flags(flags));
-    wg_current()->flags = (flags & ~MAP_HOST) | (wg_current()->flags & MAP_HOST);
+    wg_current()->flags =
+        (flags & ~WG_CONTEXT_MAPS_HOST) | (wg_current()->flags & WG_CONTEXT_MAPS_HOST);
     return WG_CUDA_SUCCESS;
 }
 

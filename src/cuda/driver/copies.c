@@ -8,8 +8,6 @@
 #include "cuda/texture/array_region.h"
 #include "cuda/transfer.h"
 
-static const struct wg_timing SYNCHRONOUS = {.is_synchronous = true};
-
 /* The runtime's calls do the same, once they are told the kind of copy. */
 #define COPIES(name, kind)                                                          \
     int wg_cu_##name(uint64_t to, uint64_t from, size_t size)                       \
@@ -44,7 +42,7 @@ int wg_cu_memcpy_peer_async(uint64_t to, void *to_context, uint64_t from, void *
                             size_t size, void *stream)
 {
     WG_CUDA_TRY(check_peers(to_context, from_context));
-    return wg_cu_memcpy_within_device_async(to, from, size, stream);
+    return wg_cuda_memcpy_peer_async(to, 0, from, 0, size, stream);
 }
 
 static int locate(const char *noun, const struct wg_cu_copy_3d_side *side, struct wg_extent extent,
@@ -62,11 +60,12 @@ static int locate(const char *noun, const struct wg_cu_copy_3d_side *side, struc
     /* Without a pitch or a height, rows or slices follow each other closely. */
     size_t pitch = side->pitch ? side->pitch : extent.width;
     size_t height = side->height ? side->height : extent.height;
-    if ((extent.height > 1 || extent.depth > 1 || side->y) && side->x + extent.width > pitch)
+    if ((side->pitch || extent.height > 1 || extent.depth > 1 || side->y) &&
+        side->x + extent.width > pitch)
         return wg_call_fail(WG_CUDA_INVALID_VALUE,
                             "rows of %zu bytes from offset %zu do not fit the %s's pitch of %zu",
                             extent.width, side->x, noun, pitch);
-    if (extent.depth > 1 && side->y + extent.height > height)
+    if ((side->height || extent.depth > 1) && side->y + extent.height > height)
         return wg_call_fail(WG_CUDA_INVALID_VALUE,
                             "%zu rows from row %zu do not fit the %s's slices of %zu",
                             extent.height, side->y, noun, height);
@@ -86,7 +85,7 @@ int wg_cu_describe_copy(const struct wg_cu_copy_3d *copy, struct wg_transfer *tr
     *kind = kinds[copy->from.type == WG_CU_DEVICE][copy->to.type == WG_CU_DEVICE];
     *transfer =
         (struct wg_transfer){.width = extent.width, .height = extent.height, .depth = extent.depth};
-    if (!extent.width || !extent.height || !extent.depth)
+    if (wg_transfer_is_empty(transfer))
         return WG_CUDA_SUCCESS;
     WG_CUDA_TRY(locate("source", &copy->from, extent, &transfer->from));
     return locate("destination", &copy->to, extent, &transfer->to);
@@ -103,7 +102,7 @@ static int copy_3d(const struct wg_cu_copy_3d *copy, struct wg_timing timing)
 
 int wg_cu_memcpy_3d(const struct wg_cu_copy_3d *copy)
 {
-    return copy_3d(copy, SYNCHRONOUS);
+    return copy_3d(copy, WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_3d_async(const struct wg_cu_copy_3d *copy, void *stream)
@@ -135,7 +134,7 @@ static int copy_2d(const struct wg_cu_copy_2d *copy, struct wg_timing timing)
 
 int wg_cu_memcpy_2d(const struct wg_cu_copy_2d *copy)
 {
-    return copy_2d(copy, SYNCHRONOUS);
+    return copy_2d(copy, WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_2d_async(const struct wg_cu_copy_2d *copy, void *stream)
@@ -160,16 +159,13 @@ static int set_rows(uint64_t to, size_t pitch, unsigned value, unsigned element_
     if (height > 1 && transfer.width > pitch)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "rows of %zu bytes do not fit a pitch of %zu",
                             (size_t)transfer.width, pitch);
-    if (width && height && (to | (height > 1 ? pitch : 0)) % element_size)
-        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the %s is no multiple of %u bytes",
-                            to % element_size ? "address" : "pitch", element_size);
     return wg_transfer_memset(transfer, timing);
 }
 
 #define MEMSETS(bits)                                                                              \
     int wg_cu_memset_##bits(uint64_t to, uint##bits##_t value, size_t count)                       \
     {                                                                                              \
-        return set_rows(to, 0, value, sizeof value, count, 1, SYNCHRONOUS);                        \
+        return set_rows(to, 0, value, sizeof value, count, 1, WG_SYNCHRONOUS);                     \
     }                                                                                              \
     int wg_cu_memset_##bits##_async(uint64_t to, uint##bits##_t value, size_t count, void *stream) \
     {                                                                                              \
@@ -179,7 +175,7 @@ static int set_rows(uint64_t to, size_t pitch, unsigned value, unsigned element_
     int wg_cu_memset_2d_##bits(uint64_t to, size_t pitch, uint##bits##_t value, size_t width,      \
                                size_t height)                                                      \
     {                                                                                              \
-        return set_rows(to, pitch, value, sizeof value, width, height, SYNCHRONOUS);               \
+        return set_rows(to, pitch, value, sizeof value, width, height, WG_SYNCHRONOUS);            \
     }                                                                                              \
     int wg_cu_memset_2d_##bits##_async(uint64_t to, size_t pitch, uint##bits##_t value,            \
                                        size_t width, size_t height, void *stream)                  \

@@ -7,6 +7,8 @@
 #include "cuda/function.h"
 #include "cuda/runtime.h"
 
+#include <limits.h>
+
 enum {
     LOADED = 1
 };
@@ -80,6 +82,9 @@ int wg_cuda_kernel_set_attribute(const void *kernel, int attribute, int value, i
     struct wg_function *function;
     WG_CUDA_TRY(check_device(device));
     WG_CUDA_TRY(begin_with_kernel(kernel, &function));
+    if ((unsigned)attribute < sizeof function->overridden * CHAR_BIT &&
+        function->overridden >> attribute & 1)
+        return WG_CUDA_SUCCESS;
     return wg_function_set_attribute(function, attribute, value);
 }
 

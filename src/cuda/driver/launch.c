@@ -139,7 +139,7 @@ int wg_cu_available_shared(size_t *size, const void *kernel, int blocks, int thr
         wg_function_occupancy(function, (uint32_t)threads, 0) < (uint32_t)blocks)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "a multiprocessor cannot hold %d blocks of %d",
                             blocks, threads);
-    struct wg_demand demand = {function->resources, 0, function->carveout};
+    struct wg_demand demand = {function->resources, 0, wg_function_carveout(function)};
     uint64_t each = wg_shared_share(function->module->gpu, &demand, (uint32_t)blocks);
     *size = WG_MIN(each - WG_MIN(each, function->resources.shared), function->max_dynamic_shared);
     return WG_CUDA_SUCCESS;

@@ -4,11 +4,16 @@
 #include "base/array.h"
 #include "cuda/call.h"
 #include "cuda/driver/calls.h"
+#include "cuda/graph/capture.h"
 #include "cuda/handle.h"
+#include "cuda/jit/options.h"
 #include "cuda/library.h"
+#include "cuda/queue.h"
 #include "cuda/runtime.h"
 
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     EAGER_LOADING = 1,
@@ -100,31 +105,36 @@ const struct wg_tenant *wg_modules_owner_of(const void *kernel)
 }
 
 /* `*handle` is a new library's, and becomes its module's. */
-static int finish_loading(void **handle)
+static int finish_loading(void **handle, const struct wg_jit_log *errors)
 {
     struct module *module;
     struct wg_module *loaded;
     WG_CUDA_TRY(begin_with_library(*handle, &module));
     int code = wg_library_load(module->library, &loaded);
-    if (code)
-        unload(module);
-    else
-        module->owner = wg_current();
     *handle = code ? NULL : module->handle;
-    return code;
+    if (code) {
+        wg_jit_log_add(errors, wg_library_complaint(module->library));
+        unload(module);
+        return code;
+    }
+    module->owner = wg_current();
+    return WG_CUDA_SUCCESS;
 }
 
 int wg_cu_module_load(void **module, const char *path)
 {
     WG_CUDA_TRY(wg_cuda_library_load_from_file(module, path, NULL, NULL, 0, NULL, NULL, 0));
-    return finish_loading(module);
+    return finish_loading(module, &(struct wg_jit_log){0});
 }
 
 int wg_cu_module_load_data_ex(void **module, const void *code, unsigned count, const int *options,
                               void **values)
 {
-    WG_CUDA_TRY(wg_cuda_library_load_data(module, code, options, values, count, NULL, NULL, 0));
-    return finish_loading(module);
+    struct wg_jit_log errors;
+    wg_call_name(NULL);
+    WG_CUDA_TRY(wg_jit_options_take(options, values, count, &errors));
+    WG_CUDA_TRY(wg_cuda_library_load_data(module, code, NULL, NULL, 0, NULL, NULL, 0));
+    return finish_loading(module, &errors);
 }
 
 int wg_cu_module_load_data(void **module, const void *code)
@@ -138,7 +148,8 @@ int wg_cu_module_unload(void *handle)
     WG_CUDA_TRY(begin_with_module(handle, &module));
     if (!module->owner)
         return wg_call_fail(WG_CUDA_NOT_PERMITTED, "the module is a library's, and goes with that");
-    WG_CUDA_TRY(wg_cuda_device_synchronize());
+    WG_CUDA_TRY(wg_capture_check_unsafe());
+    WG_CUDA_TRY(wg_queue_wait(WG_AFTER_ALL));
     unload(module);
     return WG_CUDA_SUCCESS;
 }
@@ -146,7 +157,8 @@ int wg_cu_module_unload(void *handle)
 int wg_cu_module_get_loading_mode(int *mode)
 {
     wg_call_name(NULL);
-    return wg_call_give(mode, LAZY_LOADING);
+    const char *wanted = getenv("CUDA_MODULE_LOADING");
+    return wg_call_give(mode, wanted && !strcmp(wanted, "EAGER") ? EAGER_LOADING : LAZY_LOADING);
 }
 
 int wg_cu_library_get_kernel(const void **kernel, void *library, const char *name)

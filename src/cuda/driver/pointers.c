@@ -30,10 +30,6 @@ enum pointer_attribute {
     CAN_DECOMPRESS,
 };
 
-enum {
-    NO_DEVICE = -2,
-};
-
 static size_t size_of(int attribute)
 {
     switch (attribute) {
@@ -43,6 +39,7 @@ static size_t size_of(int attribute)
     case BUFFER_ID:
     case RANGE_START:
     case RANGE_SIZE:
+    case HANDLE_TYPES:
     case POOL:
     case MAPPING_SIZE:
     case MAPPING_START:
@@ -114,7 +111,7 @@ static uint64_t virtual_value_of(const struct wg_virtual_place *place, uint64_t 
         [DEVICE_POINTER] = place->rights ? address : 0,
         [HOST_POINTER] = place->host_rights || !is_mapped ? address : 0,
         [BUFFER_ID] = place->serial,
-        [DEVICE_ORDINAL] = is_mapped ? 0 : (uint64_t)NO_DEVICE,
+        [DEVICE_ORDINAL] = is_mapped ? 0 : (uint64_t)WG_NO_DEVICE,
         [RANGE_START] = place->reservation.start,
         [RANGE_SIZE] = place->reservation.size,
         [IS_MAPPED] = is_mapped,
@@ -186,7 +183,7 @@ int wg_cu_pointer_get_attributes(unsigned count, const int *attributes, void **v
         else if (allocation)
             store(values[i], attribute, value_of(allocation, address, attribute));
         else if (attribute == DEVICE_ORDINAL)
-            store(values[i], attribute, (uint64_t)NO_DEVICE);
+            store(values[i], attribute, (uint64_t)WG_NO_DEVICE);
         else if (attribute != RANGE_START && attribute != RANGE_SIZE)
             store(values[i], attribute, attribute == HOST_POINTER ? address : 0);
     }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum {
+    ATOMIC_OPERATION_COUNT = 13,
     RDMA_TARGETS = 1,
     RDMA_TO_OWNER = 100,
     RDMA_TO_ALL = 200,
@@ -76,6 +77,11 @@ int wg_cuda_device_get_host_atomics(unsigned *abilities, const int *operations, 
     WG_CUDA_TRY(wg_call_require_result(abilities));
     WG_CUDA_TRY(wg_call_require(operations, "the list of operations"));
     WG_CUDA_TRY(wg_call_check_device(device));
+    if (!count)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "the list of operations is empty");
+    for (unsigned i = 0; i < count; i++)
+        WG_CUDA_TRY(
+            wg_call_check_choice(operations[i], ATOMIC_OPERATION_COUNT, "atomic operation"));
     memset(abilities, 0, count * sizeof *abilities);
     return WG_CUDA_SUCCESS;
 }

@@ -85,7 +85,7 @@ static bool is_joined(const struct wg_capture *capture)
         const wg_edge_array *last = &capture->streams.items[i].last;
         for (size_t k = 0; k < last->count; k++) {
             const struct wg_node *node = last->items[k].from;
-            if (node->index >= capture->first_node && !node->after.count &&
+            if (node->index >= capture->first_node && !node->after.count && !node->is_set_aside &&
                 !wg_edge_find(ends, node))
                 return false;
         }
@@ -222,8 +222,10 @@ static int steer(struct wg_order order, void *const *after, const struct wg_edge
     wg_edge_array edges = {0};
     WG_CUDA_TRY(find_active(order, &frontier, &capture));
     int code = wg_graph_read_edges(capture->graph, after, data, count, &edges);
-    if (!code && replaces)
-        frontier->last.count = 0;
+    while (!code && replaces && frontier->last.count)
+        frontier->last.items[--frontier->last.count].from->is_set_aside = true;
+    for (size_t i = 0; !code && i < edges.count; i++)
+        edges.items[i].from->is_set_aside = false;
     if (!code)
         wg_edges_merge(&frontier->last, &edges);
     free(edges.items);

@@ -7,6 +7,7 @@
 #include "cuda/graph/capture.h"
 #include "cuda/handle.h"
 #include "cuda/pool.h"
+#include "cuda/stream.h"
 
 #include <stdlib.h>
 
@@ -27,6 +28,7 @@ enum outcome {
 
 enum {
     SWITCHABLE = 1 << WG_NODE_KERNEL | 1 << WG_NODE_COPY | 1 << WG_NODE_MEMSET,
+    ON_DEVICE = SWITCHABLE | 1 << WG_NODE_CHILD | 1 << WG_NODE_CONDITIONAL,
     IN_CONDITIONAL =
         SWITCHABLE | 1 << WG_NODE_CHILD | 1 << WG_NODE_EMPTY | 1 << WG_NODE_CONDITIONAL,
 };
@@ -73,6 +75,20 @@ static int check_structure(const struct wg_graph *graph, struct wg_instantiation
     return WG_CUDA_SUCCESS;
 }
 
+static int check_for_device(const struct wg_graph *graph, struct wg_instantiation *request)
+{
+    if (!graph->nodes.count)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "a graph for kernels to launch cannot be empty");
+    const struct wg_node *bad = wg_graph_find_type(graph, ~ON_DEVICE);
+    if (!bad)
+        return WG_CUDA_SUCCESS;
+    request->result = BAD_NODE;
+    request->bad_node = bad->handle;
+    return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                        "a graph for kernels to launch cannot hold a node of type %s",
+                        wg_node_type_name(bad->work.type));
+}
+
 static int check_instantiable(const struct wg_graph *graph, uint64_t flags)
 {
     if (flags & ~(uint64_t)(AUTO_FREE | UPLOAD | DEVICE_LAUNCH | NODE_PRIORITY) ||
@@ -96,11 +112,13 @@ int wg_cuda_instantiate_with_request(void **handle, void *source, struct wg_inst
     request->result = FAILED;
     request->bad_node = NULL;
     WG_CUDA_TRY(check_instantiable(graph, request->flags));
+    if (request->flags & DEVICE_LAUNCH)
+        WG_CUDA_TRY(check_for_device(graph, request));
     WG_CUDA_TRY(check_structure(graph, request));
     request->result = INSTANTIATED;
     struct executable *executable = wg_alloc(1, sizeof *executable);
     executable->graph = wg_graph_clone(graph, false);
-    executable->flags = request->flags & (AUTO_FREE | DEVICE_LAUNCH);
+    executable->flags = request->flags;
     graph->executable = *handle = wg_handle_wrap(WG_HANDLE_EXECUTABLE, executable);
     return WG_CUDA_SUCCESS;
 }
@@ -142,6 +160,7 @@ int wg_cuda_executable_destroy(void *handle)
 {
     struct executable *executable;
     WG_CUDA_TRY(begin(handle, &executable));
+    WG_CUDA_TRY(wg_capture_check_unsafe());
     WG_CUDA_TRY(wg_handle_destroy(WG_HANDLE_EXECUTABLE, handle));
     discard_after_launches(executable, executable->graph);
     free(executable);
@@ -153,7 +172,7 @@ int wg_cuda_executable_get_flags(void *handle, uint64_t *flags)
     struct executable *executable;
     WG_CUDA_TRY(begin(handle, &executable));
     WG_CUDA_TRY(wg_call_require_result(flags));
-    *flags = executable->flags;
+    *flags = executable->flags & (AUTO_FREE | DEVICE_LAUNCH);
     return WG_CUDA_SUCCESS;
 }
 
@@ -167,7 +186,7 @@ int wg_cuda_executable_update(void *handle, void *source, struct wg_update_resul
     struct wg_graph *old = wg_queue_is_done((struct wg_order){.ticket = executable->ticket})
                                ? NULL
                                : wg_graph_clone(executable->graph, false);
-    int code = wg_graph_update(executable->graph, graph, result);
+    int code = wg_graph_update(executable->graph, graph, executable->flags & NODE_PRIORITY, result);
     if (old)
         discard_after_launches(executable, old);
     return code;
@@ -280,5 +299,5 @@ int wg_cuda_graph_launch(void *handle, void *stream)
     WG_CUDA_TRY(visit(executable->graph, WG_NODE_FREE, check_live));
     order.ticket = executable->ticket;
     executable->ticket = wg_graph_submit(executable->graph, order);
-    return WG_CUDA_SUCCESS;
+    return wg_stream_end_launch(executable->ticket);
 }

@@ -8,7 +8,7 @@
 int wg_executable_begin_with_node(const void *executable, const void *node, struct wg_node **out);
 
 /* update.c. Serves a call: gives the nodes of `graph` the work of their partners in `source`. */
-int wg_graph_update(struct wg_graph *graph, const struct wg_graph *source,
+int wg_graph_update(struct wg_graph *graph, const struct wg_graph *source, bool keeps_priorities,
                     struct wg_update_result *result);
 
 /* Whether a node of an executable graph may change so. */

@@ -6,8 +6,10 @@
 
 #include <stdlib.h>
 
+/* In an allocation's flags. */
 enum {
-    FREED_BY_OWN_GRAPH = 1, /* in an allocation's flags */
+    FREED_BY_OWN_GRAPH = 1,
+    FREED_BY_OTHER_GRAPH = 2,
 };
 
 struct wg_graph *wg_graph_create(bool has_handles)
@@ -180,6 +182,15 @@ struct wg_node *wg_graph_find_copy(const struct wg_graph *graph, const struct wg
     return found;
 }
 
+struct wg_condition *wg_graph_find_condition(const struct wg_graph *graph, uint64_t handle)
+{
+    for (; graph; graph = graph->owner ? graph->owner->graph : NULL)
+        for (size_t i = 0; i < graph->conditions.count; i++)
+            if (graph->conditions.items[i].word->address == handle)
+                return &graph->conditions.items[i];
+    return NULL;
+}
+
 int wg_graph_begin(const void *handle, struct wg_graph **out)
 {
     WG_CUDA_TRY(wg_call_begin(NULL));
@@ -220,15 +231,19 @@ int wg_graph_claim_free(const struct wg_graph *graph, const struct wg_allocation
 {
     if (allocation->flags & FREED_BY_OWN_GRAPH)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the graph that allocates the memory frees it");
+    unsigned claim = FREED_BY_OTHER_GRAPH;
     for (size_t i = graph->nodes.count; i-- > 0;) {
         const struct wg_work *work = &graph->nodes.items[i]->work;
         if (!(WG_MEMORY_NODES >> work->type & 1) || work->memory.held != allocation)
             continue;
         if (work->type == WG_NODE_FREE)
             return wg_call_fail(WG_CUDA_INVALID_VALUE, "the graph frees that memory already");
-        ((struct wg_allocation *)allocation)->flags |= FREED_BY_OWN_GRAPH;
+        if (allocation->flags & FREED_BY_OTHER_GRAPH)
+            return wg_call_fail(WG_CUDA_INVALID_VALUE, "another graph frees that memory");
+        claim = FREED_BY_OWN_GRAPH;
         break;
     }
+    ((struct wg_allocation *)allocation)->flags |= claim;
     return WG_CUDA_SUCCESS;
 }
 

@@ -23,6 +23,7 @@ struct wg_node {
     wg_edge_array before;
     wg_node_array after;
     bool is_disabled;
+    bool is_set_aside; /* a capture was told not to depend on it, and need not join it */
     struct wg_work work;
 };
 
@@ -58,6 +59,9 @@ struct wg_node *wg_graph_find_type(const struct wg_graph *graph, unsigned types)
 /* The copy, here or in a graph inside, of the node; or NULL. */
 struct wg_node *wg_graph_find_copy(const struct wg_graph *graph, const struct wg_node *original);
 
+/* The one with this handle, here or in a graph around; or NULL. */
+struct wg_condition *wg_graph_find_condition(const struct wg_graph *graph, uint64_t handle);
+
 enum {
     WG_MEMORY_NODES = 1 << WG_NODE_ALLOCATE | 1 << WG_NODE_FREE,
     WG_UNIQUE_NODES = WG_MEMORY_NODES | 1 << WG_NODE_CONDITIONAL, /* which cannot be cloned */
@@ -73,7 +77,7 @@ int wg_node_check_type(const struct wg_node *node, enum wg_node_type type);
 int wg_graph_check_cloneable(const struct wg_graph *graph);
 int wg_graph_find_node(const struct wg_graph *graph, const void *handle, struct wg_node **out);
 
-/* Lets the graph free the allocation. If it allocates that too, no other graph may then. */
+/* Lets the graph free the allocation. Either the one that allocates it may, or others. */
 int wg_graph_claim_free(const struct wg_graph *graph, const struct wg_allocation *allocation);
 
 /* Appends the edges that a list of dependencies means. `data` may be NULL. */

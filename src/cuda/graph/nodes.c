@@ -195,6 +195,10 @@ static int begin_unique(struct wg_target *target, enum wg_node_type type, const 
     if (target->old)
         return wg_call_fail(WG_CUDA_NOT_SUPPORTED, "a node of type %s cannot change",
                             wg_node_type_name(type));
+    const struct wg_node *owner = target->holder->owner;
+    if (WG_MEMORY_NODES >> type & 1 && owner && owner->work.type == WG_NODE_CHILD)
+        return wg_call_fail(WG_CUDA_NOT_SUPPORTED, "a child graph takes no node of type %s",
+                            wg_node_type_name(type));
     return WG_CUDA_SUCCESS;
 }
 
@@ -217,31 +221,20 @@ static int put_free(struct wg_target *target, uint64_t address)
     return wg_target_put(target, &work);
 }
 
-static int find_condition(const struct wg_graph *graph, uint64_t handle, struct wg_condition **out)
-{
-    for (; graph; graph = graph->owner ? graph->owner->graph : NULL) {
-        for (size_t i = 0; i < graph->conditions.count; i++) {
-            *out = &graph->conditions.items[i];
-            if ((*out)->word->address == handle && !(*out)->is_used)
-                return WG_CUDA_SUCCESS;
-        }
-    }
-    return wg_call_fail(WG_CUDA_INVALID_VALUE,
-                        "the conditional handle is another node's, or another graph's");
-}
-
 static int put_conditional(struct wg_target *target, struct wg_conditional_node *node)
 {
     static const unsigned most_bodies[] = {
         [WG_CONDITIONAL_IF] = 2, [WG_CONDITIONAL_WHILE] = 1, [WG_CONDITIONAL_SWITCH] = 1 << 20};
-    struct wg_condition *condition;
     WG_CUDA_TRY(begin_unique(target, WG_NODE_CONDITIONAL, node));
     WG_CUDA_TRY(wg_call_check_choice(node->type, WG_COUNT(most_bodies), "type of conditional"));
     size_t count = node->body_count;
     if (!count || count > most_bodies[node->type])
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "that conditional cannot have %zu bodies",
                             count);
-    WG_CUDA_TRY(find_condition(target->holder, node->handle, &condition));
+    struct wg_condition *condition = wg_graph_find_condition(target->holder, node->handle);
+    if (!condition || condition->is_used)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE,
+                            "the conditional handle is another node's, or another graph's");
 
     struct wg_work work =
         wg_work_of_graphs(WG_NODE_CONDITIONAL, wg_alloc(count, sizeof(struct wg_graph *)), count);

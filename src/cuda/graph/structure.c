@@ -49,6 +49,12 @@ int wg_cuda_node_destroy(void *handle)
     struct wg_node *node;
     WG_CUDA_TRY(wg_node_begin(handle, &node));
     WG_CUDA_TRY(check_shrinkable(node->graph));
+    struct wg_condition *condition =
+        node->work.type == WG_NODE_CONDITIONAL
+            ? wg_graph_find_condition(node->graph, node->work.conditional.condition.word->address)
+            : NULL;
+    if (condition)
+        condition->is_used = false;
     wg_capture_forget(node);
     wg_node_destroy(node);
     return WG_CUDA_SUCCESS;
@@ -95,6 +101,8 @@ static struct listing listing_of(void **nodes, void **others, struct wg_edge_dat
 static int start_listing(const struct listing *listing)
 {
     WG_CUDA_TRY(wg_call_require(listing->room, "the pointer to the count"));
+    if (listing->data && !listing->nodes)
+        return wg_call_fail(WG_CUDA_INVALID_VALUE, "there is a list for data, but none for nodes");
     if (listing->nodes && !*listing->room)
         return wg_call_fail(WG_CUDA_INVALID_VALUE, "the list has room for nothing");
     return WG_CUDA_SUCCESS;

@@ -38,7 +38,7 @@ static int replace(const struct wg_target *target, struct wg_work *work)
 {
     if (target->kind == WG_TARGET_EXECUTABLE) {
         if (work->type == WG_NODE_CHILD) {
-            WG_CUDA_TRY(wg_graph_update(target->old->work.bodies[0], work->bodies[0],
+            WG_CUDA_TRY(wg_graph_update(target->old->work.bodies[0], work->bodies[0], false,
                                         &(struct wg_update_result){0}));
             wg_work_clear(work);
             return WG_CUDA_SUCCESS;
@@ -46,7 +46,7 @@ static int replace(const struct wg_target *target, struct wg_work *work)
         if (!wg_work_can_become(&target->old->work, work))
             return wg_call_fail(WG_CUDA_INVALID_VALUE,
                                 "in an executable graph, a node cannot change its shape or its "
-                                "kind of memory");
+                                "kind of memory, nor can a copy of several rows change");
     }
     wg_node_replace_work(target->old, work);
     return WG_CUDA_SUCCESS;

@@ -10,6 +10,7 @@ enum outcome {
     SHAPE_CHANGED = 2,
     TYPE_CHANGED,
     PARAMETERS_CHANGED = 5,
+    ATTRIBUTES_CHANGED = 8,
 };
 
 typedef WG_ARRAY(struct pair {
@@ -25,14 +26,41 @@ static bool have_same_rows(const struct wg_transfer *a, const struct wg_transfer
            a->element_size == b->element_size;
 }
 
+static bool is_pooled(const struct wg_region *region)
+{
+    return region->allocation && region->allocation->usage;
+}
+
+/* A pool's memory belongs to no context, and a side cannot change its context. */
+static bool have_same_sides(const struct wg_transfer *a, const struct wg_transfer *b)
+{
+    return a->kind == b->kind && is_pooled(&a->from) == is_pooled(&b->from) &&
+           is_pooled(&a->to) == is_pooled(&b->to);
+}
+
 bool wg_work_can_become(const struct wg_work *old, const struct wg_work *new)
 {
     const struct wg_transfer *a = &old->operation.transfer, *b = &new->operation.transfer;
-    if (old->type == WG_NODE_COPY || old->type == WG_NODE_MEMSET)
-        return have_same_rows(a, b) && !a->from.allocation == !b->from.allocation &&
-               !a->to.allocation == !b->to.allocation;
+    if (old->type == WG_NODE_COPY)
+        return a->height == 1 && a->depth == 1 && have_same_rows(a, b) && have_same_sides(a, b);
+    if (old->type == WG_NODE_MEMSET)
+        return have_same_rows(a, b);
     return old->body_count == new->body_count &&
            (old->type != WG_NODE_CONDITIONAL || old->conditional.type == new->conditional.type);
+}
+
+static bool is_same_region(const struct wg_region *a, const struct wg_region *b)
+{
+    return a->address == b->address && a->row_pitch == b->row_pitch &&
+           a->slice_pitch == b->slice_pitch;
+}
+
+/* A copy of several rows cannot change, but an update may leave it as it is. */
+static bool is_same_copy(const struct wg_work *old, const struct wg_work *new)
+{
+    const struct wg_transfer *a = &old->operation.transfer, *b = &new->operation.transfer;
+    return old->type == WG_NODE_COPY && have_same_rows(a, b) && have_same_sides(a, b) &&
+           is_same_region(&a->from, &b->from) && is_same_region(&a->to, &b->to);
 }
 
 static int fail(struct wg_update_result *result, enum outcome outcome, const struct wg_node *node)
@@ -42,11 +70,12 @@ static int fail(struct wg_update_result *result, enum outcome outcome, const str
     return wg_call_answer(WG_CUDA_UPDATE_FAILURE);
 }
 
-static struct wg_node *next_last(const struct wg_graph *graph, size_t *index)
+/* The next node before `index` that nothing depends on, or NULL. */
+static struct wg_node *previous_exit(const struct wg_graph *graph, size_t *index)
 {
-    while (*index < graph->nodes.count)
-        if (!graph->nodes.items[(*index)++]->after.count)
-            return graph->nodes.items[*index - 1];
+    while (*index > 0)
+        if (!graph->nodes.items[--*index]->after.count)
+            return graph->nodes.items[*index];
     return NULL;
 }
 
@@ -61,17 +90,19 @@ static bool match(struct pair pair, struct wg_node **partners, bool *is_taken, p
     return true;
 }
 
-/* As CUDA does it: the last nodes in their order, and from there the dependencies in theirs. */
+/* As CUDA does it: the exits from the newest on, and from there the dependencies in order. */
 static int pair_nodes(const struct wg_graph *graph, const struct wg_graph *source,
                       struct wg_node **partners, bool *is_taken, pair_array *pairs,
                       struct wg_update_result *result)
 {
     size_t first = pairs->count;
-    for (size_t i = 0, k = 0;;) {
-        struct pair last = {next_last(graph, &i), next_last(source, &k)};
-        if (!last.ours || !last.theirs)
+    for (size_t i = graph->nodes.count, k = source->nodes.count;;) {
+        struct pair exits = {previous_exit(graph, &i), previous_exit(source, &k)};
+        if (!exits.ours && !exits.theirs)
             break;
-        match(last, partners, is_taken, pairs);
+        if (!exits.ours || !exits.theirs)
+            return fail(result, SHAPE_CHANGED, exits.theirs);
+        match(exits, partners, is_taken, pairs);
     }
     for (size_t i = first; i < pairs->count; i++) {
         struct pair pair = pairs->items[i];
@@ -80,12 +111,18 @@ static int pair_nodes(const struct wg_graph *graph, const struct wg_graph *sourc
             return fail(result, SHAPE_CHANGED, pair.theirs);
         if (pair.ours->work.type != pair.theirs->work.type)
             return fail(result, TYPE_CHANGED, pair.theirs);
-        if (!wg_work_can_become(&pair.ours->work, &pair.theirs->work))
+        if (!is_same_copy(&pair.ours->work, &pair.theirs->work) &&
+            !wg_work_can_become(&pair.ours->work, &pair.theirs->work))
             return fail(result, PARAMETERS_CHANGED, pair.theirs);
-        for (size_t k = 0; k < ours->count; k++)
-            if (!match((struct pair){ours->items[k].from, theirs->items[k].from}, partners,
-                       is_taken, pairs))
-                return fail(result, SHAPE_CHANGED, pair.theirs);
+        for (size_t k = 0; k < ours->count; k++) {
+            const struct wg_edge *a = &ours->items[k], *b = &theirs->items[k];
+            if (memcmp(&a->data, &b->data, sizeof a->data) == 0 &&
+                match((struct pair){a->from, b->from}, partners, is_taken, pairs))
+                continue;
+            int code = fail(result, SHAPE_CHANGED, pair.theirs);
+            result->from_node = b->from->handle;
+            return code;
+        }
     }
     return pairs->count - first == graph->nodes.count ? WG_CUDA_SUCCESS
                                                       : fail(result, SHAPE_CHANGED, NULL);
@@ -105,6 +142,12 @@ static int pair_graphs(const struct wg_graph *graph, const struct wg_graph *sour
     return code;
 }
 
+static bool differ_in(struct pair pair, enum wg_launch_attribute_id id)
+{
+    return pair.ours->work.type == WG_NODE_KERNEL &&
+           pair.ours->work.kernel.hints.values[id] != pair.theirs->work.kernel.hints.values[id];
+}
+
 static void take_work(struct pair pair)
 {
     const struct wg_work *theirs = &pair.theirs->work;
@@ -116,7 +159,7 @@ static void take_work(struct pair pair)
     wg_node_replace_work(pair.ours, &copy);
 }
 
-int wg_graph_update(struct wg_graph *graph, const struct wg_graph *source,
+int wg_graph_update(struct wg_graph *graph, const struct wg_graph *source, bool keeps_priorities,
                     struct wg_update_result *result)
 {
     pair_array pairs = {0};
@@ -125,6 +168,9 @@ int wg_graph_update(struct wg_graph *graph, const struct wg_graph *source,
     for (size_t i = 0; !code && i < pairs.count; i++) {
         const struct wg_work *ours = &pairs.items[i].ours->work;
         const struct wg_work *theirs = &pairs.items[i].theirs->work;
+        if (differ_in(pairs.items[i], WG_LAUNCH_COOPERATIVE) ||
+            (keeps_priorities && differ_in(pairs.items[i], WG_LAUNCH_PRIORITY)))
+            code = fail(result, ATTRIBUTES_CHANGED, pairs.items[i].theirs);
         for (size_t k = 0; !code && k < ours->body_count; k++)
             code = pair_graphs(ours->bodies[k], theirs->bodies[k], &pairs, result);
     }

@@ -55,7 +55,10 @@ static int check_step(const struct wg_value_step *step)
     if (step->operation == FLUSH_REMOTE_WRITES || (waits(step) && step->flags & FLUSHES))
         return wg_call_fail(WG_CUDA_NOT_SUPPORTED, "the device cannot flush remote writes");
     WG_CUDA_TRY(wg_call_check_flags(step->flags, waits(step) ? NOR : NO_BARRIER));
-    if (step->address % size_of(step) || !wg_context_allocation_at(step->address))
+    const struct wg_allocation *allocation = wg_context_allocation_at(step->address);
+    if (allocation && wg_allocation_is_managed(allocation))
+        return wg_call_fail_with(allocation, WG_CUDA_INVALID_VALUE, "the word cannot be in");
+    if (step->address % size_of(step) || !allocation)
         return wg_call_fail(WG_CUDA_INVALID_VALUE,
                             "the word is misaligned, or in no memory that CUDA allocated");
     return WG_CUDA_SUCCESS;

@@ -5,8 +5,6 @@
 #include "cuda/texture/calls.h"
 #include "cuda/transfer.h"
 
-static const struct wg_timing SYNCHRONOUS = {.is_synchronous = true};
-
 struct side {
     bool is_array;
     const void *array;
@@ -97,7 +95,7 @@ int wg_cuda_memcpy_2d_to_array(void *to, size_t x, size_t y, uint64_t from, size
                                size_t width, size_t height, int kind)
 {
     return copy(locate_rows, in_array(to, x, y), in_memory(from, pitch), width, height, kind,
-                SYNCHRONOUS);
+                WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_2d_to_array_async(void *to, size_t x, size_t y, uint64_t from, size_t pitch,
@@ -111,7 +109,7 @@ int wg_cuda_memcpy_2d_from_array(uint64_t to, size_t pitch, const void *from, si
                                  size_t width, size_t height, int kind)
 {
     return copy(locate_rows, in_memory(to, pitch), in_array(from, x, y), width, height, kind,
-                SYNCHRONOUS);
+                WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_2d_from_array_async(uint64_t to, size_t pitch, const void *from, size_t x,
@@ -127,12 +125,12 @@ int wg_cuda_memcpy_2d_array_to_array(void *to, size_t to_x, size_t to_y, const v
                                      int kind)
 {
     return copy(locate_rows, in_array(to, to_x, to_y), in_array(from, from_x, from_y), width,
-                height, kind, SYNCHRONOUS);
+                height, kind, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_to_array(void *to, size_t x, size_t y, uint64_t from, size_t count, int kind)
 {
-    return copy(locate_run, in_array(to, x, y), in_memory(from, 0), count, 1, kind, SYNCHRONOUS);
+    return copy(locate_run, in_array(to, x, y), in_memory(from, 0), count, 1, kind, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_to_array_async(void *to, size_t x, size_t y, uint64_t from, size_t count,
@@ -144,7 +142,7 @@ int wg_cuda_memcpy_to_array_async(void *to, size_t x, size_t y, uint64_t from, s
 int wg_cuda_memcpy_from_array(uint64_t to, const void *from, size_t x, size_t y, size_t count,
                               int kind)
 {
-    return copy(locate_run, in_memory(to, 0), in_array(from, x, y), count, 1, kind, SYNCHRONOUS);
+    return copy(locate_run, in_memory(to, 0), in_array(from, x, y), count, 1, kind, WG_SYNCHRONOUS);
 }
 
 int wg_cuda_memcpy_from_array_async(uint64_t to, const void *from, size_t x, size_t y, size_t count,
@@ -157,13 +155,13 @@ int wg_cuda_memcpy_array_to_array(void *to, size_t to_x, size_t to_y, const void
                                   size_t from_x, size_t from_y, size_t count, int kind)
 {
     return copy(locate_run, in_array(to, to_x, to_y), in_array(from, from_x, from_y), count, 1,
-                kind, SYNCHRONOUS);
+                kind, WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_host_to_array(void *to, size_t x, uint64_t from, size_t count)
 {
     return copy(locate_line, in_array(to, x, 0), in_memory(from, 0), count, 1, WG_HOST_TO_DEVICE,
-                SYNCHRONOUS);
+                WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_host_to_array_async(void *to, size_t x, uint64_t from, size_t count, void *stream)
@@ -175,13 +173,13 @@ int wg_cu_memcpy_host_to_array_async(void *to, size_t x, uint64_t from, size_t c
 int wg_cu_memcpy_device_to_array(void *to, size_t x, uint64_t from, size_t count)
 {
     return copy(locate_line, in_array(to, x, 0), in_memory(from, 0), count, 1, WG_DEVICE_TO_DEVICE,
-                SYNCHRONOUS);
+                WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_array_to_host(uint64_t to, const void *from, size_t x, size_t count)
 {
     return copy(locate_line, in_memory(to, 0), in_array(from, x, 0), count, 1, WG_DEVICE_TO_HOST,
-                SYNCHRONOUS);
+                WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_array_to_host_async(uint64_t to, const void *from, size_t x, size_t count,
@@ -194,12 +192,12 @@ int wg_cu_memcpy_array_to_host_async(uint64_t to, const void *from, size_t x, si
 int wg_cu_memcpy_array_to_device(uint64_t to, const void *from, size_t x, size_t count)
 {
     return copy(locate_line, in_memory(to, 0), in_array(from, x, 0), count, 1, WG_DEVICE_TO_DEVICE,
-                SYNCHRONOUS);
+                WG_SYNCHRONOUS);
 }
 
 int wg_cu_memcpy_array_to_array(void *to, size_t to_x, const void *from, size_t from_x,
                                 size_t count)
 {
     return copy(locate_line, in_array(to, to_x, 0), in_array(from, from_x, 0), count, 1,
-                WG_DEVICE_TO_DEVICE, SYNCHRONOUS);
+                WG_DEVICE_TO_DEVICE, WG_SYNCHRONOUS);
 }
