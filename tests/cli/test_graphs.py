@@ -44,3 +44,8 @@ def test_one_mistake_is_one_finding(subject, kind, mark):
 def test_a_loop_can_wait_for_the_host():
     result = run(nvcc(MISTAKES), "loop-for-host")
     assert (result.findings, result.stdout) == ([], "cudaErrorNotReady\ncudaSuccess\n")
+
+
+def test_an_endless_loop_does_not_hold_up_the_exit():
+    result = run(nvcc(MISTAKES), "endless-loop", timeout=60)
+    assert (result.status, result.findings) == (0, [])

@@ -2,20 +2,16 @@
 
 import hashlib
 import os
-import re
 
 import pytest
-from harness import PROGRAMS, ROOT, marked_line, nvcc, run
+from harness import PROGRAMS, ROOT, marked_line, nvcc, recording, run
 
 MISTAKES = "runtime/mistakes.cu"
-FAULTS = ("illegal-address", "misaligned")
+FAULTS = ("illegal-address", "misaligned", "store-to-read-only")
 
 
 def recorded(cuda):
-    """What an H100 printed for each subject of calls.cu."""
-    text = (PROGRAMS / f"runtime/calls-{cuda}.txt").read_text()
-    _, *parts = re.split(r"^== (.*)\n", text, flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+    return recording(f"runtime/calls-{cuda}.txt")
 
 
 def mistakes(*arguments, options=(), flags=()):
@@ -36,7 +32,7 @@ def by_mark(result):
 
 @pytest.mark.parametrize("cuda", [12, 13])
 @pytest.mark.parametrize("subject", recorded(13))
-def test_calls_return_what_they_do_on_an_h100(subject, cuda):
+def test_calls_return_what_they_do_on_a_gpu(subject, cuda):
     # The memory check would skip the bad access, which must end the kernel here.
     options = ("--check", "none") if subject in FAULTS else ()
     result = run(*options, nvcc("runtime/calls.cu", "-arch=sm_90", cuda=cuda), subject)
@@ -131,6 +127,11 @@ def test_a_leak_is_one_warning_for_each_site():
     }
     assert [f["count"] for f in result.findings] == [2, 1, 1, 8]
     assert result.status == 0
+
+
+def test_managed_memory_may_exceed_the_devices():
+    result = mistakes("oversubscribed")
+    assert (result.findings, result.stdout) == ([], "cudaSuccess\ncudaSuccess\n")
 
 
 def test_a_reset_hides_no_leak():
@@ -231,6 +232,11 @@ def test_the_environment_can_hide_the_device(devices):
     assert result.stdout.split() == ["cudaErrorNoDevice", "100", "cudaErrorNoDevice"]
     (finding,) = result.findings
     assert finding["detail"].startswith("CUDA_VISIBLE_DEVICES hides")
+
+
+def test_the_environment_may_not_name_the_device_twice():
+    (finding,) = with_visible("0,0").findings
+    assert finding["detail"] == "CUDA_VISIBLE_DEVICES names device 0 twice"
 
 
 @pytest.mark.parametrize("devices", ["0", "0,-1", "GPU-57617270-67"])

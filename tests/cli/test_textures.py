@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import PROGRAMS, marked_line, nvcc, run
+from harness import marked_line, nvcc, recording, run
 
 MISTAKES = "textures/mistakes.cu"
 REFUSED = {
@@ -16,9 +16,7 @@ OUTSIDE = "write of 4 bytes out of the bounds of a surface"
 
 
 def recorded(program):
-    text = (PROGRAMS / f"textures/{program}.txt").read_text()
-    _, *parts = re.split(r"^== (.*)\n", text, flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+    return recording(f"textures/{program}.txt")
 
 
 def calls(subject):

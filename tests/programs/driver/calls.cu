@@ -5,11 +5,10 @@
 #include "calls_code.h"
 #include "calls_memory.h"
 #include "calls_virtual.h"
+#include "calls_edges.h"
+#include "../runtime/subjects.h"
 
-static const struct {
-    const char *name;
-    void (*run)();
-} SUBJECTS[] = {
+static const Subject SUBJECTS[] = {
     {"error-texts", error_texts},
     {"before-init", before_init},
     {"devices", devices},
@@ -37,14 +36,14 @@ static const struct {
     {"fault-unmapped", [] { store_with_rights(3, PAGE); }},
     {"fault-closed", [] { store_with_rights(0, 0); }},
     {"fault-read-only", [] { store_with_rights(1, 0); }},
+    {"attribute-sizes", attribute_sizes},
+    {"across-contexts", across_contexts},
+    {"odd-arguments", odd_arguments},
+    {"twice-visible", twice_visible},
+    {"fault-in-primary", fault_in_primary},
 };
 
-int main(int argc, char **argv)
+int main(int, char **argv)
 {
-    setvbuf(stdout, nullptr, _IOLBF, 0);
-    for (auto &subject : SUBJECTS)
-        if (argc < 2)
-            puts(subject.name);
-        else if (!strcmp(argv[1], subject.name))
-            subject.run();
+    run_subject(SUBJECTS, argv[1]);
 }

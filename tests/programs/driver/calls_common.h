@@ -1,3 +1,6 @@
+// The code that calls.cu loads, and how it prints.
+#pragma once
+
 #include <cuda.h>
 #include <cudaProfiler.h>
 #include <cuda_profiler_api.h>

@@ -35,6 +35,12 @@ constexpr auto H2H = cudaMemcpyHostToHost, H2D = cudaMemcpyHostToDevice;
 constexpr auto D2H = cudaMemcpyDeviceToHost, D2D = cudaMemcpyDeviceToDevice;
 constexpr auto ANY = cudaMemcpyDefault;
 
+#if CUDART_VERSION >= 13000
+constexpr cudaMemLocation GPU = {cudaMemLocationTypeDevice, 0};
+#else
+constexpr int GPU = 0;
+#endif
+
 __device__ int table[4] = {1, 2, 3, 4};
 __constant__ int factor = 5;
 __managed__ int tally = 3;
@@ -70,13 +76,26 @@ __global__ void take(void **to)
 {
     *to = malloc(8);
 }
+__device__ __noinline__ void give_back(void *block)
+{
+    free(block);
+}
+__global__ void give(void *block)
+{
+    give_back(block);
+}
 __global__ void trap()
 {
     __trap();
 }
-__global__ void fail()
+__global__ void fail(int unless)
 {
-    assert(threadIdx.x);
+    assert(unless);
+}
+__global__ void mumble(bool is_heard)
+{
+    if (is_heard)
+        printf("hm\n");
 }
 
 __global__ void staged(int *to)
@@ -106,6 +125,20 @@ __global__ void await(volatile int *flag, int *to)
     *to = *flag;
 }
 
+static const char PTX[] = R"(
+.version 8.0
+.target sm_75
+.address_size 64
+.visible .global .align 4 .u32 counter = 40;
+.visible .entry add(.param .u32 amount)
+{
+    .reg .u32 %r<2>;
+    ld.param.u32 %r0, [amount];
+    atom.global.add.u32 %r1, [counter], %r0;
+    ret;
+}
+)";
+
 template <class T = char> static T *allocate(size_t size)
 {
     T *pointer = nullptr;
@@ -119,4 +152,34 @@ template <class T> static T fetch(const T *pointer)
     T value = 0;
     cudaMemcpy(&value, pointer, sizeof value, D2H);
     return value;
+}
+
+static int *pinned(size_t count = 1)
+{
+    int *pointer;
+    cudaMallocHost(&pointer, count * sizeof(int));
+    return (int *)memset(pointer, 0, count * sizeof(int));
+}
+
+static cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking)
+{
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, flags);
+    return stream;
+}
+
+static cudaEvent_t new_event(unsigned flags = 0)
+{
+    cudaEvent_t event;
+    cudaEventCreateWithFlags(&event, flags);
+    return event;
+}
+
+static cudaError_t prefetch(void *managed, cudaStream_t stream)
+{
+#if CUDART_VERSION >= 13000
+    return cudaMemPrefetchAsync(managed, 4, GPU, 0, stream);
+#else
+    return cudaMemPrefetchAsync(managed, 4, GPU, stream);
+#endif
 }

@@ -295,20 +295,6 @@ static void forked()
     SAY(cudaFree(p));
 }
 
-static const char PTX[] = R"(
-.version 8.0
-.target sm_75
-.address_size 64
-.visible .global .align 4 .u32 counter = 40;
-.visible .entry add(.param .u32 amount)
-{
-    .reg .u32 %r<2>;
-    ld.param.u32 %r0, [amount];
-    atom.global.add.u32 %r1, [counter], %r0;
-    ret;
-}
-)";
-
 static void libraries()
 {
     cudaLibrary_t library;

@@ -14,10 +14,10 @@ __global__ void go_on_until(cudaGraphConditionalHandle handle, volatile int *fla
     cudaGraphSetConditional(handle, !*flag);
 }
 
-// No mistake: the host ends the loop once the launch has returned.
-static void loop_for_host()
+static int flag;
+
+static void launch_loop()
 {
-    static int flag;
     cudaHostRegister(&flag, 4, 0);
     Graph graph;
     cudaGraphNode_t node;
@@ -32,6 +32,12 @@ static void loop_for_host()
     cudaKernelNodeParams kernel = {(void *)go_on_until, 1, 1, 0, arguments};
     cudaGraphAddKernelNode(&node, loop.conditional.phGraph_out[0], nullptr, 0, &kernel);
     cudaGraphLaunch(instantiate(graph), 0);
+}
+
+// No mistake: the host ends the loop once the launch has returned.
+static void loop_for_host()
+{
+    launch_loop();
     puts(cudaGetErrorName(cudaStreamQuery(0)));
     flag = 1;
     puts(cudaGetErrorName(cudaDeviceSynchronize()));
@@ -42,6 +48,8 @@ int main(int, char **argv)
     int *memory;
     if (!strcmp(argv[1], "loop-for-host"))
         loop_for_host();
+    if (!strcmp(argv[1], "endless-loop"))
+        launch_loop();
     if (!strcmp(argv[1], "early-free"))
         launch(captured([&](cudaStream_t s) {
             cudaMallocAsync(&memory, 4, s); // allocation

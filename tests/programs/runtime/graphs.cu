@@ -1,11 +1,9 @@
 // Prints what the calls for graphs, capture and pools return. The first argument chooses the
 // subject. graphs-12.txt and graphs-13.txt hold what an H200 printed: see record.sh.
-#include "graphs_memory.h"
+#include "graphs_edges.h"
+#include "subjects.h"
 
-static const struct {
-    const char *name;
-    void (*run)();
-} SUBJECTS[] = {
+static const Subject SUBJECTS[] = {
     {"edges", edges},
     {"kernel-nodes", kernel_nodes},
     {"copy-nodes", copy_nodes},
@@ -21,15 +19,16 @@ static const struct {
     {"stream-attributes", stream_attributes},
     {"batches", batches},
     {"driver-calls", driver_calls},
+    {"unsafe-calls", unsafe_calls},
+    {"joins", joins},
+    {"updates", updates},
+    {"odd-graphs", odd_graphs},
+    {"odd-pools", odd_pools},
+    {"early-sources", early_sources},
 };
 
-int main(int argc, char **argv)
+int main(int, char **argv)
 {
-    setvbuf(stdout, nullptr, _IOLBF, 0);
     setenv("CUDA_MODULE_LOADING", "EAGER", 1); // loading a kernel would wait for one that spins
-    for (auto &subject : SUBJECTS)
-        if (argc < 2)
-            puts(subject.name);
-        else if (!strcmp(argv[1], subject.name))
-            subject.run();
+    run_subject(SUBJECTS, argv[1]);
 }

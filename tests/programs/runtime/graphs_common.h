@@ -52,27 +52,6 @@ static void append_nine(void *to)
     *(int *)to = *(int *)to * 10 + 9;
 }
 
-static int *pinned(size_t count = 1)
-{
-    int *pointer;
-    cudaMallocHost(&pointer, count * sizeof(int));
-    return (int *)memset(pointer, 0, count * sizeof(int));
-}
-
-static cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking)
-{
-    cudaStream_t stream;
-    cudaStreamCreateWithFlags(&stream, flags);
-    return stream;
-}
-
-static cudaEvent_t new_event(unsigned flags = 0)
-{
-    cudaEvent_t event;
-    cudaEventCreateWithFlags(&event, flags);
-    return event;
-}
-
 static Graph new_graph()
 {
     Graph graph;

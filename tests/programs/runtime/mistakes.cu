@@ -348,6 +348,13 @@ int main(int argc, char **argv)
         cudaFreeAsync(memory, stream);
         cudaStreamDestroy(stream);
     }
+    if (subject == "oversubscribed") {
+        size_t available, total;
+        cudaMemGetInfo(&available, &total);
+        say(cudaMallocManaged(&memory, total + 4));
+        set<<<1, 1>>>((int *)memory + total / 4);
+        say(cudaFree(memory));
+    }
     if (subject == "backlog") {
         cudaHostRegister(&flag, 4, 0);
         await<<<1, 1>>>(&flag);

@@ -2,11 +2,9 @@
 // calls.txt holds what an H200 printed: see record.sh.
 #include "calls_driver.h"
 #include "calls_runtime.h"
+#include "../runtime/subjects.h"
 
-static const struct {
-    const char *name;
-    void (*run)();
-} SUBJECTS[] = {
+static const Subject SUBJECTS[] = {
     {"formats", formats},
     {"shapes", shapes},
     {"arrays", arrays},
@@ -24,12 +22,9 @@ static const struct {
     {"driver-unbound", driver_unbound},
 };
 
-int main(int argc, char **argv)
+int main(int, char **argv)
 {
-    setvbuf(stdout, nullptr, _IOLBF, 0);
-    for (auto &subject : SUBJECTS)
-        if (argc < 2)
-            puts(subject.name);
-        else if (!strcmp(argv[1], subject.name))
-            cudaFree(nullptr), subject.run();
+    if (argv[1])
+        cudaFree(nullptr);
+    run_subject(SUBJECTS, argv[1]);
 }
