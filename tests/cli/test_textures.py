@@ -1,7 +1,5 @@
 """Arrays, textures and surfaces, against what an H200 printed."""
 
-import re
-
 import pytest
 from harness import marked_line, nvcc, recording, run
 
