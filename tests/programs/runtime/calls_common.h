@@ -31,6 +31,24 @@ static void say(const char *call, cudaError_t result)
 #define LAUNCH(...) ((__VA_ARGS__), say(#__VA_ARGS__, cudaPeekAtLastError()))
 #define SHOW(...) printf("  %s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
 
+// Borrows a lambda for the length of a call. Each std::function would add much to the compile time.
+template <class> struct Lambda;
+template <class Result, class... Arguments> struct Lambda<Result(Arguments...)> {
+    const void *closure;
+    Result (*call)(const void *, Arguments...);
+    template <class F> static Result call_as(const void *closure, Arguments... arguments)
+    {
+        return (*(const F *)closure)(arguments...);
+    }
+    template <class F> Lambda(const F &lambda) : closure(&lambda), call(call_as<F>)
+    {
+    }
+    Result operator()(Arguments... arguments) const
+    {
+        return call(closure, arguments...);
+    }
+};
+
 constexpr auto H2H = cudaMemcpyHostToHost, H2D = cudaMemcpyHostToDevice;
 constexpr auto D2H = cudaMemcpyDeviceToHost, D2D = cudaMemcpyDeviceToDevice;
 constexpr auto ANY = cudaMemcpyDefault;

@@ -3,8 +3,6 @@
 
 #include "calls_common.h"
 
-#include <functional>
-
 // A kernel that runs until it is let go.
 struct Obstacle {
     volatile int *flag = pinned(2);
@@ -25,8 +23,8 @@ struct Obstacle {
 };
 
 // The obstacle goes by itself in the end: soon if the call is thought to wait, else very late.
-static bool waits_for(cudaStream_t stream, bool is_expected, std::function<void()> prepare,
-                      std::function<cudaError_t()> call)
+static bool waits_for(cudaStream_t stream, bool is_expected, Lambda<void()> prepare,
+                      Lambda<cudaError_t()> call)
 {
     static Obstacle obstacle;
     std::atomic<bool> has_returned{false};
@@ -55,7 +53,7 @@ enum Awaited {
 };
 
 static void show_awaited(const char *before, const char *text, Awaited expected,
-                         std::function<void()> prepare, std::function<cudaError_t()> call)
+                         Lambda<void()> prepare, Lambda<cudaError_t()> call)
 {
     static cudaStream_t apart = new_stream();
     bool for_stream = waits_for(0, expected >= STREAM, prepare, call);
@@ -174,7 +172,7 @@ static void legacy_barriers()
     int *cell = allocate<int>(4), *managed;
     void *p;
     cudaMallocManaged(&managed, 4);
-    auto check = [&](const char *text, std::function<cudaError_t()> call) {
+    auto check = [&](const char *text, Lambda<cudaError_t()> call) {
         obstacle.put_in(first);
         say(text, call());
         store<<<1, 1, 0, second>>>(cell, 1);

@@ -101,7 +101,7 @@ static void kernel_nodes()
     int *digits = pinned();
     Node n, k = add(g, {append, digits, 1}), k2 = add(g, {append, digits, 2}, {k});
     Node empty = add_empty(g);
-    auto attempt = [&](std::function<void(Call &)> spoil) {
+    auto attempt = [&](Lambda<void(Call &)> spoil) {
         Call call(append, digits, 3);
         spoil(call);
         return cudaGraphAddKernelNode(&n, new_graph(), nullptr, 0, &call);

@@ -187,7 +187,7 @@ static void capture_rules()
     float time;
     int number;
     size_t size;
-    auto check = [&](const char *text, std::function<cudaError_t()> call) {
+    auto check = [&](const char *text, Lambda<cudaError_t()> call) {
         printf("%s:", text);
         struct Setting {
             cudaStreamCaptureMode mode;

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cuda.h>
-#include <functional>
-
 #if CUDART_VERSION < 13000
 #define cudaGraphAddDependencies cudaGraphAddDependencies_v2
 #define cudaGraphAddNode cudaGraphAddNode_v2
@@ -139,7 +137,7 @@ static void play(Exec exec, int *digits)
     printf("  ran %d\n", *digits);
 }
 
-static Graph captured(std::function<void(cudaStream_t)> work)
+static Graph captured(Lambda<void(cudaStream_t)> work)
 {
     Graph graph = nullptr;
     cudaStream_t stream = new_stream();

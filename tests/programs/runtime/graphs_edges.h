@@ -28,7 +28,7 @@ static void unsafe_calls()
     peer.srcPtr = {d, 4, 4, 1}, peer.dstPtr = {d + 4, 4, 4, 1}, peer.extent = {4, 1, 1};
     void *p;
     size_t size = 0;
-    auto check = [&](const char *text, std::function<void()> prepare, std::function<int()> call) {
+    auto check = [&](const char *text, Lambda<void()> prepare, Lambda<int()> call) {
         printf("%s:", text);
         for (auto mode : {GLOBAL, RELAXED}) {
             s = new_stream(mode == GLOBAL);
@@ -97,15 +97,15 @@ static void unsafe_calls()
     UNSAFE(, cuModuleLoadData(&module, PTX));
     UNSAFE(cuModuleLoadData(&module, PTX), cuModuleUnload(module));
 
-    for (auto call : std::initializer_list<std::function<cudaError_t()>>{
-             [&] { return cudaMemcpy_ptds(d, h, 4, H2D); },
-             [&] { return cudaMemcpy_ptds(d, d + 4, 4, D2D); },
-             [&] { return cudaMemset_ptds(d, 0, 4); }}) {
+    auto in_own_stream = [&](Lambda<cudaError_t()> call) {
         cudaStreamBeginCapture(cudaStreamPerThread, RELAXED);
         SAY(call());
         SAY(cudaStreamEndCapture(cudaStreamPerThread, &g));
         describe(g);
-    }
+    };
+    in_own_stream([&] { return cudaMemcpy_ptds(d, h, 4, H2D); });
+    in_own_stream([&] { return cudaMemcpy_ptds(d, d + 4, 4, D2D); });
+    in_own_stream([&] { return cudaMemset_ptds(d, 0, 4); });
 }
 
 static void joins()

@@ -52,7 +52,7 @@ static void pools()
     SAY(cudaMemPoolDestroy(standard));
     SAY(cudaMemPoolDestroy(nullptr));
 
-    auto create = [&](std::function<void(cudaMemPoolProps &)> change) {
+    auto create = [&](Lambda<void(cudaMemPoolProps &)> change) {
         cudaMemPoolProps p = ON_DEVICE;
         change(p);
         return cudaMemPoolCreate(&pool, &p);
