@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cuda.h>
-#include <functional>
-
 #if CUDART_VERSION < 13000
 #define cudaGraphAddDependencies cudaGraphAddDependencies_v2
 #define cudaGraphAddNode cudaGraphAddNode_v2
@@ -50,27 +48,6 @@ __global__ void count_down(cudaGraphConditionalHandle handle, int *left)
 static void append_nine(void *to)
 {
     *(int *)to = *(int *)to * 10 + 9;
-}
-
-static int *pinned(size_t count = 1)
-{
-    int *pointer;
-    cudaMallocHost(&pointer, count * sizeof(int));
-    return (int *)memset(pointer, 0, count * sizeof(int));
-}
-
-static cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking)
-{
-    cudaStream_t stream;
-    cudaStreamCreateWithFlags(&stream, flags);
-    return stream;
-}
-
-static cudaEvent_t new_event(unsigned flags = 0)
-{
-    cudaEvent_t event;
-    cudaEventCreateWithFlags(&event, flags);
-    return event;
 }
 
 static Graph new_graph()
@@ -160,7 +137,7 @@ static void play(Exec exec, int *digits)
     printf("  ran %d\n", *digits);
 }
 
-static Graph captured(std::function<void(cudaStream_t)> work)
+static Graph captured(Lambda<void(cudaStream_t)> work)
 {
     Graph graph = nullptr;
     cudaStream_t stream = new_stream();
