@@ -27,17 +27,6 @@ enum {
     BULK_ALIGNMENT = 16
 };
 
-static uint32_t word_or(const struct wg_lanes *lanes, wg_slot slot, unsigned lane,
-                        uint32_t otherwise)
-{
-    return slot == WG_NO_SLOT ? otherwise : ((const uint32_t *)wg_register(lanes, slot))[lane];
-}
-
-static uint64_t address_in(const struct wg_lanes *lanes, wg_slot slot, unsigned lane)
-{
-    return ((const uint64_t *)wg_register(lanes, slot))[lane];
-}
-
 /* One lane's part of an op. */
 struct job {
     struct wg_lanes *lanes;
@@ -58,7 +47,7 @@ static uint8_t *storage_at(const struct job *job, uint64_t address, enum wg_acce
 static uint8_t *storage_of(const struct job *job, int source, enum wg_access_mode mode,
                            uint32_t size)
 {
-    return storage_at(job, address_in(job->lanes, job->op->in[source], job->lane), mode, size);
+    return storage_at(job, wg_lane_64(job->lanes, job->op->in[source], job->lane), mode, size);
 }
 
 static void signal_bytes(struct job job, uint64_t address, uint32_t size)
@@ -83,9 +72,9 @@ static const struct wg_op *copy_async(struct wg_lanes *lanes, const struct wg_op
 {
     uint32_t ignoring = op->in[IGNORES] == WG_NO_SLOT ? 0 : wg_predicate(lanes, op->in[IGNORES]);
     WG_EACH_LANE(lane, lanes->active) {
-        uint32_t size = word_or(lanes, op->in[SIZE], lane, 0);
+        uint32_t size = wg_lane_or(lanes, op->in[SIZE], lane, 0);
         uint32_t read_size =
-            ignoring >> lane & 1 ? 0 : word_or(lanes, op->in[READ_SIZE], lane, size);
+            ignoring >> lane & 1 ? 0 : wg_lane_or(lanes, op->in[READ_SIZE], lane, size);
         struct job job = {lanes, op, lane, WG_MAX(size, 1)};
         read_size = WG_MIN(read_size, size);
         const uint8_t *from = storage_of(&job, FROM, WG_READ, read_size);
@@ -110,14 +99,14 @@ static const struct wg_op *copy_bulk(struct wg_lanes *lanes, const struct wg_op 
 {
     WG_EACH_LANE(lane, lanes->active) {
         struct job job = {lanes, op, lane, BULK_ALIGNMENT};
-        uint32_t size = word_or(lanes, op->in[SIZE], lane, 0);
+        uint32_t size = wg_lane_or(lanes, op->in[SIZE], lane, 0);
         const uint8_t *from =
             op->in[FROM] == WG_NO_SLOT ? NULL : storage_of(&job, FROM, WG_READ, size);
-        for (uint32_t blocks = word_or(lanes, op->in[BLOCKS], lane, 1) & UINT16_MAX; blocks;
+        for (uint32_t blocks = wg_lane_or(lanes, op->in[BLOCKS], lane, 1) & UINT16_MAX; blocks;
              blocks &= blocks - 1) {
-            uint64_t to = address_in(lanes, op->in[TO], lane);
+            uint64_t to = wg_lane_64(lanes, op->in[TO], lane);
             uint64_t barrier =
-                op->in[MBARRIER] == WG_NO_SLOT ? 0 : address_in(lanes, op->in[MBARRIER], lane);
+                op->in[MBARRIER] == WG_NO_SLOT ? 0 : wg_lane_64(lanes, op->in[MBARRIER], lane);
             if (op->in[BLOCKS] != WG_NO_SLOT) {
                 to = wg_shared_in_block(to, (uint32_t)__builtin_ctz(blocks));
                 barrier = wg_shared_in_block(barrier, (uint32_t)__builtin_ctz(blocks));
@@ -144,11 +133,11 @@ static const struct wg_op *store_async(struct wg_lanes *lanes, const struct wg_o
         for (size_t i = 0; to && i < access.count; i++) {
             wg_slot slot = wg_op_source(op, STORE_VALUES + i);
             wg_update_element(access, access.space == WG_PTX_GLOBAL, to + i * access.size,
-                              access.size == sizeof(uint64_t) ? address_in(lanes, slot, lane)
-                                                              : word_or(lanes, slot, lane, 0));
+                              access.size == sizeof(uint64_t) ? wg_lane_64(lanes, slot, lane)
+                                                              : wg_lane_or(lanes, slot, lane, 0));
         }
         if (op->in[STORE_MBARRIER] != WG_NO_SLOT)
-            signal_bytes(job, address_in(lanes, op->in[STORE_MBARRIER], lane), size);
+            signal_bytes(job, wg_lane_64(lanes, op->in[STORE_MBARRIER], lane), size);
     }
     return wg_unless_halted(wg_warp_of(lanes), op);
 }
@@ -264,7 +253,7 @@ static const struct wg_op *store_bulk(struct wg_lanes *lanes, const struct wg_op
 {
     WG_EACH_LANE(lane, lanes->active) {
         struct job job = {lanes, op, lane, sizeof(uint64_t)};
-        uint32_t size = word_or(lanes, op->in[SIZE], lane, 0);
+        uint32_t size = wg_lane_or(lanes, op->in[SIZE], lane, 0);
         copy(storage_of(&job, TO, WG_WRITE, size), size, NULL, 0);
     }
     return wg_unless_halted(wg_warp_of(lanes), op);

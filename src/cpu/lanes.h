@@ -37,6 +37,19 @@ WG_INLINE const void *wg_register(const struct wg_lanes *lanes, wg_slot slot)
     return lanes->banks[slot % WG_BANK_COUNT] + slot;
 }
 
+/* One lane of a register, for handlers that go a lane at a time. */
+WG_INLINE uint64_t wg_lane_64(const struct wg_lanes *lanes, wg_slot slot, unsigned lane)
+{
+    return ((const uint64_t *)wg_register(lanes, slot))[lane];
+}
+
+/* Likewise of an operand of 32 bits, which may have been left out. */
+WG_INLINE uint32_t wg_lane_or(const struct wg_lanes *lanes, wg_slot slot, unsigned lane,
+                              uint32_t otherwise)
+{
+    return slot == WG_NO_SLOT ? otherwise : ((const uint32_t *)wg_register(lanes, slot))[lane];
+}
+
 WG_INLINE void wg_set_bank(struct wg_lanes *lanes, enum wg_bank bank, const uint8_t *registers)
 {
     lanes->banks[bank] = (uint8_t *)((uintptr_t)registers - bank);

@@ -2,6 +2,12 @@
 #include "cpu/ops/locate.h"
 #include "cpu/update.h"
 
+/* Floats are added differently in shared memory, where some lanes of a generic access may go. */
+static bool is_in_shared(const struct wg_lanes *lanes, const struct wg_op *op, unsigned lane)
+{
+    return wg_is_in_window(wg_lane_address(lanes, op, (int)lane), WG_WINDOW_SHARED);
+}
+
 /* Only one thread runs a cluster, so shared memory needs no locked instruction. */
 #define ATOMIC(name, stored, held)                                                                 \
     WG_INLINE stored name##_update(struct wg_access access, bool is_float, bool is_global,         \
@@ -22,7 +28,7 @@
         WG_EACH_LANE(lane, places.lanes) {                                                         \
             typedef stored word;                                                                   \
             word *place = (word *)places.storage[lane], old, x = (word)b[lane], y = (word)c[lane]; \
-            if (!places.is_global) {                                                               \
+            if (!places.is_global || (is_float && is_in_shared(lanes, op, lane))) {                \
                 old = *place;                                                                      \
                 *place = name##_update(access, is_float, false, old, x, y);                        \
             } else if (access.variant == WG_UPDATE_ADD && !is_float) {                             \
@@ -113,11 +119,6 @@ static const struct wg_op *atomic_vector(struct wg_lanes *lanes, const struct wg
     return wg_unless_halted(wg_warp_of(lanes), op);
 }
 
-static uint64_t half_of(const struct wg_lanes *lanes, wg_slot slot, unsigned lane)
-{
-    return ((const uint64_t *)wg_register(lanes, slot))[lane];
-}
-
 static const struct wg_op *atomic_128(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_places places;
@@ -126,8 +127,8 @@ static const struct wg_op *atomic_128(struct wg_lanes *lanes, const struct wg_op
     const wg_slot *new = op->in + (compares ? 3 : 1);
     uint64_t results[2][WG_LANES] = {0};
     WG_EACH_LANE(lane, places.lanes) {
-        uint64_t old[] = {half_of(lanes, op->in[1], lane), half_of(lanes, op->in[2], lane)};
-        uint64_t desired[] = {half_of(lanes, new[0], lane), half_of(lanes, new[1], lane)};
+        uint64_t old[] = {wg_lane_64(lanes, op->in[1], lane), wg_lane_64(lanes, op->in[2], lane)};
+        uint64_t desired[] = {wg_lane_64(lanes, new[0], lane), wg_lane_64(lanes, new[1], lane)};
         while (!wg_swap_wide(places.storage[lane], old, desired) && !compares)
             continue;
         results[0][lane] = old[0];

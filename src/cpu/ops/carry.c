@@ -9,7 +9,7 @@ static uint64_t read_lane(const struct wg_lanes *lanes, wg_slot slot, unsigned l
                           const struct wg_scalar *x)
 {
     if (x->bits == 64)
-        return ((const uint64_t *)wg_register(lanes, slot))[lane];
+        return wg_lane_64(lanes, slot, lane);
     return wg_extend(((const uint32_t *)wg_register(lanes, slot))[lane], 32, x->is_signed);
 }
 

@@ -12,7 +12,6 @@ typedef uint64_t wg_longs __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)
 
 enum {
     WG_VECTOR_WORDS = WG_VECTOR_SIZE / sizeof(uint32_t),
-    WG_VECTOR_LONGS = WG_VECTOR_SIZE / sizeof(uint64_t),
 };
 
 /* A bit for each element, all of whose bits are the same. */

@@ -14,12 +14,6 @@ enum variant {
     DROPS = 8
 };
 
-static uint32_t operand_or(const struct wg_lanes *lanes, wg_slot slot, unsigned lane,
-                           uint32_t otherwise)
-{
-    return slot == WG_NO_SLOT ? otherwise : ((const uint32_t *)wg_register(lanes, slot))[lane];
-}
-
 static const struct wg_op *update_mbarrier(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_places places;
@@ -29,7 +23,7 @@ static const struct wg_op *update_mbarrier(struct wg_lanes *lanes, const struct 
     wg_find_places(wg_warp_of(lanes), op, WG_ATOMIC, &places);
     WG_EACH_LANE(lane, places.lanes) {
         struct wg_mbarrier *barrier = (struct wg_mbarrier *)places.storage[lane];
-        int32_t count = (int32_t)(operand_or(lanes, op->in[1], lane, 1) & WG_MBARRIER_COUNT_MASK);
+        int32_t count = (int32_t)(wg_lane_or(lanes, op->in[1], lane, 1) & WG_MBARRIER_COUNT_MASK);
         memcpy(&states[lane], barrier, sizeof *barrier);
         if (variant == INIT)
             *barrier =
