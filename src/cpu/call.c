@@ -70,6 +70,14 @@ static const struct wg_ptx_function *choose_callee(struct wg_warp *warp, const s
     return wg_module_function_at(warp->block->context.kernel->module, address);
 }
 
+/* A last parameter that has no size may be left out. */
+static bool takes(const struct wg_ptx_function *callee, size_t argument_count)
+{
+    size_t count = callee->parameter_count - callee->result_count;
+    return argument_count == count ||
+           (argument_count + 1 == count && !callee->parameters[callee->parameter_count - 1].size);
+}
+
 const struct wg_op *wg_run_call(struct wg_lanes *lanes, const struct wg_op *op)
 {
     struct wg_warp *warp = wg_warp_of(lanes);
@@ -80,8 +88,7 @@ const struct wg_op *wg_run_call(struct wg_lanes *lanes, const struct wg_op *op)
         return wg_refuse(warp, op,
                          "a call through a pointer, to a function that this PTX module does not "
                          "define, is not supported");
-    if (!callee || callee->is_kernel ||
-        callee->parameter_count - callee->result_count != call->argument_count - call->result_count)
+    if (!callee || callee->is_kernel || !takes(callee, call->argument_count - call->result_count))
         return wg_halt_for(warp, op, WG_HALT_BAD_CALL, NULL);
 
     const struct wg_function *function = warp->block->context.kernel->functions[callee->index];

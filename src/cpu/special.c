@@ -182,7 +182,8 @@ SPECIAL(workspace)
 /* clang-format off */
 #define AXES(name, scope, value) \
     {name ".x", scope, 0, value}, {name ".y", scope, 1, value}, {name ".z", scope, 2, value}, \
-    {name ".w", WG_OF_LAUNCH, 0, constant}
+    {name ".r", scope, 0, value}, {name ".g", scope, 1, value}, {name ".b", scope, 2, value}, \
+    {name ".w", WG_OF_LAUNCH, 0, constant}, {name ".a", WG_OF_LAUNCH, 0, constant}
 /* clang-format on */
 
 static const struct wg_special specials[] = {

@@ -31,15 +31,26 @@ static int index_in_list(const char *list, struct wg_view wanted)
     return -1;
 }
 
+/* What follows the opcode, or NULL if the spelling does not start with it. */
+static const char *after_opcode(const char *spelling, enum wg_ptx_opcode opcode)
+{
+    const char *text = rows[opcode].text;
+    /* These alone may have a modifier inside their name. */
+    if (opcode == WG_PTX_OP_BAR_RED && wg_starts_with(spelling, "bar.cta."))
+        text = "bar.cta.red";
+    if (opcode == WG_PTX_OP_BARRIER_RED && wg_starts_with(spelling, "barrier.cta."))
+        text = "barrier.cta.red";
+    return wg_starts_with(spelling, text) ? spelling + strlen(text) : NULL;
+}
+
 /* The longest that fits, since bar.warp.sync is not bar. */
 static enum wg_ptx_opcode find_opcode(const char *spelling)
 {
     enum wg_ptx_opcode best = WG_PTX_UNKNOWN;
     for (enum wg_ptx_opcode opcode = 1; opcode < WG_PTX_OPCODE_COUNT; opcode++) {
-        size_t length = strlen(rows[opcode].text);
-        if (wg_starts_with(spelling, rows[opcode].text) &&
-            (spelling[length] == '.' || spelling[length] == '\0') &&
-            length > strlen(rows[best].text))
+        const char *rest = after_opcode(spelling, opcode);
+        if (rest && (*rest == '.' || *rest == '\0') &&
+            strlen(rows[opcode].text) > strlen(rows[best].text))
             best = opcode;
     }
     return best;
@@ -47,7 +58,8 @@ static enum wg_ptx_opcode find_opcode(const char *spelling)
 
 static const char *modifiers_of(const struct wg_ptx_form *form)
 {
-    return form->spelling + strlen(rows[form->opcode].text);
+    const char *rest = after_opcode(form->spelling, form->opcode);
+    return rest ? rest : "";
 }
 
 struct wg_ptx_form wg_ptx_form_decode(const char *spelling)

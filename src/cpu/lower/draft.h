@@ -56,6 +56,7 @@ struct wg_lowering {
     struct wg_kernel *kernel;
     struct wg_isa isa;
     struct wg_banks *banks;
+    uint64_t largest_argument; /* of any call: the room that a parameter with no size needs */
     struct wg_function *function;
     const struct wg_ptx_body *body;
     struct wg_extent *variables; /* in the frame, by the index of the body's variable */
@@ -166,6 +167,38 @@ static inline size_t wg_element_count(const struct wg_ptx_operand *operand)
     return operand->kind == WG_PTX_VECTOR ? operand->count : 1;
 }
 
+static inline const struct wg_ptx_operand *wg_element(const struct wg_ptx_operand *operand,
+                                                      size_t index)
+{
+    return operand->kind == WG_PTX_VECTOR ? &operand->elements[index] : operand;
+}
+
+static inline enum wg_shape wg_register_shape(const struct wg_lowering *lowering,
+                                              const struct wg_ptx_operand *operand)
+{
+    return lowering->registers.items[operand->index];
+}
+
+/* These give the slot itself, or a temporary that they compute from it. */
+wg_slot wg_lower_plus(struct wg_lowering *lowering, enum wg_shape shape, wg_slot slot,
+                      uint64_t addend);
+wg_slot wg_lower_reshape(struct wg_lowering *lowering, wg_slot slot, enum wg_shape from,
+                         enum wg_shape to);
+
+/* A 64-bit value that a handler of the engine's own works out as the kernel runs. */
+wg_slot wg_lower_ask_engine(struct wg_lowering *lowering, wg_handler *handler, int64_t offset,
+                            enum wg_shape shape);
+
+/* address.c */
+
+/* Its address in its own space. */
+wg_slot wg_lower_variable(struct wg_lowering *lowering, const struct wg_ptx_variable *variable,
+                          int64_t offset, enum wg_shape shape);
+
+/* What is added to the depot's base must lead to an object's address, not to its storage. */
+uint64_t wg_lower_offset_from(const struct wg_lowering *lowering, const struct wg_ptx_operand *base,
+                              uint64_t offset);
+
 /* Sets the op's in[0], offset and access for an address in that space. */
 void wg_lower_address(struct wg_lowering *lowering, const struct wg_ptx_operand *operand,
                       enum wg_ptx_space space, struct wg_op *op);
@@ -173,9 +206,6 @@ void wg_lower_address(struct wg_lowering *lowering, const struct wg_ptx_operand 
 /* A register that holds an address in that space as a generic one. */
 wg_slot wg_lower_generic_address(struct wg_lowering *lowering, const struct wg_ptx_operand *operand,
                                  enum wg_ptx_space space);
-
-/* What makes an address of that space a generic one when it is added. */
-uint64_t wg_lower_space_base(const struct wg_lowering *lowering, enum wg_ptx_space space);
 
 /* Where a variable is in the frame; NULL if it is not there. */
 const struct wg_extent *wg_lower_extent(const struct wg_lowering *lowering,
@@ -185,9 +215,10 @@ const struct wg_extent *wg_lower_extent(const struct wg_lowering *lowering,
 
 wg_lowerer *wg_lowerer_of(enum wg_ptx_opcode opcode);
 
-/* instruction.c and control.c: they lower lowering->instruction. */
+/* instruction.c, move.c and control.c: they lower lowering->instruction. */
 
 void wg_lower_instruction(struct wg_lowering *lowering);
+void wg_lower_move(struct wg_lowering *lowering);
 
 /* By operand letters as a row has them, and with a selector that need not be the row's. */
 void wg_lower_by_letters(struct wg_lowering *lowering, const char *letters, wg_selector *select);

@@ -1,4 +1,4 @@
-/* Lowers the instructions that do not steer: most by their row of the table, a few by hand. */
+/* Lowers an instruction by the operand letters of its row. */
 #include "cpu/lower/draft.h"
 
 /* The operands of an instruction that are yet to be lowered, and the slots that are filled. */
@@ -76,10 +76,27 @@ static bool add_frame_address(struct walk *walk, const struct wg_ptx_operand *op
     return true;
 }
 
+/* PTX has a store chop a wider register. If either type is a float's, ptxas converts it instead. */
+static void refuse_converted_values(struct wg_lowering *lowering,
+                                    const struct wg_ptx_operand *values, enum wg_ptx_type type)
+{
+    for (size_t i = 0; i < wg_element_count(values); i++) {
+        const struct wg_ptx_operand *value = wg_element(values, i);
+        enum wg_ptx_type held =
+            value->kind == WG_PTX_REGISTER ? lowering->body->register_types[value->index] : type;
+        if (wg_ptx_type_bits(held) > wg_ptx_type_bits(type) &&
+            (wg_ptx_type_class(held) == WG_PTX_FLOAT || wg_ptx_type_class(type) == WG_PTX_FLOAT))
+            wg_lower_refuse(lowering, "%s from a register of type %s is not supported",
+                            lowering->instruction->form->spelling, wg_ptx_type_text(held));
+    }
+}
+
 static void add_operand(struct walk *walk, const char *letters)
 {
     const struct wg_ptx_operand *operand = walk->next++;
     enum wg_ptx_type type = type_of_letter(walk->form, *letters);
+    if (*letters == 't' && walk->form->opcode == WG_PTX_OP_ST)
+        refuse_converted_values(walk->lowering, operand, type);
     if (*letters == 'm') {
         if (!add_frame_address(walk, operand))
             wg_lower_address(walk->lowering, operand,
@@ -131,9 +148,7 @@ static bool lower_parameter_load(struct walk *walk)
     const struct wg_ptx_operand *result = walk->next, *address = result + 1;
     enum wg_ptx_type type = walk->form->type;
     if (walk->end - walk->next != 2 || !type || address->kind != WG_PTX_VARIABLE ||
-        address->variable->space != WG_PTX_PARAM ||
-        address->variable->index >= kernel->parameter_count ||
-        address->variable != &kernel->parameters[address->variable->index] || !kernel->is_kernel)
+        !kernel->is_kernel || !wg_ptx_is_parameter(kernel, address->variable))
         return false;
     int64_t size = wg_ptx_type_bits(type) / 8;
     if (address->offset < 0 ||
@@ -154,77 +169,6 @@ static bool lower_parameter_load(struct walk *walk)
     return true;
 }
 
-/* Each half of 128 bits is moved by itself, or packed from or into two elements. */
-static void lower_wide_move(struct walk *walk, size_t results, size_t sources)
-{
-    static const struct wg_ptx_form half = {
-        .spelling = "mov.b64", .opcode = WG_PTX_OP_MOV, .type = WG_PTX_B64};
-    static const enum wg_ptx_type element_types[] = {
-        [1] = WG_PTX_B128, [2] = WG_PTX_B64, [4] = WG_PTX_B32};
-    size_t most = WG_MAX(results, sources);
-    if (most >= WG_COUNT(element_types) || !element_types[most]) {
-        wg_lower_refuse_form(walk->lowering);
-        return;
-    }
-    add_elements(walk, &walk->next[1], sources, false, element_types[sources]);
-    add_elements(walk, &walk->next[0], results, true, element_types[results]);
-    size_t out_count = walk->slots.out_count / 2, in_count = walk->slots.in_count / 2;
-    for (size_t i = 0; i < 2; i++) {
-        struct wg_draft draft = walk->draft;
-        memcpy(draft.op.out, walk->slots.out + i * out_count, out_count * sizeof(wg_slot));
-        memcpy(draft.op.in, walk->slots.in + i * in_count, in_count * sizeof(wg_slot));
-        draft.is_move = most <= 2;
-        wg_draft_select(walk->lowering, &half, draft);
-    }
-}
-
-/* With a vector on one side, it packs or unpacks. */
-static void lower_move(struct walk *walk)
-{
-    enum wg_ptx_type type = walk->form->type;
-    size_t results = wg_element_count(&walk->next[0]), sources = wg_element_count(&walk->next[1]);
-    if (!type || WG_MIN(results, sources) != 1 || WG_MAX(results, sources) > WG_OP_RESULTS) {
-        wg_lower_refuse_form(walk->lowering);
-    } else if (type == WG_PTX_B128) {
-        lower_wide_move(walk, results, sources);
-    } else {
-        add_elements(walk, &walk->next[1], sources, false, sources > 1 ? WG_PTX_B32 : type);
-        add_elements(walk, &walk->next[0], results, true, results > 1 ? WG_PTX_B32 : type);
-        walk->draft.is_move = results == sources;
-        select_handler(walk);
-    }
-}
-
-static void lower_address_conversion(struct walk *walk)
-{
-    struct wg_lowering *lowering = walk->lowering;
-    if (walk->form->type != WG_PTX_U64)
-        wg_lower_refuse(lowering, "32-bit generic pointers are not supported");
-    wg_slot from = wg_lower_source(lowering, &walk->next[1], WG_PTX_U64);
-    wg_slot to = wg_lower_result(lowering, &walk->next[0], WG_PTX_U64);
-    uint64_t base = wg_lower_space_base(lowering, walk->form->space);
-    if (base == 0)
-        wg_draft_move(lowering, WG_SHAPE_64, to, from);
-    else
-        wg_draft_compute(lowering, "add.u64", to, from,
-                         wg_bank_constant(lowering->banks, WG_SHAPE_64,
-                                          wg_ptx_has(walk->form, "to") ? -base : base));
-}
-
-static void lower_operands(struct walk *walk)
-{
-    ptrdiff_t count = walk->end - walk->next;
-    enum wg_ptx_opcode opcode = walk->form->opcode;
-    if (opcode == WG_PTX_OP_MOV && count == 2)
-        lower_move(walk);
-    else if (opcode == WG_PTX_OP_CVTA && count == 2)
-        lower_address_conversion(walk);
-    else if (*wg_ptx_opcode_row(opcode)->operands == '*')
-        wg_lower_refuse_form(walk->lowering);
-    else if (opcode != WG_PTX_OP_LD || !lower_parameter_load(walk))
-        lower_by_letters(walk, wg_ptx_opcode_row(opcode)->operands);
-}
-
 static struct walk start_walk(struct wg_lowering *lowering, wg_selector *select)
 {
     const struct wg_ptx_instruction *instruction = lowering->instruction;
@@ -238,6 +182,9 @@ static struct walk start_walk(struct wg_lowering *lowering, wg_selector *select)
     };
     if (instruction->operand_count > 0 && wg_ptx_has(walk.form, "L2::cache_hint"))
         walk.end--;
+    /* The range of a tensor map's fence changes nothing, since we have no caches. */
+    if (walk.form->opcode == WG_PTX_OP_FENCE && wg_ptx_has(walk.form, "tensormap::generic"))
+        walk.end = walk.next;
     return walk;
 }
 
@@ -251,5 +198,8 @@ void wg_lower_instruction(struct wg_lowering *lowering)
 {
     enum wg_ptx_opcode opcode = lowering->instruction->form->opcode;
     struct walk walk = start_walk(lowering, lowering->isa.selectors[opcode]);
-    lower_operands(&walk);
+    if (opcode == WG_PTX_OP_MOV)
+        wg_lower_move(lowering);
+    else if (opcode != WG_PTX_OP_LD || !lower_parameter_load(&walk))
+        lower_by_letters(&walk, wg_ptx_opcode_row(opcode)->operands);
 }

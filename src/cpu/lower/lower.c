@@ -10,18 +10,21 @@
 
 #include <stdlib.h>
 
-static struct wg_extent place(uint64_t *end, const struct wg_ptx_variable *variable)
+static struct wg_extent place(const struct wg_lowering *lowering, uint64_t *end,
+                              const struct wg_ptx_variable *variable)
 {
     uint64_t offset = wg_align_up(*end, variable->alignment);
-    *end = offset + variable->size;
-    return (struct wg_extent){(uint32_t)offset, (uint32_t)variable->size};
+    bool is_unsized = variable->space == WG_PTX_PARAM && !variable->size;
+    uint64_t size = is_unsized ? lowering->largest_argument : variable->size;
+    *end = offset + size;
+    return (struct wg_extent){(uint32_t)offset, (uint32_t)size};
 }
 
 static void place_variables(struct wg_lowering *lowering, enum wg_ptx_space space, uint64_t *end)
 {
     for (size_t i = 0; i < lowering->body->variable_count; i++)
         if (lowering->body->variables[i]->space == space)
-            lowering->variables[i] = place(end, lowering->body->variables[i]);
+            lowering->variables[i] = place(lowering, end, lowering->body->variables[i]);
 }
 
 static bool takes_parameter_address(const struct wg_ptx_body *body)
@@ -48,7 +51,7 @@ static enum wg_status lay_out_frame(struct wg_lowering *lowering, struct wg_erro
         struct wg_extent *parameters =
             wg_arena_alloc(&lowering->kernel->arena, ptx->parameter_count, sizeof *parameters);
         for (size_t i = 0; i < ptx->parameter_count; i++)
-            parameters[i] = place(&end, &ptx->parameters[i]);
+            parameters[i] = place(lowering, &end, &ptx->parameters[i]);
         function->parameters = parameters;
         if (takes_parameter_address(lowering->body))
             function->local_size = (uint32_t)end;
@@ -218,6 +221,18 @@ static enum wg_status lower_function(struct wg_lowering lowering, const struct w
     return status;
 }
 
+static uint64_t largest_argument(struct wg_ptx_function *const *functions, size_t count)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct wg_ptx_body *body = functions[i]->body;
+        for (size_t k = 0; k < body->variable_count; k++)
+            if (body->variables[k]->space == WG_PTX_PARAM)
+                largest = WG_MAX(largest, body->variables[k]->size);
+    }
+    return largest;
+}
+
 enum wg_status wg_lower(struct wg_kernel *kernel, struct wg_isa isa,
                         struct wg_ptx_function *const *functions, size_t count,
                         struct wg_error *err)
@@ -225,10 +240,13 @@ enum wg_status wg_lower(struct wg_kernel *kernel, struct wg_isa isa,
     struct wg_banks banks = {.kernel = kernel};
     if (kernel->is_optimised && isa.native_vector_size)
         kernel->code = wg_code_create(isa.native_vector_size, kernel->hooks);
+    struct wg_lowering blank = {.kernel = kernel,
+                                .isa = isa,
+                                .banks = &banks,
+                                .largest_argument = largest_argument(functions, count)};
     enum wg_status status = WG_OK;
     for (size_t i = 0; i < count && status == WG_OK; i++)
-        status = lower_function((struct wg_lowering){.kernel = kernel, .isa = isa, .banks = &banks},
-                                functions[i], err);
+        status = lower_function(blank, functions[i], err);
     wg_banks_finish(&banks);
     if (kernel->code)
         wg_code_install(kernel->code);

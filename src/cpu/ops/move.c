@@ -88,9 +88,9 @@ static const struct wg_op *test_space(struct wg_lanes *lanes, const struct wg_op
         enum wg_ptx_space space = span.object.space;
         if (span.is_remote && !op->access.is_strong)
             continue;
-        /* The windows of constants and parameters lie inside that of global memory. */
-        bool is_inside =
-            op->access.variant == WG_PTX_GLOBAL && (space == WG_PTX_CONST || space == WG_PTX_PARAM);
+        /* The window of parameters lies inside that of global memory; that of constants does not.
+         */
+        bool is_inside = op->access.variant == WG_PTX_GLOBAL && space == WG_PTX_PARAM;
         result |= (uint32_t)(space == op->access.variant || is_inside) << lane;
     }
     wg_commit_predicate(lanes, op->out[0], result);
