@@ -34,10 +34,10 @@ WG_INLINE void let_through(struct wg_warp *warp, const struct wg_barrier *barrie
 
 void wg_barrier_open_if_full(struct wg_block *block, struct wg_barrier *barrier)
 {
-    /* Threads that have exited count as having arrived. */
-    bool all_wait = !(block->live_warps & ~barrier->waiting);
-    if (!all_wait &&
-        (!barrier->thread_count || barrier->arrived * WG_LANES < barrier->thread_count))
+    /* A warp that has exited is not waited for, but on an H200 it does not make up a count. */
+    bool is_full = barrier->thread_count ? barrier->arrived * WG_LANES >= barrier->thread_count
+                                         : !(block->live_warps & ~barrier->waiting);
+    if (!is_full)
         return;
     if (block->watch)
         wg_watch_barrier(block, barrier->waiting);

@@ -105,13 +105,17 @@ def test_ptx_as_people_write_it(launch, body, declarations, expected):
         ("add.fancy.u32 %v, %v, 1;", "add.fancy.u32"),
         ("add.u64 %rd0, %v, 1;", "add.u64"),
         ("mov.b64 %rd0, {};", "mov.b64"),
+        ("st.f32 [%at], %at;", "st.f32 from a register of type b64"),
+        ("ld.shared.u32 %v, [%h];", "16-bit pointers"),
+        ("ld.const.u32 %v, [inner];", "a .const variable inside a function"),
     ],
 )
 def test_what_we_lack_stops_the_run_by_name_when_it_is_reached(launch, body, named):
-    done = launch(body)
+    names = ".reg .b16 %h; .const .u32 inner = 1;"
+    done = launch(f"{names} {body}")
     assert (done.status, done.stdout, done.report["complete"]) == (125, "", False)
     assert named in done.stderr
-    assert words(launch(f"setp.eq.u32 %p0, %t, 99; @%p0 {body}")) == [0] * 4
+    assert words(launch(f"{names} setp.eq.u32 %p0, %t, 99; @%p0 {body}")) == [0] * 4
 
 
 @pytest.mark.parametrize(
@@ -126,6 +130,14 @@ def test_malformed_ptx_fails_to_load_with_its_cause(launch, body, cause):
     done = launch(body, ".extern .func elsewhere();")
     assert (done.status, done.stdout) == (66, "218\n")
     assert cause in done.stderr
+
+
+def test_a_warp_that_has_exited_does_not_make_up_a_barriers_count(launch):
+    """An H200 never gets past it. With 40 threads left it does, as forms/snippets.txt records."""
+    done = launch("setp.ge.u32 %p0, %t, 32; @%p0 exit; barrier.sync 1, 64;", threads=64)
+    (finding,) = done.findings
+    assert finding["kind"] == "hang"
+    assert finding["detail"].endswith("waits for 64 threads on barrier 1; 32 threads have exited")
 
 
 def test_a_misaligned_offset_in_a_local_variable_is_found(launch):
