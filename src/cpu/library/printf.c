@@ -66,8 +66,9 @@ static void print_string(struct printer *printer, const char *host_format, int w
         wg_library_read_string(printer->warp, printer->op, printer->lane, address,
                                precision < 0 ? SIZE_MAX : (size_t)precision,
                                took_a_pointer(printer), &string);
-    wg_text_printf(out, host_format, width, precision,
-                   address ? wg_text_string(&string) : "(null)");
+    else if (precision < 0 || precision >= (int)strlen("(null)")) /* it is never cut short */
+        wg_text_add(&string, "(null)");
+    wg_text_printf(out, host_format, width, precision, wg_text_string(&string));
     wg_text_clear(&string);
 }
 
@@ -112,7 +113,7 @@ static void print(struct printer *printer, const char *format, struct wg_text *o
     struct wg_conversion conversion;
     while (wg_format_next(&format, &conversion)) {
         wg_text_append(out, conversion.before.data, conversion.before.length);
-        if (conversion.kind == WG_CONVERT_PERCENT)
+        if (conversion.letter == '%')
             wg_text_add(out, "%");
         else if (conversion.kind == WG_CONVERT_NOTHING)
             wg_text_append(out, conversion.text.data, conversion.text.length);

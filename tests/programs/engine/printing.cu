@@ -31,6 +31,8 @@ __global__ void formats(int *counts, int i, float f, long long big, const char *
   *counts++ = big > 0 ? printf("this way %d %f\n", i, d) : printf("that way %d %d\n", i, i);
   *counts++ = labelled("d", d);
   *counts++ = printf("no arguments\n");
+  *counts++ = printf("[%5%|%-5c|%c|%c]\n", 'a', 0x141, 'b');
+  *counts++ = printf("[%20p|%-20p|%.2s|%5.0s|%05s|%.2s]\n", (void *)0x123456789ab, (void *)0x123456789ab, "abc", "abc", "ab", null);
 }
 
 __global__ void mistakes(int i, float f, long long big, const char *text) {
@@ -82,6 +84,6 @@ int main(int, char **argv) {
   if (!strcmp(argv[1], "endless")) endless<<<atoi(argv[2]), 1>>>();
   if (!strcmp(argv[1], "relay")) relay<<<5, 1>>>(counts);
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
-  for (int i = 0; i < 15 && !strcmp(argv[1], "formats"); i++) printf("%d\n", counts[i]);
+  for (int i = 0; i < 17 && !strcmp(argv[1], "formats"); i++) printf("%d\n", counts[i]);
   cudaFree(counts);
 }
