@@ -1,6 +1,10 @@
 """Every recorded form of an instruction, through the parser, lowering and the engine."""
 
-from harness import ROOT, nvcc, run
+import os
+import sys
+
+import pytest
+from harness import PROGRAMS, ROOT, nvcc, run
 
 
 def test_every_form_gives_an_h100s_bits():
@@ -8,6 +12,15 @@ def test_every_form_gives_an_h100s_bits():
     recorder = nvcc(ROOT / "tools/record_forms.cu", "-O1", "-arch=sm_90")
     done = run("--arch", "sm_90", recorder, input=table)
     assert done.stdout.splitlines() == table.splitlines()
+    assert (done.status, done.findings) == (0, [])
+
+
+@pytest.mark.parametrize("passes", ["on", "off"])
+def test_every_hand_written_snippet_gives_an_h200s_results(passes):
+    table, recorder = PROGRAMS / "forms/snippets.txt", ROOT / "tools/record_snippets.py"
+    environment = os.environ | {"WARPGLASS_PASSES": passes}
+    done = run("--arch", "sm_90", sys.executable, recorder, table, env=environment)
+    assert done.stdout.splitlines() == table.read_text().splitlines(), done.stderr
     assert (done.status, done.findings) == (0, [])
 
 
