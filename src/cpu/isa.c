@@ -17,7 +17,7 @@ DECLARE(avx512);
 size_t wg_isa_list(struct wg_isa out[3])
 {
     size_t count = 0;
-#ifdef __x86_64__
+#ifdef WG_WIDE_VECTORS
     /* We may be called before the constructor that would do this. */
     __builtin_cpu_init();
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&

@@ -75,9 +75,12 @@ static bool open_libgcc(void)
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *out)
 {
     struct frames *frames = out;
-    struct frame frame = {(void *)libgcc.get_address(context),
-                          (void *const *)libgcc.get_bottom(context),
-                          (void *const *)libgcc.get_register(context, FRAME_POINTER)};
+    /* GCC reads an atomic pointer plainly if it is called on the spot. */
+    __typeof__(_Unwind_GetIP) *get_address = libgcc.get_address;
+    __typeof__(_Unwind_GetCFA) *get_bottom = libgcc.get_bottom;
+    __typeof__(_Unwind_GetGR) *get_register = libgcc.get_register;
+    struct frame frame = {(void *)get_address(context), (void *const *)get_bottom(context),
+                          (void *const *)get_register(context, FRAME_POINTER)};
     if (frame.address && (frames->count || frame.bottom > frames->start))
         frames->items[frames->count++] = frame;
     return frames->count < WG_MOST_UNWOUND ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -172,7 +175,8 @@ __attribute__((noinline)) size_t wg_unwind(uint64_t epoch, void *addresses[WG_MO
         return count;
 
     struct frames frames = {.start = start};
-    libgcc.backtrace(add_frame, &frames);
+    __typeof__(_Unwind_Backtrace) *backtrace = libgcc.backtrace;
+    backtrace(add_frame, &frames);
     for (size_t i = 0; i < frames.count; i++)
         addresses[i] = frames.items[i].address;
     keep(&frames, epoch, addresses);

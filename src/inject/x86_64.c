@@ -23,7 +23,9 @@ bool wg_machine_jump_fits(const uint8_t *function, size_t size)
            (size && (uintptr_t)function % FUNCTION_ALIGNMENT == 0 && is_padding(function + size));
 }
 
-static uint8_t *emit(uint8_t *code, const char *opcode, uint64_t operand, size_t operand_size)
+/* ThreadSanitizer takes code to be read-only, and has nowhere to note a write to it. */
+__attribute__((no_sanitize("thread"))) static uint8_t *emit(uint8_t *code, const char *opcode,
+                                                            uint64_t operand, size_t operand_size)
 {
     while (*opcode)
         *code++ = (uint8_t)*opcode++;

@@ -128,7 +128,7 @@ WG_INLINE struct wg_spread wg_rows_measure(const struct wg_rows *rows,
     struct wg_spread spread = {0};
     for (uint32_t rest = lanes & wg_stamps_from(stamps, rows->floors.racing), same; rest;
          rest &= ~same) {
-        uint32_t stamp = stamps->place[__builtin_ctz(rest)] & WG_STAMP_ID;
+        uint32_t stamp = wg_load_relaxed(&stamps->place[__builtin_ctz(rest)]) & WG_STAMP_ID;
         same = wg_stamps_with(stamps, WG_STAMP_ID, stamp, 0) & rest;
         if (WG_RARELY(!same))
             return (struct wg_spread){.is_unsure = true};

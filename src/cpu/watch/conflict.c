@@ -86,6 +86,19 @@ static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquainta
     return reads_own_value(visitor, theirs, stamp);
 }
 
+/* Its own worker may be releasing it. */
+static struct wg_visit copy_of(const struct wg_visit *visit)
+{
+    return (struct wg_visit){.site = visit->site,
+                             .block = visit->block,
+                             .time = visit->time,
+                             .shared_at = wg_load_relaxed(&visit->shared_at),
+                             .published_at = wg_load_relaxed(&visit->published_at),
+                             .warp = visit->warp,
+                             .bytes = visit->bytes,
+                             .mode = visit->mode};
+}
+
 void wg_visitor_judge(struct wg_visitor *visitor, enum wg_plane plane, uint32_t stamp,
                       struct wg_touch touch)
 {
@@ -102,7 +115,7 @@ void wg_visitor_judge(struct wg_visitor *visitor, enum wg_plane plane, uint32_t 
     if (!conflict->lanes) {
         int byte = __builtin_ctz(other->visit->bytes & touch.bytes);
         *conflict = (struct wg_conflict){
-            *other->visit, other->account, touch,
+            copy_of(other->visit), other->account, touch,
             owner_of(other->visit->site, stamp & WG_STAMP_LANE, other->visit->bytes, byte), 0};
     }
     conflict->lanes |= 1U << touch.lane;

@@ -8,6 +8,12 @@
 #include "cpu/watch/site.h"
 #include "device/observer.h"
 
+#include <stdatomic.h>
+
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 enum {
     WG_VISIT_ID_BITS = 26,
     WG_CHUNK_VISITS = 256,
@@ -86,8 +92,43 @@ void wg_account_take_chunk(struct wg_account *account, struct wg_purse *purse);
 const struct wg_site *wg_account_site(struct wg_account *account, const struct wg_site *site,
                                       const struct wg_trace *callers);
 
-/* NULL if its account was dropped. */
+/*
+ * Workers share stamps, and the ticks of a visit, with no lock. Each is read and written whole, and
+ * losing an update can hide a race but not make one up.
+ */
+static inline uint32_t wg_load_relaxed(const uint32_t *word)
+{
+    return atomic_load_explicit((const _Atomic uint32_t *)word, memory_order_relaxed);
+}
+
+static inline void wg_store_relaxed(uint32_t *word, uint32_t value)
+{
+    _Atomic uint32_t *whole = (_Atomic uint32_t *)word;
+    atomic_store_explicit(whole, value, memory_order_relaxed);
+}
+
+/*
+ * Comes between filling in a visit and stamping with it, and pairs with the fence of wg_chunk_of.
+ * ThreadSanitizer does not follow fences, and is told in its own words.
+ */
+static inline void wg_account_publish(const struct wg_account *account, uint32_t id)
+{
+#ifdef __SANITIZE_THREAD__
+    __tsan_release((void *)&account->chunks_by_id[id / WG_CHUNK_VISITS]);
+#else
+    (void)account, (void)id;
+    atomic_thread_fence(memory_order_release);
+#endif
+}
+
+/* For the id in a stamp. NULL if its account was dropped. */
 static inline struct wg_chunk *wg_chunk_of(const struct wg_account *account, uint32_t id)
 {
-    return account->chunks_by_id[id / WG_CHUNK_VISITS];
+    struct wg_chunk *const *place = &account->chunks_by_id[id / WG_CHUNK_VISITS];
+#ifdef __SANITIZE_THREAD__
+    __tsan_acquire((void *)place);
+#else
+    atomic_thread_fence(memory_order_acquire);
+#endif
+    return *place;
 }

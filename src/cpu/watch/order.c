@@ -35,7 +35,7 @@ static void share_global(struct wg_block *block, struct wg_warp_watch *watch, ui
     for (uint32_t id = watch->unreleased[WG_IN_GLOBAL], next; id; id = next) {
         struct wg_visit *visit = global_visit(block, id);
         next = visit->next;
-        visit->shared_at = tick;
+        wg_store_relaxed(&visit->shared_at, tick);
         wg_visit_enlist(visit, id, &block->watch->unpublished);
     }
     watch->unreleased[WG_IN_GLOBAL] = 0;
@@ -63,7 +63,7 @@ void wg_release(struct wg_warp *warp, enum wg_scope scope)
     if (scope != WG_SCOPE_DEVICE)
         return;
     for (uint32_t id = block->watch->unpublished; id; id = global_visit(block, id)->next)
-        global_visit(block, id)->published_at = tick;
+        wg_store_relaxed(&global_visit(block, id)->published_at, tick);
     block->watch->unpublished = 0;
 }
 

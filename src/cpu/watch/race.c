@@ -100,26 +100,29 @@ static void add_reader(struct wg_visitor *visitor, struct wg_touch touch)
 {
     uint32_t *first = &visitor->planes[WG_READER][touch.word];
     uint32_t *second = &visitor->planes[WG_OTHER_READER][touch.word];
-    enum wg_distance distance = distance_to(visitor, WG_READER, *first, touch);
+    uint32_t stamp = wg_load_relaxed(first);
+    enum wg_distance distance = distance_to(visitor, WG_READER, stamp, touch);
     bool is_alone = visitor->realm == WG_IN_SHARED && visitor->warp->block->cluster->size == 1;
     if (distance == WG_ORDERED) {
-        *first = own_stamp(visitor, touch.bytes) | touch.lane;
+        wg_store_relaxed(first, own_stamp(visitor, touch.bytes) | touch.lane);
     } else if (visitor->realm == WG_IN_GLOBAL && !wg_has_second_reader(touch.word)) {
-        *first |= distance == WG_APART ? WG_STAMP_FLAG : 0;
+        if (distance == WG_APART)
+            wg_store_relaxed(first, stamp | WG_STAMP_FLAG);
     } else if (distance == (is_alone ? WG_SAME_BLOCK : WG_APART)) {
-        if (*first & WG_STAMP_FLAG && distance_to(visitor, WG_OTHER_READER, *second, touch))
+        if (stamp & WG_STAMP_FLAG &&
+            distance_to(visitor, WG_OTHER_READER, wg_load_relaxed(second), touch))
             return;
-        *second = own_stamp(visitor, touch.bytes) | touch.lane;
-        *first |= WG_STAMP_FLAG;
-    } else if (distance_to(visitor, WG_OTHER_READER, *second, touch) <
+        wg_store_relaxed(second, own_stamp(visitor, touch.bytes) | touch.lane);
+        wg_store_relaxed(first, wg_load_relaxed(first) | WG_STAMP_FLAG);
+    } else if (distance_to(visitor, WG_OTHER_READER, wg_load_relaxed(second), touch) <
                (distance == WG_SAME_WARP ? WG_SAME_WARP : WG_SAME_BLOCK)) {
-        *second = own_stamp(visitor, touch.bytes) | touch.lane;
+        wg_store_relaxed(second, own_stamp(visitor, touch.bytes) | touch.lane);
     }
 }
 
 WG_INLINE void check_writer(struct wg_visitor *visitor, struct wg_touch touch)
 {
-    uint32_t writer = visitor->planes[WG_WRITER][touch.word];
+    uint32_t writer = wg_load_relaxed(&visitor->planes[WG_WRITER][touch.word]);
     if (wg_visitor_overlaps(visitor, WG_WRITER, writer, touch))
         wg_visitor_judge(visitor, WG_WRITER, writer, touch);
 }
@@ -132,10 +135,10 @@ WG_INLINE uint32_t settled_flag(const struct wg_visitor *visitor)
 
 WG_INLINE void note_reader(struct wg_visitor *visitor, struct wg_touch touch)
 {
-    uint32_t *reader = &visitor->planes[WG_READER][touch.word];
-    if (*reader < visitor->floors.racing)
-        *reader = own_stamp(visitor, touch.bytes) | touch.lane;
-    else if (*reader < visitor->floors.own || !(*reader & settled_flag(visitor)))
+    uint32_t *reader = &visitor->planes[WG_READER][touch.word], stamp = wg_load_relaxed(reader);
+    if (stamp < visitor->floors.racing)
+        wg_store_relaxed(reader, own_stamp(visitor, touch.bytes) | touch.lane);
+    else if (stamp < visitor->floors.own || !(stamp & settled_flag(visitor)))
         add_reader(visitor, touch);
 }
 
@@ -170,23 +173,24 @@ static bool stores_equal(const struct wg_visitor *visitor, struct wg_touch touch
 static void check_readers(struct wg_visitor *visitor, struct wg_touch touch)
 {
     for (enum wg_plane plane = WG_READER; plane <= WG_OTHER_READER; plane++) {
-        uint32_t *reader = &visitor->planes[plane][touch.word], stamp = *reader;
+        uint32_t *reader = &visitor->planes[plane][touch.word], stamp = wg_load_relaxed(reader);
         if (wg_visitor_overlaps(visitor, plane, stamp, touch))
             wg_visitor_judge(visitor, plane, stamp & ~WG_STAMP_FLAG, touch);
         else if (plane == WG_READER && stamp & WG_STAMP_FLAG)
-            *reader = stamp & ~WG_STAMP_FLAG; /* the reads after this write must find room */
+            wg_store_relaxed(
+                reader, stamp & ~WG_STAMP_FLAG); /* the reads after this write must find room */
     }
 }
 
 WG_INLINE void check_write_of_word(struct wg_visitor *visitor, struct wg_touch touch)
 {
-    uint32_t writer = visitor->planes[WG_WRITER][touch.word];
+    uint32_t writer = wg_load_relaxed(&visitor->planes[WG_WRITER][touch.word]);
     if (wg_visitor_overlaps(visitor, WG_WRITER, writer, touch)) {
         if (stores_equal(visitor, touch))
             return;
         wg_visitor_judge(visitor, WG_WRITER, writer, touch);
     }
-    if (visitor->planes[WG_READER][touch.word] >= visitor->floors.racing)
+    if (wg_load_relaxed(&visitor->planes[WG_READER][touch.word]) >= visitor->floors.racing)
         check_readers(visitor, touch);
 }
 
@@ -209,7 +213,8 @@ static void check_twin(struct wg_visitor *visitor, uint32_t stamp, struct wg_tou
 
 WG_INLINE void stamp_word(struct wg_visitor *visitor, struct wg_touch touch)
 {
-    uint32_t *writer = &visitor->planes[WG_WRITER][touch.word], old = *writer, flag = 0;
+    uint32_t *writer = &visitor->planes[WG_WRITER][touch.word], old = wg_load_relaxed(writer),
+             flag = 0;
     if (wg_visitor_overlaps(visitor, WG_WRITER, old, touch)) {
         /* One atomic from afar tells as much as the next, and all cores can then share its line. */
         if (visitor->reach.mode == WG_ATOMIC && visitor->last[WG_WRITER].distance == WG_APART &&
@@ -219,7 +224,7 @@ WG_INLINE void stamp_word(struct wg_visitor *visitor, struct wg_touch touch)
             check_twin(visitor, old, touch);
         flag = visitor->reach.mode == WG_WRITE ? WG_STAMP_FLAG : 0;
     }
-    *writer = own_stamp(visitor, touch.bytes) | flag | touch.lane;
+    wg_store_relaxed(writer, own_stamp(visitor, touch.bytes) | flag | touch.lane);
 }
 
 /* Going through an access */
@@ -279,11 +284,12 @@ WG_INLINE void touch_words(struct wg_visitor *visitor, uint32_t lanes, toucher *
     for (uint64_t start = first; lanes && start < end; start++) {
         WG_EACH_LANE(lane, lanes) {
             uint64_t word = start + offsets[lane] / WG_WORD;
-            if (writers[word] >= floor || (routine != STAMPS_WRITER && readers[word] >= floor)) {
+            if (wg_load_relaxed(&writers[word]) >= floor ||
+                (routine != STAMPS_WRITER && wg_load_relaxed(&readers[word]) >= floor)) {
                 touch(visitor, (struct wg_touch){word, lane, WG_WHOLE_WORD});
             } else if (routine != DOES_NOTHING) {
                 own = WG_LIKELY(own) ? own : own_stamp(visitor, WG_WHOLE_WORD);
-                (routine == STAMPS_WRITER ? writers : readers)[word] = own | lane;
+                wg_store_relaxed((routine == STAMPS_WRITER ? writers : readers) + word, own | lane);
             }
         }
     }
@@ -373,15 +379,17 @@ uint32_t wg_race_idle_atomics(struct wg_warp *warp, const struct wg_part *part,
     const uint32_t block = (uint32_t)warp->block->where.block, acquired = warp->watch->acquired;
     uint32_t idle = 0;
     WG_EACH_LANE(lane, part->lanes) {
-        uint32_t word = part->at.offsets[lane] / WG_WORD, id = writers[word] >> WG_STAMP_SHIFT;
-        if (id < floors.own >> WG_STAMP_SHIFT || readers[word] >= floors.racing)
+        uint32_t word = part->at.offsets[lane] / WG_WORD,
+                 id = wg_load_relaxed(&writers[word]) >> WG_STAMP_SHIFT;
+        if (id < floors.own >> WG_STAMP_SHIFT || wg_load_relaxed(&readers[word]) >= floors.racing)
             continue;
         const struct wg_chunk *chunk = wg_chunk_of(account, id);
         if (!chunk || chunk->account != account)
             continue;
         const struct wg_visit *visit = &chunk->visits[id % WG_CHUNK_VISITS];
         if (visit->mode == WG_ATOMIC && visit->block != block &&
-            visit->published_at - 1 >= acquired && visit->site->scope == WG_SCOPE_DEVICE)
+            wg_load_relaxed(&visit->published_at) - 1 >= acquired &&
+            visit->site->scope == WG_SCOPE_DEVICE)
             idle |= 1U << lane;
     }
     return idle;
@@ -415,7 +423,7 @@ static void transfer_word(struct wg_visitor *visitor, struct wg_touch touch)
     else
         check_write_of_word(visitor, touch);
     if (visitor->reach.mode != WG_READ && stamps)
-        visitor->planes[WG_WRITER][touch.word] = visitor->stamp;
+        wg_store_relaxed(&visitor->planes[WG_WRITER][touch.word], visitor->stamp);
 }
 
 void wg_race_transfer(struct wg_account *account, const struct wg_observers *observers,
@@ -427,6 +435,7 @@ void wg_race_transfer(struct wg_account *account, const struct wg_observers *obs
                                  .reach = {.site = site, .mode = row.mode}};
     if (!enter_global(&visitor, row.memory))
         return;
+    wg_account_publish(account, id);
     visitor.stamp = id << WG_STAMP_SHIFT;
     touch_range(&visitor, row.offset, row.size, 0, transfer_word);
     if (visitor.conflict.lanes)

@@ -27,6 +27,12 @@ static uint8_t *written_of(const struct wg_warp *warp, const struct wg_part *par
                                        : NULL;
 }
 
+/* Other blocks may be writing the word's other bytes. */
+static uint8_t bytes_written(const uint8_t *written, uint64_t offset)
+{
+    return __atomic_load_n(&written[offset / WG_WORD], __ATOMIC_RELAXED);
+}
+
 /* These two are quick tests, which may look at only the first byte of each element. */
 
 static bool may_have_states(const uint8_t *states, const struct wg_op *op,
@@ -55,7 +61,7 @@ static bool may_lack_bits(const uint8_t *written, const struct wg_op *op,
     }
     for (uint32_t at = 0; at < wg_access_size(op); at += WG_MAX(op->access.size, WG_WORD))
         WG_EACH_LANE(lane, wg_part_others(part, 1))
-            any |= written[(part->start + offsets[lane] + at) / WG_WORD] ^ WG_WHOLE_WORD;
+            any |= bytes_written(written, part->start + offsets[lane] + at) ^ WG_WHOLE_WORD;
     return any;
 }
 
@@ -78,7 +84,7 @@ static uint8_t state_at(const struct wg_warp *warp, const struct wg_part *part, 
     }
     const uint8_t *written = written_of(warp, part);
     for (uint64_t at = part->start + offset, end = at + size; at < end; at += WG_WORD)
-        if (!written || written[at / WG_WORD] & wg_bytes_in_word(at, size))
+        if (!written || bytes_written(written, at) & wg_bytes_in_word(at, size))
             return WG_WRITTEN;
     return WG_UNWRITTEN;
 }
@@ -162,11 +168,12 @@ static void write_global(uint8_t *written, const struct wg_part *part, uint32_t 
     WG_EACH_LANE(lane, wg_part_others(part, 1)) {
         uint64_t offset = part->start + part->at.offsets[lane];
         uint8_t *word = &written[offset / WG_WORD], bytes = wg_bytes_in_word(offset, size);
+        uint8_t before = bytes_written(written, offset);
         if (size > WG_WORD)
             memset(word, WG_WHOLE_WORD, size / WG_WORD);
-        else if (size == WG_WORD && *word != WG_WHOLE_WORD)
-            *word = WG_WHOLE_WORD;
-        else if (~*word & bytes)
+        else if (size == WG_WORD && before != WG_WHOLE_WORD)
+            __atomic_store_n(word, WG_WHOLE_WORD, __ATOMIC_RELAXED);
+        else if (~before & bytes)
             __atomic_fetch_or(word, bytes, __ATOMIC_RELAXED);
     }
 }

@@ -80,6 +80,8 @@ WG_INLINE uint32_t wg_visit_take_inline(struct wg_warp *warp, const struct wg_si
         WG_PUSH(&watch->copies, (struct wg_copy_in_flight){id, watch->commit_count});
     else
         wg_visit_enlist(visit, id, &watch->unreleased[realm]);
+    if (realm == WG_IN_GLOBAL)
+        wg_account_publish(block->context.account, id);
     *known = (struct wg_known_visit){site, id, key};
     return id;
 }

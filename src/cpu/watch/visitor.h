@@ -73,9 +73,9 @@ WG_INLINE enum wg_distance wg_distance_in_launch(const struct wg_warp *warp,
     const struct wg_block *block = warp->block;
     uint32_t acquired = warp->watch->acquired;
     if (visit->block != (uint32_t)block->where.block)
-        return visit->published_at - 1 < acquired ? WG_ORDERED : WG_APART;
-    if (visit->time < block->watch->synced || visit->shared_at - 1 < acquired ||
-        visit->published_at - 1 < acquired)
+        return wg_load_relaxed(&visit->published_at) - 1 < acquired ? WG_ORDERED : WG_APART;
+    if (visit->time < block->watch->synced || wg_load_relaxed(&visit->shared_at) - 1 < acquired ||
+        wg_load_relaxed(&visit->published_at) - 1 < acquired)
         return WG_ORDERED;
     return visit->warp == warp->index && visit->time != WG_IN_FLIGHT ? WG_SAME_WARP : WG_SAME_BLOCK;
 }

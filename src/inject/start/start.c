@@ -6,6 +6,7 @@
 #include <errno.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 static _Noreturn void stop(const struct wg_error *why)
 {
@@ -22,12 +23,15 @@ void wg_start_inject(const struct wg_resolver *resolver)
 /* The start-up code of every executable and library calls this, just before its constructors. */
 EXPORTED void __gmon_start__(void);
 
-__attribute__((no_sanitize("address", "undefined"))) static void before_constructors(void)
+UNSANITIZED static void before_constructors(void)
 {
+    /* We come before a sanitizer's constructor too. */
 #ifdef __SANITIZE_ADDRESS__
-    /* We come before the sanitizer's constructor too. */
     extern void __asan_init(void);
     __asan_init();
+#elif defined(__SANITIZE_THREAD__)
+    extern void __tsan_init(void);
+    __tsan_init();
 #endif
     int saved_errno = errno;
     wg_before_constructors();
@@ -42,8 +46,7 @@ __attribute__((alias("before_constructors"))) void __gmon_start__(void);
  */
 EXPORTED void __monstartup(unsigned long low, unsigned long high);
 
-__attribute__((no_sanitize("address", "undefined"))) void __monstartup(unsigned long low,
-                                                                       unsigned long high)
+UNSANITIZED void __monstartup(unsigned long low, unsigned long high)
 {
     before_constructors();
     void (*start_profile)(unsigned long, unsigned long) = dlsym(RTLD_NEXT, "__monstartup");
