@@ -45,10 +45,25 @@ void wg_file_unmap(struct wg_bytes bytes)
 
 struct wg_bytes wg_file_text(struct wg_bytes file)
 {
-    static const uint8_t mark[] = {0xef, 0xbb, 0xbf};
-    if (file.size < sizeof mark || memcmp(file.data, mark, sizeof mark) != 0)
+    size_t length = strlen(WG_BYTE_ORDER_MARK);
+    if (file.size < length || memcmp(file.data, WG_BYTE_ORDER_MARK, length) != 0)
         return file;
-    return (struct wg_bytes){file.data + sizeof mark, file.size - sizeof mark};
+    return (struct wg_bytes){file.data + length, file.size - length};
+}
+
+bool wg_file_read_source(const char *path, struct wg_text *out)
+{
+    struct wg_error ignored;
+    struct wg_bytes file;
+    if (wg_file_map(path, &ignored, &file) != WG_OK)
+        return false;
+    struct wg_bytes text = wg_file_text(file);
+    wg_text_append(out, text.data, text.size);
+    wg_file_unmap(file);
+    char *end = out->data + out->length;
+    for (char *at = end - text.size; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
+    return true;
 }
 
 void wg_file_release(struct wg_bytes file, struct wg_bytes part)

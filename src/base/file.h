@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 /*
  * Maps a regular file read-only; an empty one gives no bytes. The message says the cause and
@@ -10,8 +11,14 @@
 enum wg_status wg_file_map(const char *path, struct wg_error *err, struct wg_bytes *out);
 void wg_file_unmap(struct wg_bytes bytes);
 
-/* A text file without the byte order mark that Windows editors put first. */
+/* What Windows editors put first. */
+#define WG_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* A text file without that. */
 struct wg_bytes wg_file_text(struct wg_bytes file);
+
+/* Adds a source file with its lines as compilers count them: a CR alone becomes a newline. */
+bool wg_file_read_source(const char *path, struct wg_text *out);
 
 /*
  * Gives back the memory that reading `part` of a mapped file took. It can still be read, also by

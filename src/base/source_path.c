@@ -52,6 +52,33 @@ enum wg_status wg_source_path_add_move(const char *move, struct wg_error *err)
     return WG_OK;
 }
 
+/* One variable a move, since a path may hold any separator. */
+static const char *variable_of_move(size_t index)
+{
+    return wg_arena_printf(&move_arena, "WARPGLASS_SOURCE_MAP_%zu", index);
+}
+
+void wg_source_path_export_moves(void)
+{
+    size_t count = 0;
+    for (const struct move *move = moves; move; move = move->next)
+        count++;
+    unsetenv(variable_of_move(count));
+    for (const struct move *move = moves; move; move = move->next)
+        setenv(variable_of_move(--count),
+               wg_arena_printf(&move_arena, "%s/=%s%s", move->old.data, move->new.data,
+                               move->new.length ? "" : "/"),
+               true);
+}
+
+void wg_source_path_import_moves(void)
+{
+    struct wg_error ignored;
+    const char *move;
+    for (size_t i = 0; (move = getenv(variable_of_move(i))); i++)
+        wg_source_path_add_move(move, &ignored);
+}
+
 static bool lies_under(const char *path, struct wg_view folder)
 {
     return strncmp(path, folder.data, folder.length) == 0 &&

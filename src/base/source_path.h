@@ -14,5 +14,9 @@ void wg_source_path_unescape(struct wg_text *out, struct wg_view text);
  */
 enum wg_status wg_source_path_add_move(const char *move, struct wg_error *err);
 
+/* Pass the moves on through the environment, to the debugger's half in the program. */
+void wg_source_path_export_moves(void);
+void wg_source_path_import_moves(void);
+
 /* By the move with the longest OLD that fits. With none it is `path` itself, which may be NULL. */
 const char *wg_source_path_now(struct wg_arena *arena, const char *path);

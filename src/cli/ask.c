@@ -1,5 +1,7 @@
 #include "cli/ask.h"
 
+#include "report/source_age.h"
+
 #include <stdlib.h>
 
 struct job {
@@ -25,6 +27,7 @@ static enum wg_status ask_of_file(struct job *job, struct wg_question question,
 {
     struct wg_program *program;
     WG_TRY(wg_program_open(question.path, question.threads, err, &program));
+    wg_source_note_program(program, question.path);
     question.program = program;
     question.kernels.items = NULL;
     const wg_kernels *kernels = wg_program_kernels(program);

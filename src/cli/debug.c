@@ -65,6 +65,7 @@ static const struct wg_option options[] = {
     {"--arch", "GPU", "the GPU that the program sees (default: one that it was built for)", false},
     {"-j", "N", "threads (default: all cores)", false},
     {"--seed", "N", "run warps, branches and blocks in another legal order", false},
+    WG_SOURCE_MAP_OPTION,
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "cli/ask.h"
 #include "inspect/diff/write.h"
+#include "report/source_age.h"
 
 struct job {
     struct wg_build old, new;
@@ -44,6 +45,8 @@ static enum wg_status prepare(struct job *job, const struct wg_arguments *argume
     char **files = arguments->operands;
     WG_TRY(wg_build_open(baseline ? baseline : *files++, comparison->threads, err, &job->old));
     WG_TRY(wg_build_open(*files, comparison->threads, err, &job->new));
+    if (job->new.program)
+        wg_source_note_program(job->new.program, job->new.path);
     comparison->depth = choose_depth(job, arguments);
     return WG_OK;
 }

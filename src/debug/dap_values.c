@@ -1,5 +1,6 @@
 /* The adapter's requests for frames and values. */
 #include "debug/dap_state.h"
+#include "report/source_age.h"
 
 const char *wg_dap_frame(struct wg_adapter *adapter, const json_t *arguments)
 {
@@ -48,6 +49,7 @@ enum wg_status wg_dap_stack_trace(struct wg_adapter *adapter, const json_t *argu
     size_t first = (size_t)json_integer_value(json_object_get(arguments, "startFrame"));
     size_t levels = (size_t)json_integer_value(json_object_get(arguments, "levels"));
     json_t *frames = json_array();
+    wg_session_date_sources(adapter->session);
     for (size_t i = first; i < count && (!levels || i - first < levels); i++) {
         size_t row = 1 + i * WG_FRAME_WORDS;
         const char *file = wg_talk_word(rows, row + WG_WORD_FILE);
@@ -57,6 +59,11 @@ enum wg_status wg_dap_stack_trace(struct wg_adapter *adapter, const json_t *argu
                              ? json_pack("{so so}", "name", wg_dap_text(wg_view_of(basename(file))),
                                          "path", wg_dap_word(rows, row + WG_WORD_FILE))
                              : NULL;
+        if (wg_source_caveat(file))
+            json_object_set_new(source, "origin",
+                                json_string(wg_source_age(file) == WG_SOURCE_CHANGED
+                                                ? "changed since the build"
+                                                : "newer than the build"));
         json_array_append_new(frames, json_pack("{sI so so* sI si}", "id", (json_int_t)i + 1,
                                                 "name", wg_dap_word(rows, row + WG_WORD_FUNCTION),
                                                 "source", source, "line", *file ? line : 0,

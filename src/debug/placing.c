@@ -139,8 +139,13 @@ void wg_console_show_place(struct wg_console *console, const char *lead, bool sh
     wg_text_add(&console->function, function);
     if (*frame->file) {
         list_around(console, frame->file, frame->line);
+        wg_session_date_sources(console->session);
+        const char *caveat = wg_source_caveat(frame->file);
         if (!show_line(frame->file, frame->line))
-            wg_say("%u\tin %s, which cannot be read", frame->line, frame->file);
+            wg_say("%u\tin %s, which %s", frame->line, frame->file,
+                   caveat ? caveat : "cannot be read");
+        else if (caveat)
+            wg_say("%s %s.", basename(frame->file), caveat);
     }
     if (shows_instruction || !*frame->file)
         show_ptx(console, true, &err);
@@ -192,6 +197,12 @@ enum wg_status wg_command_list(struct wg_console *console, const struct wg_order
                        "no source is known yet; use list FILE:LINE, or start");
     if (line)
         list_around(console, slash && strcmp(slash + 1, named) == 0 ? file : named, line);
+    wg_session_date_sources(console->session);
+    const char *caveat = wg_source_caveat(console->file.data);
+    if (wg_source_age(console->file.data) == WG_SOURCE_CHANGED)
+        return wg_fail(order->err, WG_NOT_FOUND, "%s %s", console->file.data, caveat);
+    if (caveat)
+        wg_say("%s %s.", basename(console->file.data), caveat);
     console->next_line = last ? line : console->next_line;
     uint32_t first = console->next_line, count = last ? last - first + 1 : LISTED_LINES;
     while (console->next_line - first < count && show_line(console->file.data, console->next_line))

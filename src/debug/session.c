@@ -2,6 +2,8 @@
 
 #include "events/invitation.h"
 #include "events/wire.h"
+#include "launch/executable.h"
+#include "report/source_age.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,6 +47,7 @@ void wg_session_close(struct wg_session *session)
     free(session->lines.items);
     wg_talk_clear(&session->stop);
     wg_points_clear(&session->points);
+    wg_map_clear(&session->dated_objects);
 }
 
 enum wg_status wg_session_start(struct wg_session *session, const int *streams,
@@ -52,6 +55,9 @@ enum wg_status wg_session_start(struct wg_session *session, const int *streams,
 {
     wg_session_kill(session);
     wg_points_restart(&session->points);
+    /* The program may have been edited and built again. */
+    wg_source_forget_builds();
+    wg_map_clear(&session->dated_objects);
     *session->is_hailed = session->hails_for_points = false;
     session->is_going_on = true;
     WG_TRY(wg_inferior_start(&session->request, session->token, streams, err, &session->inferior));
@@ -173,6 +179,29 @@ enum wg_status wg_session_watch(struct wg_session *session, const char *frame,
         status = wg_points_add(&session->points, watch, err, out);
     wg_talk_clear(&answer);
     return status;
+}
+
+static void date_sources_of(struct wg_session *session, const char *object)
+{
+    void **is_dated = wg_map_slot(&session->dated_objects, object, strlen(object) + 1);
+    struct wg_program *program;
+    struct wg_error ignored;
+    if (!*is_dated && wg_program_open(object, 0, &ignored, &program) == WG_OK) {
+        wg_source_note_program(program, object);
+        wg_program_close(program);
+    }
+    *is_dated = session;
+}
+
+void wg_session_date_sources(struct wg_session *session)
+{
+    struct wg_executable executable = {0};
+    struct wg_error ignored;
+    if (session->state == WG_STOPPED)
+        date_sources_of(session, wg_talk_word(&session->stop, WG_WORD_OBJECT));
+    else if (wg_executable_find(session->request.arguments[0], &ignored, &executable) == WG_OK)
+        date_sources_of(session, executable.path.data);
+    wg_text_clear(&executable.path);
 }
 
 static void take_stop(struct wg_session *session, int line)

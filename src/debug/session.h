@@ -1,6 +1,7 @@
 /* What the console and the editors' adapter share: a program to run, and the lines to it. */
 #pragma once
 
+#include "base/map.h"
 #include "debug/inferior.h"
 #include "debug/points.h"
 
@@ -28,6 +29,7 @@ struct wg_session {
     uint64_t token;
     int listener, page_file, stopped_line;
     WG_ARRAY(int) lines;
+    struct wg_map dated_objects;
 };
 
 /* `session` is zero but for its request. It is to be closed even after a failure. */
@@ -55,6 +57,9 @@ enum wg_status wg_session_ask(struct wg_session *session, const char *const *wor
 /* Likewise for "resume" and "focus", after which the program runs. */
 enum wg_status wg_session_move(struct wg_session *session, const char *const *words,
                                struct wg_error *err);
+
+/* Finds out which sources have changed: the stopped kernel's, or else the executable's. */
+void wg_session_date_sources(struct wg_session *session);
 
 /* Has the running kernel, or the next, take up changed breakpoints. */
 void wg_session_send_points(struct wg_session *session);

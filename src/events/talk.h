@@ -5,7 +5,7 @@
  * time.
  *
  *   attach
- *   stop REASON POINT NOTE KERNEL LAUNCH BLOCK THREAD
+ *   stop REASON POINT NOTE KERNEL LAUNCH BLOCK THREAD OBJECT
  *   placed POINT FILE LINE
  *
  *   request                        each row of its answer
@@ -43,6 +43,7 @@ enum {
     WG_WORD_LAUNCH,
     WG_WORD_BLOCK,
     WG_WORD_THREAD,
+    WG_WORD_OBJECT, /* the file that holds the kernel, or "" */
 };
 
 enum {

@@ -13,11 +13,14 @@ enum {
     LABEL_WIDTH = 2 * INDENT,
 };
 
-void wg_layout_note_source(struct wg_answer *answer, const char *file)
+void wg_layout_note_source(struct wg_answer *answer, const char *file, bool has_lines)
 {
-    wg_answer_note(answer, "the source file %s %s", file,
-                   access(file, R_OK) == 0 ? "has changed since the build"
-                                           : "is not here, so its lines are left blank");
+    const char *caveat = wg_source_caveat(file);
+    if (!caveat && !has_lines)
+        caveat = access(file, R_OK) == 0 ? "has changed since the build"
+                                         : "is not here, so its lines are left blank";
+    if (caveat)
+        wg_answer_note(answer, "the source file %s %s", file, caveat);
 }
 
 /* Without its indentation. If it cannot be read, it is "" and there is a note. */
@@ -28,8 +31,9 @@ static const char *source_line(struct wg_layout *layout, const struct wg_source_
     if (*slot)
         return *slot;
     struct wg_text text = {0};
-    if (!wg_frame_source(&(struct wg_frame){.file = frame->file, .line = frame->line}, &text))
-        wg_layout_note_source(layout->answer, frame->file);
+    bool is_found =
+        wg_frame_source(&(struct wg_frame){.file = frame->file, .line = frame->line}, &text);
+    wg_layout_note_source(layout->answer, frame->file, is_found);
     const char *line = wg_text_string(&text);
     *slot = wg_arena_strdup(&layout->answer->arena, line + strspn(line, " \t"));
     wg_text_clear(&text);

@@ -22,5 +22,5 @@ void wg_layout_json(struct wg_layout *layout, const struct wg_shown_function *fu
                     json_t *functions);
 void wg_layout_clear(struct wg_layout *layout);
 
-/* Says why a line of the file could not be read. */
-void wg_layout_note_source(struct wg_answer *answer, const char *file);
+/* Says why the file's lines could not be read, or are in doubt. */
+void wg_layout_note_source(struct wg_answer *answer, const char *file, bool has_lines);

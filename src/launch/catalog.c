@@ -4,6 +4,7 @@
 #include "program/linked.h"
 #include "program/names.h"
 #include "program/program.h"
+#include "report/source_age.h"
 
 #include <stdlib.h>
 
@@ -122,18 +123,37 @@ const struct wg_ptx_function *wg_catalog_function(struct wg_catalog_module *modu
                : NULL;
 }
 
+static void read_file(struct wg_catalog_file *file)
+{
+    if (file->was_read)
+        return;
+    file->was_read = true;
+    struct wg_error ignored;
+    enum wg_status status = file->path ? wg_program_open(file->path, 0, &ignored, &file->program)
+                                       : wg_program_read(file->bytes, &ignored, &file->program);
+    if (status == WG_OK)
+        wg_source_note_program(file->program, file->path);
+    else
+        file->program = NULL;
+}
+
+void wg_catalog_date_sources(struct wg_catalog *catalog, struct wg_stack stack)
+{
+    for (size_t i = 0; i < stack.count; i++) {
+        const struct wg_frame *frame = &stack.frames[i];
+        if (!frame->file || !frame->object || frame->is_library)
+            continue;
+        wg_source_note_time(frame->file, frame->object);
+        /* The object's cubins may know better. */
+        if (wg_source_age(frame->file) == WG_SOURCE_NEWER)
+            read_file(find_holder(catalog, frame->object));
+    }
+}
+
 static const struct wg_kernel *find_in_file(struct wg_catalog_file *file, const char *symbol,
                                             const struct wg_program **program)
 {
-    if (!file->was_read) {
-        file->was_read = true;
-        struct wg_error ignored;
-        enum wg_status status = file->path
-                                    ? wg_program_open(file->path, 0, &ignored, &file->program)
-                                    : wg_program_read(file->bytes, &ignored, &file->program);
-        if (status != WG_OK)
-            file->program = NULL;
-    }
+    read_file(file);
     *program = file->program;
     return file->program ? wg_program_find_kernel(file->program, symbol) : NULL;
 }

@@ -44,3 +44,6 @@ const char *wg_catalog_kernel_name(struct wg_catalog *catalog, struct wg_catalog
 /* Whether `-k text` selects the kernel. */
 bool wg_catalog_kernel_matches(struct wg_catalog *catalog, struct wg_catalog_module *module,
                                const char *symbol, const char *text);
+
+/* Finds out whether the sources of the host's frames are newer than their objects. */
+void wg_catalog_date_sources(struct wg_catalog *catalog, struct wg_stack stack);

@@ -157,11 +157,24 @@ static unsigned find_number(const char *name)
     return 0;
 }
 
+/* A GeForce card by its number alone, as in "5090" or "1080 Ti". */
+static unsigned find_card_number(const char *name)
+{
+    char whole[80];
+    snprintf(whole, sizeof whole, "rtx%s", name);
+    unsigned sm = find_nickname(whole);
+    whole[0] = 'g';
+    return sm ? sm : find_nickname(whole);
+}
+
 enum wg_status wg_gpu_parse(const char *text, struct wg_error *err, const struct wg_gpu **out)
 {
     char buffer[64];
     const char *name = simplify(text, buffer, sizeof buffer);
-    *out = wg_gpu_find(isdigit((unsigned char)*name) ? find_number(name) : find_nickname(name));
+    bool is_number = isdigit((unsigned char)*name);
+    *out = wg_gpu_find(is_number ? find_number(name) : find_nickname(name));
+    if (!*out && is_number && !strpbrk(text, "._"))
+        *out = wg_gpu_find(find_card_number(name));
     if (*out)
         return WG_OK;
 

@@ -16,7 +16,9 @@ struct collector {
     struct wg_arena *arena;
     struct wg_map by_symbol;
     struct wg_map other_functions; /* inlined ones that are known to be no user's functor */
+    struct wg_map source_paths;
     wg_kernels *kernels;
+    wg_source_files *sources;
 };
 
 bool wg_kernel_name_contains(const struct wg_kernel *kernel, const char *text)
@@ -176,6 +178,17 @@ static enum wg_status count_spills(struct wg_bytes bytes, const struct wg_cubin 
     return WG_OK;
 }
 
+static void add_sources(struct collector *collector, const struct wg_line_table *lines)
+{
+    for (const struct wg_line_file *file = lines->files; file; file = file->next) {
+        void **path = wg_map_slot(&collector->source_paths, file->path, strlen(file->path));
+        if (*path || !file->size)
+            continue;
+        *path = wg_arena_strdup(collector->arena, file->path);
+        WG_PUSH(collector->sources, (struct wg_source_file){*path, file->size});
+    }
+}
+
 static enum wg_status add_cubin_kernels(struct collector *collector, struct wg_bytes bytes,
                                         const struct wg_cubin *cubin, struct wg_error *err)
 {
@@ -183,6 +196,8 @@ static enum wg_status add_cubin_kernels(struct collector *collector, struct wg_b
     struct wg_arena scratch = {0};
     struct wg_line_table lines;
     enum wg_status status = wg_line_table_read(cubin, WG_SOURCE_LINES, &scratch, err, &lines);
+    if (status == WG_OK)
+        add_sources(collector, &lines);
     for (size_t i = 0; i < cubin->symbol_count && status == WG_OK; i++) {
         const struct wg_cubin_symbol *symbol = &cubin->symbols[i];
         if (!symbol->is_kernel)
@@ -262,15 +277,17 @@ static enum wg_status add_images(struct collector *collector, const wg_images *i
 }
 
 enum wg_status wg_kernels_read(const struct wg_container *container, struct wg_arena *arena,
-                               struct wg_error *err, wg_kernels *out)
+                               struct wg_error *err, wg_kernels *out, wg_source_files *sources)
 {
-    struct collector collector = {.container = container, .arena = arena, .kernels = out};
+    struct collector collector = {
+        .container = container, .arena = arena, .kernels = out, .sources = sources};
     wg_images images = {0};
     enum wg_status status = wg_container_images(container->bytes, err, &images);
     if (status == WG_OK)
         status = add_images(&collector, &images, err);
     free(images.items);
     wg_map_clear(&collector.by_symbol);
+    wg_map_clear(&collector.source_paths);
     wg_map_clear(&collector.other_functions);
     return status;
 }

@@ -35,12 +35,20 @@ struct wg_kernel {
 
 typedef WG_ARRAY(struct wg_kernel *) wg_kernels;
 
+/* A source file as the compiler of a cubin found it. */
+struct wg_source_file {
+    const char *path;
+    uint64_t size;
+};
+
+typedef WG_ARRAY(struct wg_source_file) wg_source_files;
+
 /*
  * Adds the kernels of a container, as yet without their demangled names, even if it then fails.
  * WG_NOT_FOUND: it has only LTO-IR, whose kernels we cannot see.
  */
 enum wg_status wg_kernels_read(const struct wg_container *container, struct wg_arena *arena,
-                               struct wg_error *err, wg_kernels *out);
+                               struct wg_error *err, wg_kernels *out, wg_source_files *sources);
 
 /* In its short, full or mangled name. */
 bool wg_kernel_name_contains(const struct wg_kernel *kernel, const char *text);

@@ -11,6 +11,7 @@
 struct reading {
     struct wg_arena arena;
     wg_kernels kernels;
+    wg_source_files sources;
     enum wg_status status;
     const char *failure;
 };
@@ -20,6 +21,7 @@ struct wg_program {
     struct reading *readings; /* one for each container */
     struct wg_arena arena;
     wg_kernels kernels;
+    wg_source_files sources;
     struct wg_map by_symbol, by_short_name;
 };
 
@@ -74,7 +76,8 @@ static void read_container(void *context, size_t index)
     const struct wg_container *container = &program->code.containers.items[index];
     struct reading *reading = &program->readings[index];
     struct wg_error err = {0};
-    reading->status = wg_kernels_read(container, &reading->arena, &err, &reading->kernels);
+    reading->status =
+        wg_kernels_read(container, &reading->arena, &err, &reading->kernels, &reading->sources);
     wg_gpu_code_release(&program->code, container->bytes);
     if (reading->status == WG_OK)
         return;
@@ -132,7 +135,10 @@ static enum wg_status read_kernels(struct wg_program *program, unsigned threads,
          reading++) {
         for (size_t i = 0; i < reading->kernels.count; i++)
             add_kernel(program, reading->kernels.items[i]);
+        for (size_t i = 0; i < reading->sources.count; i++)
+            WG_PUSH(&program->sources, reading->sources.items[i]);
         free(reading->kernels.items);
+        free(reading->sources.items);
         if (reading->status == WG_NOT_FOUND)
             has_lto = true;
         else if (reading->status != WG_OK && !failed)
@@ -199,6 +205,7 @@ void wg_program_close(struct wg_program *program)
     for (size_t i = 0; i < program->kernels.count; i++)
         wg_kernel_clear(program->kernels.items[i]);
     free(program->kernels.items);
+    free(program->sources.items);
     for (size_t i = 0; program->readings && i < program->code.containers.count; i++)
         wg_arena_clear(&program->readings[i].arena);
     free(program->readings);
@@ -217,6 +224,11 @@ const struct wg_gpu_code *wg_program_code(const struct wg_program *program)
 const wg_kernels *wg_program_kernels(const struct wg_program *program)
 {
     return &program->kernels;
+}
+
+const wg_source_files *wg_program_sources(const struct wg_program *program)
+{
+    return &program->sources;
 }
 
 const struct wg_kernel *wg_program_find_kernel(const struct wg_program *program, const char *symbol)

@@ -22,6 +22,9 @@ const struct wg_gpu_code *wg_program_code(const struct wg_program *program);
 /* At least one, in the order of their short names. */
 const wg_kernels *wg_program_kernels(const struct wg_program *program);
 
+/* Those whose size a cubin records; once for each container that was compiled from them. */
+const wg_source_files *wg_program_sources(const struct wg_program *program);
+
 /* By mangled name; NULL if there is none. */
 const struct wg_kernel *wg_program_find_kernel(const struct wg_program *program,
                                                const char *symbol);

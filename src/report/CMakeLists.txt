@@ -1,4 +1,4 @@
-wg_component(report wg_events PkgConfig::JANSSON)
+wg_component(report wg_events wg_program PkgConfig::JANSSON)
 
 set(style "${CMAKE_CURRENT_SOURCE_DIR}/html.css")
 set_property(SOURCE html.c PROPERTY OBJECT_DEPENDS "${style}")

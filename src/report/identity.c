@@ -34,7 +34,7 @@ static void describe_lastingly(const struct wg_frame *frame, struct wg_text *out
 {
     wg_text_printf(out, "\n%s:", frame->file ? basename(frame->file) : "");
     struct wg_text source = {0};
-    if (wg_frame_source(frame, &source))
+    if (wg_frame_source_now(frame, &source))
         add_without(out, wg_text_string(&source), isspace);
     else
         add_without_arguments(out, frame->function);

@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "events/settings.h"
+#include "report/source_age.h"
 
 static void add_names(json_t *array, const wg_names *names)
 {
@@ -176,6 +177,28 @@ static void set_suppressions(json_t *root, const struct wg_report *report)
     }
 }
 
+/* Whoever reads the report later can tell by these whether its lines are still there. */
+static void add_source_sizes(json_t *tree, json_t *sizes)
+{
+    const char *file = json_string_value(json_object_get(tree, "file")), *key;
+    uint64_t size = file && !json_object_get(sizes, file) ? wg_source_built_size(file) : 0;
+    if (size)
+        wg_json_set_number(sizes, file, size);
+    json_t *member;
+    json_object_foreach(tree, key, member) add_source_sizes(member, sizes);
+    for (size_t i = 0; i < json_array_size(tree); i++)
+        add_source_sizes(json_array_get(tree, i), sizes);
+}
+
+static void set_source_sizes(json_t *root)
+{
+    json_t *sizes = json_object();
+    add_source_sizes(root, sizes);
+    if (json_object_size(sizes))
+        json_object_set(root, "source_sizes", sizes);
+    json_decref(sizes);
+}
+
 json_t *wg_report_json_tree(const struct wg_report *report)
 {
     json_t *root = json_object();
@@ -188,6 +211,7 @@ json_t *wg_report_json_tree(const struct wg_report *report)
     set_runs(root, &report->runs);
     add_causes(wg_json_add_array(root, "findings"), report, false);
     set_suppressions(root, report);
+    set_source_sizes(root);
     if (report->files)
         json_object_set(root, "files", report->files);
     return root;

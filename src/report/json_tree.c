@@ -49,9 +49,20 @@ json_t *wg_json_add_object(json_t *array)
     return object;
 }
 
+/* Jansson leaves DEL and the C1 control characters as they are, and those can steer a terminal. */
 static int append(const char *piece, size_t size, void *text)
 {
-    wg_text_append(text, piece, size);
+    const uint8_t *bytes = (const uint8_t *)piece;
+    size_t done = 0;
+    for (size_t at = 0; at < size; at++) {
+        size_t is_c1 = at && bytes[at - 1] == 0xc2 && bytes[at] < 0xa0;
+        if (!is_c1 && bytes[at] != 0x7f)
+            continue;
+        wg_text_append(text, piece + done, at - is_c1 - done);
+        wg_text_printf(text, "\\u%04X", bytes[at]);
+        done = at + 1;
+    }
+    wg_text_append(text, piece + done, size - done);
     return 0;
 }
 

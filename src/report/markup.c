@@ -78,6 +78,9 @@ static void add_source(struct wg_text *out, const struct wg_frame *frame, uint32
     if (is_at_hand)
         wg_text_printf(out, "<pre><code>%s</code></pre>", lines.data);
     wg_text_clear(&lines);
+    const char *caveat = wg_source_caveat(frame->file);
+    if (caveat)
+        wg_text_printf(out, "<p>This file %s.</p>", caveat);
 }
 
 static void add_location(struct wg_text *out, const struct wg_frame *frame)

@@ -5,6 +5,7 @@
 #include "base/source_path.h"
 #include "events/settings.h"
 #include "report/json.h"
+#include "report/source_age.h"
 #include "report/stored.h"
 
 /* It keeps the first failure and reads on with defaults, so that callers check once. */
@@ -345,6 +346,16 @@ static void read_rules(struct reader *reader, const json_t *root)
     }
 }
 
+static void read_source_sizes(struct reader *reader, const json_t *root)
+{
+    json_t *sizes = json_object_get(root, "source_sizes");
+    for (void *at = json_object_iter(sizes); at; at = json_object_iter_next(sizes, at)) {
+        const char *file = json_object_iter_key(at);
+        wg_source_note_size(wg_source_path_now(&reader->report->arena, file),
+                            get_number(reader, sizes, file, INT64_MAX));
+    }
+}
+
 static enum wg_status read_root(const json_t *root, struct wg_error *err, struct wg_report *report)
 {
     struct reader reader = {report, err, false};
@@ -355,6 +366,7 @@ static enum wg_status read_root(const json_t *root, struct wg_error *err, struct
     read_checks(&reader, root);
     read_coverage(&reader, root);
     read_rules(&reader, root);
+    read_source_sizes(&reader, root);
     read_causes(&reader, root, false);
     read_causes(&reader, root, true);
     return reader.has_failed ? WG_MALFORMED : WG_OK;

@@ -6,14 +6,13 @@
 #include <limits.h>
 #include <unistd.h>
 
-static bool find_line(struct wg_bytes file, uint32_t number, struct wg_view *out)
+static bool find_line(struct wg_view text, uint32_t number, struct wg_view *out)
 {
-    const char *text = (const char *)file.data;
-    for (size_t start = 0, line = 1; start < file.size; line++) {
-        const char *newline = memchr(text + start, '\n', file.size - start);
-        size_t end = newline ? (size_t)(newline - text) : file.size;
+    for (size_t start = 0, line = 1; start < text.length; line++) {
+        const char *newline = memchr(text.data + start, '\n', text.length - start);
+        size_t end = newline ? (size_t)(newline - text.data) : text.length;
         if (line == number) {
-            *out = (struct wg_view){text + start, end - start};
+            *out = (struct wg_view){text.data + start, end - start};
             return true;
         }
         start = end + 1;
@@ -21,21 +20,25 @@ static bool find_line(struct wg_bytes file, uint32_t number, struct wg_view *out
     return false;
 }
 
-bool wg_frame_source(const struct wg_frame *frame, struct wg_text *out)
+bool wg_frame_source_now(const struct wg_frame *frame, struct wg_text *out)
 {
-    struct wg_error ignored;
-    struct wg_bytes file;
-    if (!frame->file || wg_file_map(frame->file, &ignored, &file) != WG_OK)
-        return false;
+    struct wg_text text = {0};
     struct wg_view line;
-    bool found = find_line(wg_file_text(file), frame->line, &line);
+    bool found = frame->file && wg_file_read_source(frame->file, &text) &&
+                 find_line((struct wg_view){text.data, text.length}, frame->line, &line);
     if (found) {
         while (line.length && isspace((unsigned char)line.data[line.length - 1]))
             line.length--;
         wg_text_append(out, line.data, line.length);
     }
-    wg_file_unmap(file);
+    wg_text_clear(&text);
     return found;
+}
+
+bool wg_frame_source(const struct wg_frame *frame, struct wg_text *out)
+{
+    return frame->file && wg_source_age(frame->file) != WG_SOURCE_CHANGED &&
+           wg_frame_source_now(frame, out);
 }
 
 size_t wg_source_clip(const struct wg_text *line, size_t most)

@@ -85,6 +85,19 @@ static void say_place(struct wg_printer *printer, const struct wg_frame *frame,
         *(frame->object ? &printer->lacked_host_lines : &printer->lacked_device_lines) = true;
 }
 
+static void print_caveat(struct wg_printer *printer, const struct wg_frame *frame)
+{
+    const char *caveat = frame->file ? wg_source_caveat(frame->file) : NULL;
+    if (!caveat || (printer->doubted_file && strcmp(printer->doubted_file, frame->file) == 0))
+        return;
+    printer->doubted_file = frame->file;
+    say(printer, "  ");
+    paint(printer, BOLD, "note");
+    say(printer, ": ");
+    quote(printer, basename(frame->file));
+    wg_text_printf(&printer->text, " %s\n", caveat);
+}
+
 /* False if the source is not at hand. */
 static bool print_source(struct wg_printer *printer, const struct wg_frame *frame)
 {
@@ -100,6 +113,7 @@ static bool print_source(struct wg_printer *printer, const struct wg_frame *fram
         say(printer, shown < source.length ? "...\n" : "\n");
     }
     wg_text_clear(&source);
+    print_caveat(printer, frame);
     return is_at_hand;
 }
 
@@ -289,6 +303,7 @@ static void end_entry(struct wg_printer *printer)
                                 : "build with -lineinfo to see the lines of device code");
     if (printer->lacked_host_lines && !printer->hinted_host_lines)
         print_hint(printer, "build with -g to see the lines of host code");
+    printer->doubted_file = NULL;
     printer->hinted_device_lines = printer->lacked_device_lines;
     printer->hinted_host_lines = printer->lacked_host_lines;
     say(printer, "\n");

@@ -8,8 +8,9 @@
 struct wg_printer {
     struct wg_text text;
     bool has_colour;
-    bool names_objects; /* beside kernels, as there are several */
-    size_t run_count;   /* of a merged report */
+    bool names_objects;       /* beside kernels, as there are several */
+    size_t run_count;         /* of a merged report */
+    const char *doubted_file; /* the last that the current entry has a caveat about */
     bool has_seen_python;
     bool lacked_host_lines, lacked_device_lines;
     bool hinted_host_lines, hinted_device_lines;

@@ -54,6 +54,9 @@ def test_a_finding_word_for_word(faults, tmp_path):
 def test_a_finding_in_json(faults):
     report = run(faults, "overrun").report
     (finding,) = report.pop("findings")
+    assert report.pop("source_sizes") == {
+        str(PROGRAMS / FAULTS): (PROGRAMS / FAULTS).stat().st_size
+    }
     assert report == {
         "version": 1,
         "status": 0,

@@ -1,4 +1,5 @@
 /* Talks with the debugger while the process stands still: see events/talk.h. */
+#include "base/source_path.h"
 #include "check/debug/inspect.h"
 #include "check/debug/replay.h"
 #include "check/debug/state.h"
@@ -200,6 +201,7 @@ static void serve(struct conversation *conversation, struct wg_talk *opening)
 
 void wg_debugger_greet(struct wg_debugger *debugger)
 {
+    wg_source_path_import_moves();
     struct wg_talk opening = {0};
     wg_talk_add(&opening, "attach");
     serve(&(struct conversation){.debugger = debugger}, &opening);
@@ -236,6 +238,7 @@ static void tell_stop(struct conversation *conversation)
     wg_talk_add(&opening, "%" PRIu64, launch->number);
     wg_talk_add(&opening, "%u,%u,%u", block[0], block[1], block[2]);
     wg_talk_add(&opening, "%u,%u,%u", thread[0], thread[1], thread[2]);
+    wg_talk_add(&opening, "%s", launch->module->object);
     serve(conversation, &opening);
 }
 

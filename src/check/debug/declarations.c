@@ -33,13 +33,12 @@ static const char *source_of(const struct wg_symbols *symbols)
     if (!position || !position->file)
         return "";
     void **slot = wg_map_slot(&sources, position->file, strlen(position->file));
-    struct wg_error ignored;
-    struct wg_bytes file;
-    if (!*slot && wg_file_map(position->file, &ignored, &file) == WG_OK) {
-        *slot = wg_arena_strndup(&arena, file.size ? (const char *)file.data : "", file.size);
+    struct wg_text text = {0};
+    if (!*slot && wg_file_read_source(position->file, &text)) {
+        *slot = wg_arena_strdup(&arena, text.data);
         blank_comments(*slot);
-        wg_file_unmap(file);
     }
+    wg_text_clear(&text);
     return *slot ? *slot : "";
 }
 

@@ -56,6 +56,10 @@ static void add_source(struct wg_answer *answer, const struct wg_profile_line *l
                                  wg_text_string(&source), shown < source.length ? "..." : ""));
     }
     wg_text_clear(&source);
+    const char *caveat = wg_source_caveat(line->file);
+    if (caveat)
+        add_line(answer, "  note: ", WG_PLAIN,
+                 wg_arena_printf(arena, "%s %s", basename(line->file), caveat));
 }
 
 static void add_advice(const struct writer *writer)

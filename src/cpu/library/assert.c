@@ -25,12 +25,15 @@ static void add_message(struct wg_warp *warp, const struct wg_op *op, unsigned l
     const uint32_t *block = warp->block->where.block_at;
     uint32_t thread[3];
     wg_coordinates(warp->block->context.launch->block, warp->index * WG_LANES + lane, thread);
-    add_string(warp, op, lane, FILE_NAME, out);
-    wg_text_printf(out, ":%u: ", (unsigned)wg_library_argument(warp, op, lane, LINE));
-    add_string(warp, op, lane, FUNCTION, out);
-    wg_text_printf(out, ": block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `", block[0], block[1],
+    struct wg_text line = {0};
+    add_string(warp, op, lane, FILE_NAME, &line);
+    wg_text_printf(&line, ":%u: ", (unsigned)wg_library_argument(warp, op, lane, LINE));
+    add_string(warp, op, lane, FUNCTION, &line);
+    wg_text_printf(&line, ": block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `", block[0], block[1],
                    block[2], thread[0], thread[1], thread[2]);
-    add_string(warp, op, lane, CONDITION, out);
+    add_string(warp, op, lane, CONDITION, &line);
+    wg_text_add_printable(out, wg_view_of(line.data));
+    wg_text_clear(&line);
     wg_text_add(out, "` failed.\n");
 }
 

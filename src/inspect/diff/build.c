@@ -1,5 +1,6 @@
 #include "inspect/diff/build.h"
 
+#include "base/file.h"
 #include "inspect/figures.h"
 
 #include <ctype.h>
@@ -58,11 +59,11 @@ static enum wg_status read_json(struct wg_build *build, FILE *file, struct wg_er
     return status;
 }
 
-/* It takes nothing but spaces, since the file may be a pipe. */
+/* It takes nothing but spaces and a byte order mark, since the file may be a pipe. */
 static bool starts_as_json(FILE *file)
 {
     int next = getc(file);
-    while (isspace(next))
+    while (isspace(next) || (next > 0 && strchr(WG_BYTE_ORDER_MARK, next)))
         next = getc(file);
     return ungetc(next, file) == '{';
 }

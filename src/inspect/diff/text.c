@@ -1,5 +1,6 @@
 #include "inspect/diff/wording.h"
 #include "inspect/diff/write.h"
+#include "inspect/layout.h"
 #include "report/source.h"
 
 #include <inttypes.h>
@@ -38,6 +39,8 @@ static void quote(struct wg_answer *answer, const struct wg_source_frame *frame)
         wg_answer_end_line(answer);
     }
     wg_text_clear(&source);
+    if (frame->file)
+        wg_layout_note_source(answer, frame->file, true);
 }
 
 /* Only for new lines: the source on disk is no longer that of the old. */

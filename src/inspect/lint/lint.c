@@ -5,6 +5,7 @@
 #include "inspect/lint/generations.h"
 #include "inspect/lint_code/lint_code.h"
 #include "report/json.h"
+#include "report/source_age.h"
 #include "report/text.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static enum wg_status select_kernels(const struct wg_lint *lint, struct file *fi
     const struct wg_input *input = file->input;
     WG_TRY(input->is_in_wheel ? wg_program_read(input->bytes, err, &file->program)
                               : wg_program_open(input->name, lint->threads, err, &file->program));
+    wg_source_note_program(file->program, input->is_in_wheel ? NULL : input->name);
     file->question = (struct wg_question){
         .path = input->name, .program = file->program, .threads = lint->threads};
     const wg_kernels *kernels = wg_program_kernels(file->program);

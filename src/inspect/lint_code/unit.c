@@ -128,28 +128,24 @@ struct wg_unit_source *wg_unit_source(struct wg_unit *unit, const char *path)
 }
 
 /* A copy or a checkout gives a file a new time, so its size is the better witness. */
-static bool has_changed(const struct wg_unit *unit, const char *path, size_t size)
+static bool has_changed(const struct wg_unit *unit, const char *path)
 {
     const struct wg_line_file *file = unit->code ? wg_machine_code_files(unit->code) : NULL;
     while (file && strcmp(file->path, path) != 0)
         file = file->next;
-    if (file && file->size)
-        return file->size != size;
     struct stat source, built;
-    return stat(path, &source) == 0 && stat(unit->path, &built) == 0 &&
-           source.st_mtime > built.st_mtime;
+    if (stat(path, &source) != 0)
+        return true;
+    if (file && file->size)
+        return file->size != (uint64_t)source.st_size;
+    return stat(unit->path, &built) == 0 && source.st_mtime > built.st_mtime;
 }
 
 static const char *read_source(const struct wg_unit *unit, struct wg_unit_source *source)
 {
-    struct wg_error ignored;
-    struct wg_bytes file;
-    if (wg_file_map(source->path, &ignored, &file) != WG_OK)
+    if (!wg_file_read_source(source->path, &source->text))
         return "loops, as this source file is missing";
-    struct wg_bytes bytes = wg_file_text(file);
-    wg_text_append(&source->text, bytes.data, bytes.size);
-    wg_file_unmap(file);
-    if (has_changed(unit, source->path, file.size))
+    if (has_changed(unit, source->path))
         return "loops, as this source file has changed since the build";
     struct wg_view text = {wg_text_string(&source->text), source->text.length};
     return wg_cxx_outline_read(text, &source->outline)

@@ -1,6 +1,7 @@
 #include "inspect/page/sources.h"
 
 #include "base/file.h"
+#include "report/source_age.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -146,14 +147,17 @@ static void add_file(struct wg_page_file *file, struct wg_answer *answer, json_t
     wg_json_set(object, "path", wg_page_string(wg_view_of(file->path)));
     qsort(file->lines.items, file->lines.count, sizeof *file->lines.items, compare_lines);
 
-    struct wg_error ignored;
-    struct wg_bytes bytes;
-    bool is_here = wg_file_map(file->path, &ignored, &bytes) == WG_OK;
-    if (!add_excerpts(file, wg_file_text(bytes), wg_json_add_array(object, "lines"))) {
+    struct wg_text text = {0};
+    enum wg_source_age age = wg_source_age(file->path);
+    bool is_here = age == WG_SOURCE_CHANGED || wg_file_read_source(file->path, &text);
+    bool has_lines = add_excerpts(file, (struct wg_bytes){(const uint8_t *)text.data, text.length},
+                                  wg_json_add_array(object, "lines"));
+    if (!has_lines)
         wg_json_set_text(object, "fault", is_here ? "changed since the build" : "not found");
-        wg_layout_note_source(answer, file->path);
-    }
-    wg_file_unmap(bytes);
+    else if (age == WG_SOURCE_NEWER)
+        wg_json_set_text(object, "fault", "newer than the build");
+    wg_layout_note_source(answer, file->path, has_lines);
+    wg_text_clear(&text);
 }
 
 void wg_page_sources_write(struct wg_page_sources *sources, struct wg_answer *answer,
