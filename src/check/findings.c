@@ -24,7 +24,6 @@ struct record {
 };
 
 struct wg_findings {
-    pthread_mutex_t lock;
     struct wg_map records_by_cause;
     struct wg_map counted_lanes; /* by record, launch, block and warp */
     WG_ARRAY(struct record *) unsettled;
@@ -33,11 +32,29 @@ struct wg_findings {
     struct wg_arena arena;
 };
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child reports the calls that it is refused, so it must not inherit a half-made record. */
+static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
 struct wg_findings *wg_findings_create(void)
 {
-    struct wg_findings *findings = wg_alloc(1, sizeof *findings);
-    pthread_mutex_init(&findings->lock, NULL);
-    return findings;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    return wg_alloc(1, sizeof(struct wg_findings));
 }
 
 static const char *or_empty(const char *text)
@@ -188,7 +205,7 @@ static void add_from_device(struct wg_findings *findings, struct record *record,
 
 void wg_findings_add(struct wg_findings *findings, const struct wg_finding *finding)
 {
-    pthread_mutex_lock(&findings->lock);
+    take_lock();
     struct record *record = find_record(findings, finding);
     if (finding->origin->launch) {
         add_from_device(findings, record, finding);
@@ -198,7 +215,7 @@ void wg_findings_add(struct wg_findings *findings, const struct wg_finding *find
         record->event.count += WG_MAX(finding->count, 1);
         send_record(record, true);
     }
-    pthread_mutex_unlock(&findings->lock);
+    drop_lock();
     if (findings->listen && finding->origin->launch)
         findings->listen(findings, finding, record->event.id);
 }
@@ -212,11 +229,11 @@ void wg_findings_listen(struct wg_findings *findings,
 
 void wg_findings_show(struct wg_findings *findings, uint32_t id)
 {
-    pthread_mutex_lock(&findings->lock);
+    take_lock();
     for (size_t i = 0; i < findings->unsettled.count; i++)
         if (findings->unsettled.items[i]->event.id == id)
             send_record(findings->unsettled.items[i], true);
-    pthread_mutex_unlock(&findings->lock);
+    drop_lock();
 }
 
 /* The order in which one thread would have met them. */
@@ -244,7 +261,7 @@ static bool follows_race(const struct record *record, struct record *const *reco
 static void settle(void *context, const struct wg_launch *launch)
 {
     struct wg_findings *findings = context;
-    pthread_mutex_lock(&findings->lock);
+    take_lock();
     struct record **records = findings->unsettled.items;
     size_t count = findings->unsettled.count, kept = 0;
     if (count)
@@ -262,7 +279,7 @@ static void settle(void *context, const struct wg_launch *launch)
     findings->unsettled.count = kept;
     if (kept == 0)
         wg_map_clear(&findings->counted_lanes);
-    pthread_mutex_unlock(&findings->lock);
+    drop_lock();
 }
 
 struct wg_observer wg_findings_observer(struct wg_findings *findings)

@@ -6,7 +6,6 @@
 
 #include <unistd.h>
 
-/* As with any grep, a reader that has had enough ends the search by SIGPIPE, without a word. */
 static enum wg_status print_so_far(struct wg_answer *answer, struct wg_error *err)
 {
     const struct wg_text *text =

@@ -1,3 +1,4 @@
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/source_path.h"
 #include "base/spelling.h"
@@ -75,7 +76,7 @@ static int run_command(const struct wg_command *command, char **words, struct wg
 {
     struct wg_arguments arguments;
     struct wg_error cause;
-    int status = command->runs_program ? WG_EXIT_CANNOT_GO_ON : WG_EXIT_FAILED;
+    int failure = command->runs_program ? WG_EXIT_CANNOT_GO_ON : WG_EXIT_FAILED, status = failure;
     if (!command->runs_program)
         wg_progress_allow();
     if (wg_arguments_parse(command, words, &cause, &arguments) != WG_OK)
@@ -87,7 +88,8 @@ static int run_command(const struct wg_command *command, char **words, struct wg
     else
         status = command->run(&arguments, err);
     wg_arguments_clear(&arguments);
-    return status;
+    bool has_lost_text = !err->message[0] && wg_output_confirm(err) != WG_OK;
+    return has_lost_text && status == WG_EXIT_DONE ? failure : status;
 }
 
 static struct wg_hint hint_at_command(const char *word)
@@ -136,6 +138,7 @@ static const struct wg_command *find_stand_in(const char *name)
 int main(int count, char **words)
 {
     struct wg_error err = {0};
+    wg_output_outlive_failures();
     const struct wg_command *stand_in = count > 0 ? find_stand_in(basename(words[0])) : NULL;
     int status =
         stand_in ? run_command(stand_in, words + 1, &err) : dispatch(words + (count > 0), &err);

@@ -1,13 +1,11 @@
 #include "base/output.h"
 #include "cli/command.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum wg_status wg_print(const char *text, struct wg_error *err)
 {
-    signal(SIGPIPE, SIG_IGN);
     enum wg_status status = wg_output_send(STDOUT_FILENO, wg_view_of(text), err);
     if (status != WG_OK)
         wg_error_prefix(err, "cannot write to standard output");

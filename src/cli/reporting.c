@@ -8,7 +8,6 @@
 #include "report/text.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct format {
@@ -22,6 +21,7 @@ static const struct format {
 struct wg_report_file {
     struct wg_text path;
     const struct format *format;
+    struct wg_draft draft;
 };
 
 static enum wg_status add_check(struct wg_view name, struct wg_error *err, unsigned *checks)
@@ -102,12 +102,14 @@ enum wg_status wg_report_files_plan(wg_report_files *files, const struct wg_argu
     return WG_OK;
 }
 
-static enum wg_status write_file(const struct wg_report_file *file, const struct wg_report *report,
+static enum wg_status write_file(struct wg_report_file *file, const struct wg_report *report,
                                  struct wg_error *err)
 {
     struct wg_text text = {0};
     file->format->render(report, &text);
     enum wg_status status = wg_output_write(file->path.data, wg_view_of(text.data), err);
+    if (status != WG_OK)
+        wg_draft_withdraw(&file->draft, file->path.data);
     wg_text_clear(&text);
     return status;
 }
@@ -128,17 +130,20 @@ bool wg_report_files_write(const wg_report_files *files, const struct wg_report 
 void wg_report_files_draft(const wg_report_files *files, const struct wg_report *draft)
 {
     for (size_t i = 0; i < files->count; i++) {
-        struct stat about;
-        struct wg_error ignored;
-        if (stat(files->items[i].path.data, &about) != 0 || S_ISREG(about.st_mode))
-            write_file(&files->items[i], draft, &ignored);
+        struct wg_report_file *file = &files->items[i];
+        struct wg_text text = {0};
+        file->format->render(draft, &text);
+        wg_draft_write(&file->draft, file->path.data, wg_view_of(text.data));
+        wg_text_clear(&text);
     }
 }
 
 void wg_report_files_clear(wg_report_files *files)
 {
-    for (size_t i = 0; i < files->count; i++)
+    for (size_t i = 0; i < files->count; i++) {
         wg_text_clear(&files->items[i].path);
+        wg_draft_clear(&files->items[i].draft);
+    }
     free(files->items);
     *files = (wg_report_files){0};
 }

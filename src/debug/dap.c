@@ -254,7 +254,6 @@ enum wg_status wg_dap_serve(struct wg_session *session, struct wg_error *err)
 {
     struct wg_adapter adapter = {session, .first_line = 1, .first_column = 1};
     WG_TRY(open_streams(&adapter, err));
-    signal(SIGPIPE, SIG_IGN);
     session->placed = announce_placed;
     session->context = &adapter;
     while (!adapter.is_done && !adapter.wire.is_over && !adapter.wire.is_broken)

@@ -17,6 +17,40 @@ static struct {
     struct wg_arena arena;
 } traces = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/*
+ * A fork waits until no thread is taking a trace. The child needs one for a call that it is
+ * refused, and would find our lock, or that of dl_iterate_phdr, held by a thread that it lacks.
+ */
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
+
+static void close_gate(void)
+{
+    pthread_rwlock_wrlock(&fork_gate);
+}
+
+static void open_gate(void)
+{
+    pthread_rwlock_unlock(&fork_gate);
+}
+
+/* The lock knows its writer by a thread id, which the child does not share. */
+static void renew_gate(void)
+{
+    pthread_rwlock_init(&fork_gate, NULL);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(close_gate, open_gate, renew_gate);
+}
+
+static void hold_off_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    pthread_rwlock_rdlock(&fork_gate);
+}
+
 /* A host trace's key: the same addresses mean other code once a library was closed. */
 struct host_key {
     uint64_t closed_objects;
@@ -99,7 +133,7 @@ static size_t locate(void *const *addresses, size_t count, const void *exact, st
     return kept;
 }
 
-const struct wg_trace *wg_trace_interrupted(const void *address)
+static const struct wg_trace *trace_host(const void *address)
 {
     struct host_key key;
     dl_iterate_phdr(count_closed_objects, &key.closed_objects);
@@ -124,6 +158,14 @@ const struct wg_trace *wg_trace_interrupted(const void *address)
     return trace;
 }
 
+const struct wg_trace *wg_trace_interrupted(const void *address)
+{
+    hold_off_forks();
+    const struct wg_trace *trace = trace_host(address);
+    open_gate();
+    return trace;
+}
+
 const struct wg_trace *wg_trace_host(void)
 {
     return wg_python_trace(wg_trace_interrupted(NULL));
@@ -139,9 +181,11 @@ const struct wg_trace *wg_trace_device(uint32_t module, const uint32_t *lines, s
         key[2 + i] = lines[i];
         places[i] = (struct wg_place){.position = lines[i]};
     }
+    hold_off_forks();
     pthread_mutex_lock(&traces.lock);
     const struct wg_trace *trace =
         keep(key, (2 + count) * sizeof *key, (struct wg_trace){module, count, places});
     pthread_mutex_unlock(&traces.lock);
+    open_gate();
     return trace;
 }

@@ -13,9 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Above what programs expect open to give them, and below the usual limit of 1024. */
 enum {
-    LOWEST_DESCRIPTOR = 700
+    /* Above what programs expect open to give them, and below the usual limit of 1024. */
+    LOWEST_DESCRIPTOR = 700,
+    MOST_ATTEMPTS = 100,
 };
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -34,10 +35,30 @@ static struct {
     struct wg_map printed; /* without a launcher: the ids of findings already printed */
 } line = {.socket = -1};
 
-/* The thread that held the lock does not exist in the child. */
-static void reset_lock(void)
+static bool has_line(void)
 {
+    struct stat now;
+    return line.socket >= 0 && fstat(line.socket, &now) == 0 &&
+           now.st_dev == line.identity.st_dev && now.st_ino == line.identity.st_ino;
+}
+
+static void hang_up(void)
+{
+    if (has_line())
+        close(line.socket);
+    line.socket = -1;
+}
+
+/*
+ * The thread that held the lock does not exist in the child. And while the child had a copy of the
+ * line, the launcher would not see its parent hang up.
+ */
+static void start_as_child(void)
+{
+    int saved_errno = errno;
     pthread_mutex_init(&lock, NULL);
+    hang_up();
+    errno = saved_errno;
 }
 
 static void read_invitation(void)
@@ -45,7 +66,7 @@ static void read_invitation(void)
     int saved_errno = errno;
     const char *text = getenv(wg_channel_variable);
     line.is_lost = !text || !wg_invitation_parse(text, &invitation);
-    pthread_atfork(NULL, NULL, reset_lock);
+    pthread_atfork(NULL, NULL, start_as_child);
     errno = saved_errno;
 }
 
@@ -123,31 +144,48 @@ int wg_channel_dial(uint64_t token)
     return -1;
 }
 
-static bool open_line(void)
+static void open_line(void)
 {
     line.socket = wg_channel_dial(invitation.token);
     if (line.socket < 0 || fstat(line.socket, &line.identity) != 0)
-        return false;
+        return;
 
     struct wg_hello hello = {line.number, .is_new = line.owner != getpid()};
+    if (!converse(&(struct wg_message){WG_MESSAGE_HELLO, .hello = hello}, &line.number)) {
+        hang_up();
+        return;
+    }
     line.owner = getpid();
-    if (!converse(&(struct wg_message){WG_MESSAGE_HELLO, .hello = hello}, &line.number))
-        return false;
     if (line.is_exiting && hello.is_new)
         count_exit();
-    return true;
 }
 
-static bool keep_line_open(void)
+/* Another thread may close the descriptor at any moment, also between a message and its answer. */
+static bool deliver(const struct wg_message *message, uint32_t *answer)
 {
-    struct stat now;
-    bool is_ours = line.socket >= 0 && fstat(line.socket, &now) == 0 &&
-                   now.st_dev == line.identity.st_dev && now.st_ino == line.identity.st_ino;
-    if (is_ours && line.owner == getpid())
-        return true;
-    if (is_ours)
-        close(line.socket);
-    return open_line();
+    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        if (has_line() && line.owner == getpid() && (!message || converse(message, answer)))
+            return true;
+        hang_up();
+        open_line();
+    }
+    hang_up();
+    if (shared_page)
+        shared_page->has_lost_process = true;
+    return false;
+}
+
+static void print_line(const char *label, const char *message, const char *detail)
+{
+    struct wg_text text = {0};
+    wg_text_printf(&text, "warpglass: %s%s", label, *label ? ": " : "");
+    wg_text_add_printable(&text, wg_view_of(message));
+    if (detail && *detail) {
+        wg_text_add(&text, ": ");
+        wg_text_add_printable(&text, wg_view_of(detail));
+    }
+    dprintf(STDERR_FILENO, "%s\n", text.data);
+    wg_text_clear(&text);
 }
 
 static void print_finding(const struct wg_finding_event *finding)
@@ -156,10 +194,8 @@ static void print_finding(const struct wg_finding_event *finding)
     if (*printed)
         return;
     *printed = &line;
-    bool has_detail = finding->detail && *finding->detail;
-    dprintf(STDERR_FILENO, "warpglass: %s: %s%s%s\n",
-            wg_severity_name(wg_kind_severity(finding->kind)), finding->message,
-            has_detail ? ": " : "", has_detail ? finding->detail : "");
+    print_line(wg_severity_name(wg_kind_severity(finding->kind)), finding->message,
+               finding->detail);
 }
 
 static void do_without_launcher(const struct wg_message *message)
@@ -167,7 +203,7 @@ static void do_without_launcher(const struct wg_message *message)
     if (message->type == WG_MESSAGE_FINDING)
         print_finding(&message->finding);
     else if (message->type == WG_MESSAGE_STOP)
-        dprintf(STDERR_FILENO, "warpglass: %s\n", message->stop.message);
+        print_line("", message->stop.message, NULL);
 }
 
 /* Returns the launcher's answer, or 1 without a launcher. With no message, only opens the line. */
@@ -180,7 +216,7 @@ static uint32_t tell_launcher(const struct wg_message *message)
 
     uint32_t answer = 1;
     if (!line.is_lost)
-        line.is_lost = !keep_line_open() || (message && !converse(message, &answer));
+        line.is_lost = !deliver(message, &answer);
     if (line.is_lost && message)
         do_without_launcher(message);
 
@@ -198,8 +234,7 @@ const struct wg_settings *wg_channel_settings(void)
 
 void wg_channel_fall_silent(void)
 {
-    if (line.socket >= 0)
-        close(line.socket);
+    hang_up();
     line.is_lost = true;
 }
 

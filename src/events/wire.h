@@ -56,6 +56,7 @@ struct wg_shared_page {
     atomic_uint_least64_t unsent_launches; /* whose counts a process still holds */
     atomic_uint_least32_t exits; /* of processes that said hello, and ran their destructors */
     atomic_bool has_skipped_leaks, has_skipped_races;
+    atomic_bool has_lost_process;    /* that could not open its line again */
     atomic_bool has_checked_process; /* known only with WG_GREETS_AT_START */
     /* See device/interrupt.h. Only the launcher writes `ctrl_c_count` and `is_time_up`. */
     atomic_uint_least32_t running_kernels, ctrl_c_count;

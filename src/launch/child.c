@@ -28,9 +28,7 @@ static int take_signals(struct inheritance *out)
     sigaddset(&taken, SIGCHLD);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &out->on_child);
 
-    sigset_t blocked = taken;
-    sigaddset(&blocked, SIGPIPE);
-    sigprocmask(SIG_BLOCK, &blocked, &out->mask);
+    sigprocmask(SIG_BLOCK, &taken, &out->mask);
     return signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
@@ -103,8 +101,13 @@ void wg_child_attend(struct wg_child *child)
         if (received.ssi_signo != SIGCHLD)
             pass_on(child, &received);
 
+    /* The others are orphans that we have adopted. */
     int status;
-    if (waitpid(child->id, &status, WNOHANG) != child->id)
+    pid_t ended;
+    do
+        ended = waitpid(-1, &status, WNOHANG);
+    while (ended > 0 && ended != child->id);
+    if (ended != child->id)
         return;
     child->has_ended = true;
     child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -126,8 +126,10 @@ static const char *kernel_name(struct wg_collector *collector, uint32_t process,
 static struct wg_stack resolve(struct wg_collector *collector, uint32_t process,
                                const struct wg_trace *trace, const char *kernel)
 {
-    return wg_stacks_resolve(&collector->stacks, trace,
-                             find_module(collector, process, trace->module), kernel);
+    struct wg_stack stack = wg_stacks_resolve(
+        &collector->stacks, trace, find_module(collector, process, trace->module), kernel);
+    wg_catalog_date_sources(&collector->catalog, stack);
+    return stack;
 }
 
 /* Findings */
@@ -417,6 +419,8 @@ uint32_t wg_collector_take(struct wg_collector *collector, uint32_t process,
 void wg_collector_miss(struct wg_collector *collector, const char *reason)
 {
     wg_report_add_unchecked(collector->report, "a process", reason);
+    if (!collector->report->cut_short)
+        collector->report->cut_short = "the loss of a process, which may have had findings";
 }
 
 void wg_collector_save(struct wg_collector *collector, uint64_t launches)
@@ -442,6 +446,8 @@ void wg_collector_finish(struct wg_collector *collector, const struct wg_shared_
 {
     struct wg_report *report = collector->report;
     report->launches = page->launches;
+    if (page->running_kernels && wg_report_is_complete(report))
+        report->cut_short = "the end of a process in the middle of a kernel";
     size_t greeted = collector->processes.count - 1;
     if (report->checks & WG_CHECK_LEAK && page->exits < greeted)
         wg_report_add_unchecked(report, "leaks", "a process did not reach its normal exit");

@@ -27,8 +27,10 @@ const struct wg_kernel_progress *wg_collector_progress(const struct wg_collector
 /* The process has hung up, so its findings will not settle. */
 void wg_collector_part(struct wg_collector *collector, uint32_t process);
 
-/* Notes that we will hear no more from some process that may run on. */
+/* Notes that we will hear no more from some process that may run on: the report is incomplete. */
 void wg_collector_miss(struct wg_collector *collector, const char *reason);
+
+#define WG_OUTLIVED "it outlived the program"
 
 /* Prints what has waited too long to settle. Returns milliseconds until more is due, or -1. */
 int wg_collector_print_overdue(struct wg_collector *collector);

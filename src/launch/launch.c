@@ -4,6 +4,7 @@
 #include "launch/deadline.h"
 #include "launch/environment.h"
 #include "launch/listener.h"
+#include "launch/orphans.h"
 #include "launch/probe.h"
 
 #include <fcntl.h>
@@ -55,8 +56,20 @@ static bool await_end(struct wg_child *child, struct wg_listener *listener,
     return page->is_time_up;
 }
 
+/* A run that was cut short leaves nothing running. After any other, a daemon is meant to stay. */
+static void attend_to_orphans(struct wg_listener *listener, struct wg_collector *collector,
+                              const char *variable, bool is_cut_short)
+{
+    if (is_cut_short) {
+        wg_orphans_end(variable, SIGTERM);
+        wg_listener_kill_peers(listener);
+    } else if (wg_orphans_have_kernels(variable)) {
+        wg_collector_miss(collector, WG_OUTLIVED);
+    }
+}
+
 static void follow(struct wg_child *child, struct wg_listener *listener,
-                   const struct wg_collector *collector, const struct wg_run_request *request,
+                   struct wg_collector *collector, const struct wg_run_request *request,
                    struct wg_report *report)
 {
     allow_many_connections();
@@ -70,7 +83,6 @@ static void follow(struct wg_child *child, struct wg_listener *listener,
     const char *idle = had_kernel ? "" : ", while no kernel was running";
     int signal = child->fatal_signal ? child->fatal_signal : child->interruption;
     if (is_time_up) {
-        wg_listener_kill_peers(listener);
         /* A program that bows out politely has not passed. */
         report->status = child->status ? child->status : 128 + SIGTERM;
         report->cut_short = wg_arena_printf(&report->arena, "--timeout %u%s", timeout, idle);
@@ -78,6 +90,8 @@ static void follow(struct wg_child *child, struct wg_listener *listener,
         report->cut_short = wg_arena_printf(&report->arena, "signal %d (%s)%s", signal,
                                             strsignal(signal), child->ctrl_c_count ? idle : "");
     }
+    if (!request->is_debugged)
+        attend_to_orphans(listener, collector, wg_environment_variable(request), report->cut_short);
     wg_listener_finish(listener);
 }
 
@@ -95,6 +109,7 @@ static enum wg_status run_executable(const struct wg_run_request *request,
     enum wg_status status = wg_environment_prepare(&invitation, request, err);
     if (status == WG_OK) {
         wg_collector_save(collector, 0);
+        wg_orphans_adopt();
         status = wg_child_start(executable, request->arguments, err, &child);
     }
     if (status == WG_OK)

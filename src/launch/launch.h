@@ -13,6 +13,7 @@ struct wg_run_request {
     const char *const *selections; /* the texts of -k; ends with NULL */
     struct wg_settings settings;
     bool is_on_gpu;
+    bool is_debugged; /* so the debugger, which keeps copies of processes, ends what is left */
     struct wg_timeline *timeline; /* if set, launches are timed into it, and there is no summary */
     struct wg_profile *profile;   /* likewise, for counts; it borrows from the report */
     bool stops_caching;           /* by the allocators of frameworks */

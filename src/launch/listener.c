@@ -24,6 +24,7 @@ struct wg_listener {
     struct wg_collector *collector;
     int socket, page_file;
     struct wg_shared_page *page;
+    uint32_t written_off_kernels; /* taken out of the page's count; it wraps as that does */
     WG_ARRAY(struct connection) connections;
 };
 
@@ -148,7 +149,7 @@ static bool serve_once(struct wg_listener *listener, int other, int timeout)
     }
     /* A process that died in a kernel never counted itself out. */
     if (!listener->connections.count)
-        listener->page->running_kernels = 0;
+        listener->written_off_kernels += atomic_exchange(&listener->page->running_kernels, 0);
     if (watched[count].revents)
         accept_process(listener);
     bool is_readable = watched[count + 1].revents;
@@ -196,9 +197,12 @@ void wg_listener_finish(struct wg_listener *listener)
     for (size_t i = 0; i < listener->connections.count; i++) {
         struct connection *connection = &listener->connections.items[i];
         if (has_peer(connection))
-            wg_collector_miss(listener->collector, "it outlived the program");
+            wg_collector_miss(listener->collector, WG_OUTLIVED);
         hang_up(listener, connection);
     }
     listener->connections.count = 0;
+    if (listener->page->has_lost_process)
+        wg_collector_miss(listener->collector, "it could not connect again");
+    listener->page->running_kernels += listener->written_off_kernels;
     wg_collector_finish(listener->collector, listener->page);
 }

@@ -11,7 +11,7 @@ import sys
 import time
 
 import pytest
-from harness import BUILD, WARPGLASS, nvcc, run, warpglass
+from harness import BUILD, ROOT, WARPGLASS, nvcc, run, warpglass
 
 EVERY_CHECK = "checked memory, leak, api, init, race, sync, printf"
 
@@ -206,13 +206,18 @@ def test_require_checked_asks_only_about_kernels(faults):
 
 
 def test_an_installation_under_an_odd_path_works(faults, tmp_path):
-    prefix = tmp_path / "a b:c"
+    prefix = tmp_path / "é b:c"
     (prefix / "bin").mkdir(parents=True)
     command = [shutil.copy(WARPGLASS, prefix / "bin"), "run", faults, "overrun"]
     alone = subprocess.run(command, capture_output=True, text=True)
     assert alone.returncode == 125 and "cannot find libwarpglass-cpu.so" in alone.stderr
     shutil.copytree(BUILD / "lib" / "warpglass", prefix / "lib" / "warpglass", symlinks=True)
-    assert subprocess.run(command, capture_output=True).returncode == 66
+    options = {"capture_output": True, "text": True, "env": os.environ | {"TMPDIR": str(prefix)}}
+    assert subprocess.run(command, **options).stderr == run(faults, "overrun").stderr
+    squares = [BUILD / "examples/squares", ROOT / "examples/squares.ptx"]
+    assert subprocess.run([*command[:2], *squares], **options).returncode == 66
+    debugged = subprocess.run([command[0], "debug", "--batch", "-ex", "run", *squares], **options)
+    assert "Stopped at a finding" in debugged.stdout
 
 
 def test_children_report_to_one_launcher(faults):

@@ -1,11 +1,13 @@
 """Sources as people have them: saved on Windows, under odd names, and moved since the build."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 
 import pytest
-from harness import PROGRAMS, missing, nvcc, warpglass
+from harness import BUILD, PROGRAMS, marked_line, missing, nvcc, warpglass
 from inspecting import assert_refused
 
 PTX = """.version 8.0
@@ -99,3 +101,133 @@ def test_source_map_moves_device_and_host_lines_of_a_report(tmp_path):
     assert str(source) not in (tmp_path / "run.json").read_text()
     merged = warpglass("report", f"--source-map={tmp_path}/first=second", "run.json", cwd=tmp_path)
     assert "--> second/faults.cu:" in merged.stdout
+
+
+# `test` writes out of bounds at line 2, and then fails an assert.
+FAULTY = """.version 8.0
+.target sm_80
+.address_size 64
+.extern .func __assertfail(.param .b64 a, .param .b64 b, .param .b32 c, .param .b64 d,
+                           .param .b64 e);
+.global .b8 text[] = {27, 91, 50, 74, 0};
+.visible .entry test(.param .u64 out) // COMMENT
+{
+    .reg .b64 %rd<2>;
+    .loc 1 1 0
+    ld.param.u64 %rd0, [out];
+    .loc 1 2 0
+    st.global.u32 [%rd0+64], 1; // COMMENT
+    cvta.global.u64 %rd1, text;
+    call __assertfail, (%rd1, %rd1, 2, %rd1, 1);
+    ret;
+}
+.file 1 "SOURCE"
+"""
+RUN_PTX = BUILD / "tests/run_ptx"
+SHOWING = [
+    "show PTX",
+    "run RUN",
+    "debug --batch -ex tbreak_2 -ex run -ex list -ex bt -ex disassemble RUN",
+]
+
+
+def faulty_ptx(folder, source, comment=b""):
+    escaped = "".join(f"\\{byte:03o}" for byte in os.fsencode(source))
+    text = FAULTY.replace("SOURCE", escaped).encode().replace(b"COMMENT", comment)
+    (folder / "k.ptx").write_bytes(text)
+    return folder / "k.ptx"
+
+
+def said(command, ptx, *options):
+    """Both streams, as bytes. An underscore in the command stands for a space."""
+    names = {"PTX": [ptx], "RUN": [RUN_PTX, ptx, 1, 1]}
+    name, *words = [n for w in command.split() for n in names.get(w, [w.replace("_", " ")])]
+    done = warpglass(name, *options, *words, cwd=ptx.parent, text=False, errors=None)
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+@pytest.mark.parametrize("command", SHOWING)
+def test_lines_are_counted_as_the_compiler_counts_them(command, ending, tmp_path):
+    source = tmp_path / "k é:1.cu"
+    source.write_bytes(BOM + ending.join([b"first();", b"\tsecond(); // caf\xe9", b"third();"]))
+    pattern = rb"(^|[ :])2( +\| |\t)\t?second\(\); // caf\\xe9$"
+    assert re.search(pattern, said(command, faulty_ptx(tmp_path, source)), re.MULTILINE)
+
+
+def test_no_command_passes_control_codes_on(tmp_path):
+    codes = "\x1b[2J\x07\x7f\x9b"
+    folder = tmp_path / f"in{codes}"
+    folder.mkdir()
+    source = folder / f"k{codes}.cu"
+    source.write_text(f"// {codes}\n" * 3)
+    ptx = faulty_ptx(folder, source, codes.encode())
+    (folder / "rules").write_text(f"leak message={codes}\n")
+    (folder / "bad").write_text(f"{codes}\n")
+    others = """list PTX, list --json PTX, show --json PTX, grep st PTX, lint PTX, diff PTX PTX,
+        extract PTX --to ., cuobjdump -ptx PTX, profile RUN, compute-sanitizer RUN,
+        run -o a.json -o a.txt --suppress rules RUN, report a.json, report --json a.json,
+        report bad, run --suppress bad RUN, debug --batch -ex run -ex continue RUN"""
+    for command in [*SHOWING, *others.split(",")]:
+        text = said(command, ptx).decode()
+        assert text and not set(text) & set("\x1b\x07\x7f\x9b"), command
+    assert rb"Assertion `\x1b[2J` failed" in said("run RUN", ptx)
+    finding = json.loads((folder / "a.json").read_text())["findings"][0]
+    assert finding["stack"][0]["file"] == str(source)
+
+
+@pytest.mark.parametrize("command", SHOWING)
+def test_a_source_that_is_newer_than_its_ptx_is_doubted(command, tmp_path):
+    (tmp_path / "k.cu").write_text("first();\nsecond();\n")
+    ptx = faulty_ptx(tmp_path, tmp_path / "k.cu")
+    assert b"the build" not in said(command, ptx)
+    os.utime(ptx, (1, 1))
+    text = said(command, ptx)
+    assert b"k.cu is newer than the build" in text and b"second();" in text
+
+
+def test_debug_takes_a_source_map(tmp_path):
+    (tmp_path / "new=a:b").mkdir()
+    source = tmp_path / "new=a:b/k.cu"
+    source.write_text("first();\nsecond();\n")
+    ptx = faulty_ptx(tmp_path, "/old/src/k.cu")
+    moves = ["--source-map=/old/src=new=a:b", "--source-map=/old=.", "-ex", f"break {source}:2"]
+    assert b"\n2\tsecond();\n" in said("debug --batch -ex run RUN", ptx, *moves)
+
+
+ENDINGS = "survival/endings.cu"
+CHANGED = "endings.cu has changed since the build"
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """The option that finds the source of ENDINGS after an edit."""
+    (tmp_path / "endings.cu").write_text("// wrong line\n" * 200)
+    return f"--source-map={PROGRAMS}/survival={tmp_path}"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["show", "-o", "a.html"],
+        ["run", "-o", "a.html"],
+        ["debug", "--batch", "-ex", "run", "-ex", "list"],
+    ],
+)
+def test_a_source_of_another_size_is_not_quoted(words, edited, tmp_path):
+    arguments = [] if words[0] == "show" else ["plain"]
+    done = warpglass(*words, edited, nvcc(ENDINGS), *arguments, cwd=tmp_path)
+    text = done.stdout + done.stderr + "".join(p.read_text() for p in tmp_path.glob("*.html"))
+    assert CHANGED in text and "wrong line" not in text
+    assert f"endings.cu:{marked_line(ENDINGS, 'overrun')}" in text
+
+
+def test_a_report_notices_a_later_edit_but_not_a_copy(edited, tmp_path):
+    warpglass("run", "-o", "a.json", nvcc(ENDINGS), "plain", cwd=tmp_path)
+    text = warpglass("report", edited, "a.json", cwd=tmp_path).stdout
+    assert CHANGED in text and "wrong line" not in text
+    shutil.copy(PROGRAMS / ENDINGS, tmp_path)
+    for words in [("report", edited, "a.json"), ("run", edited, nvcc(ENDINGS), "plain")]:
+        done = warpglass(*words, cwd=tmp_path)
+        assert "out[100] = 1;" in done.stdout + done.stderr
+        assert "the build" not in done.stdout + done.stderr
