@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/progress.h"
+#include "base/spelling.h"
 #include "binary/archive.h"
 #include "binary/container.h"
 #include "binary/elf.h"
@@ -189,7 +190,8 @@ static enum wg_status add_file(struct search *search, struct wg_bytes bytes, con
                                                              : add_object(search, bytes);
     if (status == WG_NOT_FOUND)
         return wg_fail(search->err, WG_NOT_FOUND,
-                       "no GPU code: not an ELF file, an archive, a fatbin, a cubin or PTX");
+                       "no GPU code: not an ELF file, an archive, a fatbin, a cubin or PTX%s",
+                       wg_hint_at_building(path));
     if (status == WG_OK && !search->code->containers.count)
         return wg_fail(search->err, WG_NOT_FOUND, "no GPU code in this file");
     return status;

@@ -79,7 +79,7 @@ static void describe_size(const struct site *site, struct wg_text *out)
     if (site->sizes_differ)
         wg_text_printf(out, " in %" PRIu64 " allocations", site->count);
     else if (site->count > 1)
-        wg_text_add(out, " each");
+        wg_text_printf(out, " each, in %" PRIu64 " allocations", site->count);
     if (site->swept_count == site->count)
         wg_text_add(out, ", left for cudaDeviceReset");
 }

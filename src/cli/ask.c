@@ -10,6 +10,7 @@ struct job {
     struct wg_delivery delivery;
     struct wg_answer answer;
     size_t answered, failed; /* files */
+    struct wg_hint hint;     /* for a -k that selects nothing */
 };
 
 static bool is_selected(const struct job *job, const struct wg_program *program,
@@ -20,6 +21,14 @@ static bool is_selected(const struct job *job, const struct wg_program *program,
         if (wg_kernel_matches(program, kernel, text))
             return true;
     return count == 0;
+}
+
+static struct wg_hint hint_at_kernel(const wg_kernels *kernels, const char *typed)
+{
+    struct wg_guess guess = {.typed = wg_view_of(typed)};
+    for (size_t i = 0; i < kernels->count; i++)
+        wg_guess_consider(&guess, kernels->items[i]->short_name);
+    return wg_guess_hint(&guess, "");
 }
 
 static enum wg_status ask_of_file(struct job *job, struct wg_question question,
@@ -34,6 +43,8 @@ static enum wg_status ask_of_file(struct job *job, struct wg_question question,
     for (size_t i = 0; i < kernels->count; i++)
         if (is_selected(job, program, kernels->items[i]))
             WG_PUSH(&question.kernels, kernels->items[i]);
+    if (!question.kernels.count && !job->hint.text[0])
+        job->hint = hint_at_kernel(kernels, wg_argument(job->arguments, "-k", 0));
 
     enum wg_status status =
         question.kernels.count ? job->inquiry.answer(&question, err, &job->answer) : WG_OK;
@@ -81,7 +92,10 @@ static int run_job(struct job *job, struct wg_question question, struct wg_error
 
     if (job->answered)
         return job->answer.is_negative ? WG_EXIT_NO_MATCH : WG_EXIT_DONE;
-    return wg_ask_found_no_kernel(arguments, err);
+    struct wg_error cause;
+    int status = wg_ask_found_no_kernel(arguments, &cause);
+    wg_error_set(err, "%s%s", cause.message, job->hint.text);
+    return status;
 }
 
 int wg_inquire(const struct wg_arguments *arguments, struct wg_question question,
@@ -96,10 +110,4 @@ int wg_inquire(const struct wg_arguments *arguments, struct wg_question question
     wg_delivery_clear(&job.delivery);
     wg_answer_clear(&job.answer);
     return status;
-}
-
-int wg_ask(const struct wg_arguments *arguments, struct wg_question question, wg_answerer *answerer,
-           struct wg_error *err)
-{
-    return wg_inquire(arguments, question, (struct wg_inquiry){.answer = answerer}, err);
 }

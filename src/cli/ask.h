@@ -1,6 +1,7 @@
 /* What the commands that read files share: their options, and asking a question of each file. */
 #pragma once
 
+#include "base/spelling.h"
 #include "cli/delivery.h"
 
 /* clang-format off */
@@ -34,10 +35,6 @@ struct wg_inquiry {
 /* Completes `question` for each file, and writes the answer. Gives the exit status. */
 int wg_inquire(const struct wg_arguments *arguments, struct wg_question question,
                struct wg_inquiry inquiry, struct wg_error *err);
-
-/* For a command that needs only `answer`. */
-int wg_ask(const struct wg_arguments *arguments, struct wg_question question, wg_answerer *answerer,
-           struct wg_error *err);
 
 /* Says that -k selected nothing, and gives the exit status. */
 int wg_ask_found_no_kernel(const struct wg_arguments *arguments, struct wg_error *err);

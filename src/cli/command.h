@@ -79,6 +79,9 @@ enum wg_status wg_argument_threads(const struct wg_arguments *arguments, struct 
 enum wg_status wg_argument_gpu(const struct wg_arguments *arguments, struct wg_error *err,
                                const struct wg_gpu **out);
 
+/* The first word is no command: says what to type instead, if that is plain. */
+bool wg_explain_misplaced_word(char **words, struct wg_error *err);
+
 /* Writes to standard output. From then on a closed pipe is an error, not a signal. */
 enum wg_status wg_print(const char *text, struct wg_error *err);
 

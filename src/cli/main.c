@@ -4,6 +4,7 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/stand_in_folder.h"
 
 static const struct wg_command *const commands[] = {
     &wg_list_command,
@@ -30,11 +31,14 @@ static void add_overview(struct wg_text *text)
 {
     wg_text_add(text, "Warpglass shows what CUDA kernels compiled to and what they do when they "
                       "run, with or without a GPU.\n\n"
-                      "usage: warpglass COMMAND [OPTION...] FILE...\n\n");
+                      "usage: warpglass COMMAND [OPTION...] FILE...\n"
+                      "start: nvcc -lineinfo -g app.cu -o app && warpglass run ./app\n\n");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         wg_text_printf(text, "  %-17s %s\n", commands[i]->name, commands[i]->summary);
     wg_text_add(text, "\n`warpglass COMMAND --help` gives a command's options and examples; "
-                      "--version, the version.\n");
+                      "--version, the version.\n"
+                      "`warpglass --stand-ins` gives the folder that, first on PATH, answers for "
+                      "NVIDIA's tools.\n");
 }
 
 static void add_help(struct wg_text *text, const struct wg_command *command)
@@ -99,6 +103,7 @@ static struct wg_hint hint_at_command(const char *word)
         wg_guess_consider(&guess, commands[i]->name);
     wg_guess_consider(&guess, "--help");
     wg_guess_consider(&guess, "--version");
+    wg_guess_consider(&guess, "--stand-ins");
     return wg_guess_hint(&guess, "");
 }
 
@@ -111,6 +116,8 @@ static int dispatch(char **words, struct wg_error *err)
     struct wg_view first = wg_view_of(words[0]);
     if (wg_view_is(first, "--version"))
         return wg_print("warpglass " WG_VERSION "\n", err) == WG_OK ? WG_EXIT_DONE : WG_EXIT_FAILED;
+    if (wg_view_is(first, "--stand-ins"))
+        return wg_stand_in_folder_print(err) == WG_OK ? WG_EXIT_DONE : WG_EXIT_FAILED;
 
     bool asks_help =
         wg_view_is(first, "help") || wg_view_is(first, "--help") || wg_view_is(first, "-h");
@@ -121,8 +128,9 @@ static int dispatch(char **words, struct wg_error *err)
         if (strcmp(commands[i]->name, name) == 0)
             return asks_help ? print_help(commands[i], err)
                              : run_command(commands[i], words + 1, err);
-    wg_error_set(err, "unknown command %s%s; see `warpglass --help`", name,
-                 hint_at_command(name).text);
+    if (!wg_explain_misplaced_word(words + asks_help, err))
+        wg_error_set(err, "unknown command %s%s; see `warpglass --help`", name,
+                     hint_at_command(name).text);
     return WG_EXIT_FAILED;
 }
 

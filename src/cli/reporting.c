@@ -1,6 +1,7 @@
 #include "cli/reporting.h"
 
 #include "base/output.h"
+#include "base/spelling.h"
 #include "report/baseline.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -38,10 +39,9 @@ static enum wg_status add_check(struct wg_view name, struct wg_error *err, unsig
     }
     if (wg_view_is(name, "none"))
         return WG_OK;
-    return wg_fail(err, WG_USAGE,
-                   "unknown check '%.*s'; choose from memory, leak, api, init, race, sync, printf, "
-                   "default, all, none",
-                   WG_VIEW_ARGS(name));
+    static const char choices[] = "memory, leak, api, init, race, sync, printf, default, all, none";
+    return wg_fail(err, WG_USAGE, "unknown check '%.*s'%s; choose from %s", WG_VIEW_ARGS(name),
+                   wg_hint_among(name, choices, "").text, choices);
 }
 
 static enum wg_status plan_checks(const char *list, struct wg_error *err, unsigned *checks)

@@ -32,6 +32,10 @@ def ptx(tmp_path):
     return tmp_path / "kept.ptx"
 
 
+def test_the_overview_has_an_example():
+    assert "warpglass run ./app" in warpglass("--help").stdout
+
+
 def test_version():
     assert warpglass("--version").stdout.startswith("warpglass 0.")
 
@@ -49,6 +53,9 @@ def test_help_has_an_example(command):
     [
         ("", "command"),
         ("lsit", "lsit"),
+        ("FILE", "a command comes before kept.ptx"),
+        ("--gpu run FILE", "before its options"),
+        ("list kept.cu", "build it first"),
         ("list", "needs a file"),
         ("explain", "needs an opcode"),
         ("grep", "needs a pattern and a file"),
@@ -73,7 +80,12 @@ def test_usage_errors(words, cause, ptx):
         ("lsit", "list"),
         ("help Profile", "profile"),
         ("--verison", "--version"),
-        ("sanitize", None),
+        ("abacus", None),
+        ("memcheck", "run"),
+        ("-V", "--version"),
+        ("run --check leak,memroy true", "memory"),
+        ("show -k ketp FILE", "kept"),
+        ("show -k other FILE", None),
         ("list --jsno", "--json"),
         ("list -json", "--json"),
         ("list --k", "-k"),

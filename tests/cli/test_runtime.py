@@ -123,7 +123,7 @@ def test_a_leak_is_one_warning_for_each_site():
         "loop": ("device memory is never freed", "201 bytes in 2 allocations"),
         "pinned": ("pinned memory is never freed", "1 byte"),
         "managed": ("managed memory is never freed", "64 bytes"),
-        "heap": ("memory from the device's heap is never freed", "24 bytes each"),
+        "heap": ("memory from the device's heap is never freed", "24 bytes each, in 8 allocations"),
     }
     assert [f["count"] for f in result.findings] == [2, 1, 1, 8]
     assert result.status == 0
