@@ -1,5 +1,7 @@
 #include "binary/archive.h"
 
+#include "base/limits.h"
+
 #include <ar.h>
 #include <ctype.h>
 
@@ -45,7 +47,7 @@ static enum wg_status find_name(const struct wg_archive *archive, const struct a
     if (offset >= names.size)
         return wg_fail(err, WG_MALFORMED, "corrupt archive: a member has no name");
     *out = trim_name((const char *)names.data + offset, names.size - offset);
-    return WG_OK;
+    return wg_limit_bytes("a member's name has", out->length, WG_LONGEST_PATH, err);
 }
 
 enum wg_status wg_archive_next(struct wg_archive *archive, struct wg_error *err,

@@ -1,6 +1,7 @@
 #include "binary/cubin.h"
 
 #include "base/alloc.h"
+#include "base/limits.h"
 #include "binary/attribute.h"
 
 #include <stdlib.h>
@@ -91,7 +92,7 @@ static enum wg_status read_arch(struct wg_cubin *cubin, struct wg_error *err)
     return WG_OK;
 }
 
-static enum wg_status read_symbols(struct wg_cubin *cubin, struct wg_error *err)
+static enum wg_status read_symbols(struct wg_cubin *cubin, size_t file_size, struct wg_error *err)
 {
     const struct wg_elf *elf = &cubin->elf;
     const struct wg_section *table = wg_elf_find(elf, ".symtab");
@@ -101,6 +102,7 @@ static enum wg_status read_symbols(struct wg_cubin *cubin, struct wg_error *err)
     cubin->symbol_count = table->bytes.size / sizeof(Elf64_Sym);
     cubin->symbols = wg_alloc(cubin->symbol_count, sizeof *cubin->symbols);
 
+    struct wg_name_tally tally = {.file_size = file_size};
     for (size_t i = 0; i < cubin->symbol_count; i++) {
         Elf64_Sym raw;
         memcpy(&raw, table->bytes.data + i * sizeof raw, sizeof raw);
@@ -110,6 +112,7 @@ static enum wg_status read_symbols(struct wg_cubin *cubin, struct wg_error *err)
         const char *name = wg_section_string(&elf->sections[table->link], raw.st_name);
         if (!name || section >= elf->section_count)
             return wg_fail(err, WG_MALFORMED, "corrupt cubin: symbol %zu points nowhere", i);
+        WG_TRY(wg_limit_name(&tally, name, err));
         cubin->symbols[i] = (struct wg_cubin_symbol){
             .name = name,
             .section = section,
@@ -182,19 +185,30 @@ static void read_limits(struct wg_reader info, struct wg_resources *out)
     }
 }
 
+/* Of namesakes, the first counts. */
+static void list_by_name(struct wg_map *map, const char *name, void *thing)
+{
+    void **slot = wg_map_slot(map, name, strlen(name));
+    *slot = *slot ? *slot : thing;
+}
+
 static void read_function_info(struct wg_cubin *cubin)
 {
     const struct wg_elf *elf = &cubin->elf;
     cubin->info_by_code = wg_alloc(elf->section_count, sizeof *cubin->info_by_code);
     for (size_t i = 0; i < elf->section_count; i++) {
-        const struct wg_section *section = &elf->sections[i];
-        if (wg_starts_with(section->name, ".nv.info.") && section->info < elf->section_count)
+        struct wg_section *section = &elf->sections[i];
+        if (!wg_starts_with(section->name, ".nv.info."))
+            continue;
+        list_by_name(&cubin->info_by_name, section->name + strlen(".nv.info."), section);
+        if (section->info < elf->section_count)
             cubin->info_by_code[section->info] = section->bytes;
     }
     for (size_t i = 0; i < cubin->symbol_count; i++) {
         struct wg_cubin_symbol *symbol = &cubin->symbols[i];
         if (!symbol->is_kernel)
             continue;
+        list_by_name(&cubin->kernels_by_name, symbol->name, symbol);
         symbol->resources.barriers =
             elf->sections[symbol->section].flags >> BARRIERS_SHIFT & BARRIERS_MASK;
         read_limits((struct wg_reader){.bytes = cubin->info_by_code[symbol->section]},
@@ -227,7 +241,7 @@ static enum wg_status read_cubin(struct wg_bytes bytes, struct wg_error *err,
         return wg_fail(err, WG_UNSUPPORTED, "a cubin that is not 64-bit");
     WG_TRY(wg_elf_read(bytes, err, &cubin->elf));
     WG_TRY(read_arch(cubin, err));
-    WG_TRY(read_symbols(cubin, err));
+    WG_TRY(read_symbols(cubin, bytes.size, err));
     WG_TRY(read_info(cubin, err));
     read_sizes(cubin);
     read_function_info(cubin);
@@ -253,24 +267,20 @@ void wg_cubin_close(struct wg_cubin *cubin)
     wg_elf_clear(&cubin->elf);
     free(cubin->symbols);
     free(cubin->info_by_code);
+    wg_map_clear(&cubin->info_by_name);
+    wg_map_clear(&cubin->kernels_by_name);
     free(cubin);
 }
 
 const struct wg_cubin_symbol *wg_cubin_find_kernel(const struct wg_cubin *cubin, const char *name)
 {
-    for (size_t i = 0; i < cubin->symbol_count; i++)
-        if (cubin->symbols[i].is_kernel && strcmp(cubin->symbols[i].name, name) == 0)
-            return &cubin->symbols[i];
-    return NULL;
+    return wg_map_get(&cubin->kernels_by_name, name, strlen(name));
 }
 
 static struct wg_reader info_reader(const struct wg_cubin *cubin, const char *function)
 {
-    struct wg_text name = {0};
-    wg_text_printf(&name, ".nv.info.%s", function);
-    struct wg_reader info = section_reader(cubin, name.data);
-    wg_text_clear(&name);
-    return info;
+    const struct wg_section *info = wg_map_get(&cubin->info_by_name, function, strlen(function));
+    return (struct wg_reader){.bytes = info ? info->bytes : (struct wg_bytes){0}};
 }
 
 static int compare_ordinals(const void *a, const void *b)

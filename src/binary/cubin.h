@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "binary/arch.h"
 #include "binary/elf.h"
@@ -32,6 +33,7 @@ struct wg_cubin {
     struct wg_cubin_symbol *symbols;
     size_t symbol_count;
     struct wg_bytes *info_by_code; /* for each section of code, its .nv.info.<function> */
+    struct wg_map info_by_name, kernels_by_name; /* to those sections, and to symbols */
 };
 
 /* Borrows `bytes`. */

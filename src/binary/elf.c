@@ -1,6 +1,7 @@
 #include "binary/elf.h"
 
 #include "base/alloc.h"
+#include "base/limits.h"
 #include "base/reader.h"
 
 #include <gelf.h>
@@ -69,12 +70,14 @@ static enum wg_status read_sections(Elf *handle, struct wg_bytes bytes, struct w
         return wg_fail(err, WG_MALFORMED, "corrupt ELF file: its sections have no names");
     struct wg_section names;
     uint32_t name;
+    struct wg_name_tally tally = {.file_size = bytes.size};
     WG_TRY(read_section(handle, bytes, names_index, err, &names, &name));
     for (size_t i = 0; i < out->section_count; i++) {
         WG_TRY(read_section(handle, bytes, i, err, &out->sections[i], &name));
         out->sections[i].name = wg_section_string(&names, name);
         if (!out->sections[i].name)
             return wg_fail(err, WG_MALFORMED, "corrupt ELF file: section %zu has no name", i);
+        WG_TRY(wg_limit_name(&tally, out->sections[i].name, err));
     }
     return WG_OK;
 }

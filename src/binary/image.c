@@ -1,11 +1,35 @@
 #include "binary/image.h"
 
+#include "base/limits.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <lz4.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <zstd.h>
+
+/* What the packed bytes tell of the size, before anything is allocated for it. */
+static bool can_have_its_size(const struct wg_image *image)
+{
+    enum {
+        BEST_LZ4_RATIO = 255
+    };
+    struct wg_bytes stored = image->stored;
+    if (image->size == 0 || stored.size > INT_MAX)
+        return false;
+    if (image->compression == WG_LZ4)
+        return image->size <= BEST_LZ4_RATIO * stored.size;
+    unsigned long long size = ZSTD_getFrameContentSize(stored.data, stored.size);
+    bool has_more_frames = ZSTD_findFrameCompressedSize(stored.data, stored.size) < stored.size;
+    return size == image->size || size == ZSTD_CONTENTSIZE_UNKNOWN || has_more_frames;
+}
+
+static enum wg_status refuse_as_corrupt(const struct wg_image *image, struct wg_error *err)
+{
+    return wg_fail(err, WG_MALFORMED, "corrupt %s data",
+                   image->compression == WG_ZSTD ? "zstd" : "LZ4");
+}
 
 static bool decompress(const struct wg_image *image, void *buffer)
 {
@@ -24,15 +48,15 @@ enum wg_status wg_image_unpack(const struct wg_image *image, struct wg_error *er
         out->bytes = image->stored;
         return WG_OK;
     }
-    if (image->size == 0 || image->size > INT_MAX || image->stored.size > INT_MAX)
-        return wg_fail(err, WG_MALFORMED, "corrupt: it claims %" PRIu64 " bytes", image->size);
+    WG_TRY(wg_limit_bytes("it would unpack to", image->size, WG_MOST_IMAGE_SIZE, err));
+    if (!can_have_its_size(image))
+        return refuse_as_corrupt(image, err);
     void *buffer = malloc(image->size);
     if (!buffer)
         return wg_fail(err, WG_NO_MEMORY, "no memory for its %" PRIu64 " bytes", image->size);
     if (!decompress(image, buffer)) {
         free(buffer);
-        return wg_fail(err, WG_MALFORMED, "corrupt %s data",
-                       image->compression == WG_ZSTD ? "zstd" : "LZ4");
+        return refuse_as_corrupt(image, err);
     }
     *out = (struct wg_unpacked){{buffer, image->size}, buffer};
     return WG_OK;

@@ -1,6 +1,7 @@
 #include "binary/line_table.h"
 
 #include "base/array.h"
+#include "base/limits.h"
 #include "base/map.h"
 #include "base/reader.h"
 #include "base/source_path.h"
@@ -18,6 +19,7 @@ enum {
 struct pending_row {
     struct wg_line_row row;
     uint64_t caller;
+    unsigned depth; /* of its callers */
 };
 
 struct decoder {
@@ -28,6 +30,8 @@ struct decoder {
     struct wg_map targets; /* those, by offset in the section */
     struct wg_arena *arena;
     struct wg_line_table *table;
+    struct wg_error *err;
+    enum wg_status limit; /* WG_OK until one is exceeded */
 
     /* From the header of the current program. */
     uint8_t instruction_size, line_range, opcode_base;
@@ -86,12 +90,22 @@ static const char *whole_path(struct wg_arena *arena, const char *directory, con
     return wg_source_path_now(arena, recorded);
 }
 
+/* NULL at the end of a list. */
+static const char *read_path(struct decoder *decoder, struct wg_reader *header)
+{
+    const char *path = wg_read_string(header);
+    if (decoder->limit == WG_OK)
+        decoder->limit =
+            wg_limit_bytes("a source's path has", strlen(path), WG_LONGEST_PATH, decoder->err);
+    return *path && decoder->limit == WG_OK ? path : NULL;
+}
+
 static void read_file_names(struct decoder *decoder, struct wg_reader *header)
 {
     decoder->directories.count = decoder->files.count = 0;
-    for (const char *name; *(name = wg_read_string(header));)
+    for (const char *name; (name = read_path(decoder, header));)
         WG_PUSH(&decoder->directories, name);
-    for (const char *name; *(name = wg_read_string(header));) {
+    for (const char *name; (name = read_path(decoder, header));) {
         uint64_t directory = wg_read_uleb128(header) - 1;
         wg_read_uleb128(header); /* its time */
         uint64_t size = wg_read_uleb128(header);
@@ -136,17 +150,27 @@ static void end_sequence(struct decoder *decoder)
 {
     size_t count = decoder->rows.count;
     struct wg_line_row *rows = wg_arena_alloc(decoder->arena, count, sizeof *rows);
+    bool is_rising = true;
     for (size_t i = 0; i < count; i++) {
-        const struct pending_row *pending = &decoder->rows.items[i];
+        struct pending_row *pending = &decoder->rows.items[i];
         rows[i] = pending->row;
+        is_rising &= i == 0 || rows[i - 1].address <= rows[i].address;
         /* Only an earlier row will do, so no chain of callers can loop. */
-        rows[i].caller = pending->caller - 1 < i ? &rows[pending->caller - 1] : NULL;
+        if (pending->caller - 1 < i) {
+            rows[i].caller = &rows[pending->caller - 1];
+            pending->depth = decoder->rows.items[pending->caller - 1].depth + 1;
+        }
+        if (pending->depth > WG_MOST_NESTING && decoder->limit == WG_OK)
+            decoder->limit =
+                wg_fail(decoder->err, WG_UNSUPPORTED,
+                        "calls are inlined deeper than the limit of %d", WG_MOST_NESTING);
         /* Leaving inlined code, ptxas gives the offset 0, which is some other function's name. */
         rows[i].function = rows[i].caller ? rows[i].function : NULL;
     }
     const struct wg_line_sequence **first = &decoder->table->by_section[decoder->code_section];
     struct wg_line_sequence sequence = {rows, count, decoder->state.row.address, *first};
-    if (decoder->code_section && count)
+    /* Rows out of order would give wrong lines, which are worse than none. */
+    if (decoder->code_section && count && is_rising)
         *first = wg_arena_copy(decoder->arena, &sequence, 1, sizeof sequence);
     start_sequence(decoder);
 }
@@ -239,7 +263,7 @@ static bool run_program(struct decoder *decoder, struct wg_reader *program)
     if (!read_header(decoder, program))
         return false;
     start_sequence(decoder);
-    while (wg_reader_left(program)) {
+    while (wg_reader_left(program) && decoder->limit == WG_OK) {
         uint8_t opcode = wg_read_u8(program);
         if (opcode == 0)
             run_extended(decoder, program);
@@ -248,7 +272,7 @@ static bool run_program(struct decoder *decoder, struct wg_reader *program)
         else
             run_special(decoder, opcode);
     }
-    return !program->failed;
+    return !program->failed && decoder->limit == WG_OK;
 }
 
 static bool decode(struct decoder *decoder, const struct wg_section *lines)
@@ -278,13 +302,15 @@ enum wg_status wg_line_table_read(const struct wg_cubin *cubin, const char *sect
     struct decoder decoder = {.cubin = cubin,
                               .strings = wg_elf_find(&cubin->elf, ".debug_str"),
                               .arena = arena,
-                              .table = out};
+                              .table = out,
+                              .err = err};
     bool is_sound = decode(&decoder, lines);
     wg_map_clear(&decoder.targets);
     free(decoder.relocations.items);
     free(decoder.directories.items);
     free(decoder.files.items);
     free(decoder.rows.items);
+    WG_TRY(decoder.limit);
     return is_sound ? WG_OK : wg_fail(err, WG_MALFORMED, "corrupt line table in %s", section);
 }
 

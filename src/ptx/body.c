@@ -1,15 +1,12 @@
 #include "ptx/body.h"
 
+#include "base/limits.h"
 #include "ptx/constant.h"
 #include "ptx/position.h"
 #include "ptx/scope.h"
 #include "ptx/variable.h"
 
 #include <stdlib.h>
-
-enum {
-    MOST_REGISTERS = 1 << 24 /* in one declaration */
-};
 
 struct parser {
     struct wg_lexer lexer;
@@ -255,6 +252,8 @@ static enum wg_status parse_instruction(struct parser *parser, struct wg_view mn
     bool keeps_all = parser->module->keeps_all;
     instruction.form = parse_form(parser, mnemonic);
     instruction.position = parser->positions.current;
+    /* Never NULL, so that a loop may add their count to it. */
+    instruction.operands = keep_operands(parser, WG_PTX_LIST, parser->operands.count).elements;
     enum wg_status status = instruction.form->opcode || keeps_all
                                 ? parse_operands(parser, &instruction)
                                 : WG_UNSUPPORTED;
@@ -320,8 +319,6 @@ static enum wg_status parse_registers(struct parser *parser)
             WG_TRY(wg_ptx_parse_count(lexer, &count));
             WG_TRY(wg_lexer_expect(lexer, '>'));
         }
-        if (count > MOST_REGISTERS)
-            return wg_lexer_fail(lexer, WG_UNSUPPORTED, "%u registers are too many", count);
         wg_scope_declare_registers(&parser->scope, name, count,
                                    is_scalar ? qualifiers.type : WG_PTX_NO_TYPE);
     } while (wg_lexer_take(lexer, ','));
@@ -346,7 +343,7 @@ static enum wg_status parse_variables(struct parser *parser)
     WG_TRY(wg_ptx_parse_qualifiers(lexer, &qualifiers));
     do {
         struct wg_ptx_variable *variable = wg_arena_copy(arena, &qualifiers, 1, sizeof qualifiers);
-        WG_TRY(wg_ptx_parse_declarator(lexer, arena, variable));
+        WG_TRY(wg_ptx_parse_declarator(lexer, parser->module, variable));
         variable->index = (uint32_t)parser->variables.count;
         variable->is_in_body = true;
         WG_PUSH(&parser->variables, variable);
@@ -355,11 +352,23 @@ static enum wg_status parse_variables(struct parser *parser)
     return wg_lexer_expect(lexer, ';');
 }
 
+static enum wg_status parse_loc(struct parser *parser)
+{
+    WG_TRY(wg_ptx_parse_loc(&parser->lexer, parser->module, &parser->positions));
+    unsigned depth = 0;
+    for (const struct wg_ptx_position *at = parser->positions.current; (at = at->inlined_at);)
+        depth++;
+    if (depth > WG_MOST_NESTING)
+        return wg_lexer_fail(&parser->lexer, WG_UNSUPPORTED,
+                             "calls are inlined deeper than the limit of %d", WG_MOST_NESTING);
+    return WG_OK;
+}
+
 static enum wg_status parse_directive(struct parser *parser)
 {
     struct wg_lexer *lexer = &parser->lexer;
     if (wg_lexer_take_word(lexer, WG_TOKEN_DIRECTIVE, "loc"))
-        return wg_ptx_parse_loc(lexer, parser->module, &parser->positions);
+        return parse_loc(parser);
     if (is_at_directive(lexer, "pragma")) {
         struct wg_ptx_pragma pragma = {.before = (uint32_t)parser->instructions.count};
         WG_TRY(skip_statement(lexer, &pragma.text));
@@ -373,6 +382,9 @@ static enum wg_status parse_statement(struct parser *parser)
 {
     struct wg_lexer *lexer = &parser->lexer;
     if (wg_lexer_take(lexer, '{')) {
+        if (parser->scope.depth == WG_MOST_NESTING)
+            return wg_lexer_fail(lexer, WG_UNSUPPORTED,
+                                 "blocks are nested deeper than the limit of %d", WG_MOST_NESTING);
         wg_scope_enter(&parser->scope);
         return WG_OK;
     }
@@ -428,7 +440,7 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
     struct parser parser = {
         .lexer = wg_lexer_start(function->body_text, function->body_line, err),
         .module = module,
-        .scope.module = module,
+        .scope = {.module = module, .table_room = function->body_text.length},
         .keeps_unfused = module->keeps_all && function->unit->is_unfused,
         .keeps_labels = function->unit->sections[WG_PTX_DEBUG_INFO].text.length > 0,
     };

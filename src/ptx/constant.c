@@ -79,7 +79,8 @@ static enum wg_status parse_term(struct wg_lexer *lexer, int depth, struct wg_pt
 {
     *out = (struct wg_ptx_operand){.kind = WG_PTX_INTEGER};
     if (depth > MOST_NESTING)
-        return wg_lexer_fail(lexer, WG_MALFORMED, "an expression is nested too deeply");
+        return wg_lexer_fail(lexer, WG_MALFORMED,
+                             "an expression is nested deeper than the limit of %d", MOST_NESTING);
     if (at_unary(lexer)) {
         char mark = *wg_lexer_next(lexer).data;
         WG_TRY(parse_term(lexer, depth + 1, out));

@@ -1,5 +1,6 @@
 #include "ptx/dwarf.h"
 
+#include "base/limits.h"
 #include "base/reader.h"
 #include "ptx/sections.h"
 
@@ -7,8 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DEPTH = 1000,
-    MOST_ORIGINS = 8,
+    MOST_ORIGINS = 8
 };
 
 struct wg_dwarf {
@@ -27,6 +27,8 @@ struct parser {
     struct wg_map abbreviations; /* to where each goes on after its code */
     struct wg_map by_offset;
     WG_ARRAY(struct wg_die *) entries;
+    uint64_t budget; /* for reading what entries share: abbreviations and lists of spans */
+    bool is_too_deep, is_over_budget;
 };
 
 struct attribute {
@@ -39,6 +41,13 @@ const char *wg_dwarf_address_name(const struct wg_dwarf *dwarf, uint64_t address
 {
     uint64_t index = (address >> WG_PTX_NAME_SHIFT) - 1;
     return index < dwarf->names.count ? dwarf->names.items[index] : NULL;
+}
+
+static void spend(struct parser *parser, uint64_t bytes)
+{
+    parser->is_over_budget |= bytes > parser->budget;
+    parser->info.failed |= parser->is_over_budget;
+    parser->budget -= WG_MIN(bytes, parser->budget);
 }
 
 static void index_abbreviations(struct parser *parser, uint64_t offset)
@@ -54,6 +63,7 @@ static void index_abbreviations(struct parser *parser, uint64_t offset)
             wg_read_uleb128(&reader);
         wg_read_uleb128(&reader);
     }
+    spend(parser, reader.position - WG_MIN(offset, reader.position));
 }
 
 /* A reference may come before what it refers to. */
@@ -135,6 +145,7 @@ static const struct wg_die_span *read_spans(struct parser *parser, enum wg_ptx_s
         struct wg_die_span span = {.next = first};
         span.from = wg_dwarf_address_name(parser->dwarf, wg_read_u64(&reader));
         span.to = wg_dwarf_address_name(parser->dwarf, wg_read_u64(&reader));
+        spend(parser, 2 * sizeof(uint64_t));
         if (!span.from || !span.to)
             return first;
         if (section == WG_PTX_DEBUG_LOC)
@@ -254,6 +265,7 @@ static bool read_entry(struct parser *parser, uint64_t code, struct wg_die *die)
     for (uint64_t name; !parser->info.failed && (name = wg_read_uleb128(&form));) {
         struct attribute attribute = read_attribute(parser, name, wg_read_uleb128(&form));
         take_attribute(parser, die, &span, &attribute);
+        spend(parser, 1);
     }
     if (span.from && span.to)
         die->code = new_span(parser, span);
@@ -287,7 +299,8 @@ static void read_unit(struct parser *parser)
         previous = has_children ? NULL : die;
         parent = has_children ? die : parent;
         depth += has_children;
-        info->failed |= depth > MOST_DEPTH;
+        parser->is_too_deep = depth > WG_MOST_NESTING;
+        info->failed |= parser->is_too_deep;
     }
 }
 
@@ -321,9 +334,18 @@ static enum wg_status read_all(struct parser *parser, struct wg_error *err)
     for (enum wg_ptx_section i = 0; i < WG_PTX_SECTION_COUNT; i++)
         WG_TRY(wg_ptx_assemble(parser->unit, i, &dwarf->names, &dwarf->arena, err,
                                &parser->sections[i]));
+    for (enum wg_ptx_section i = 0; i < WG_PTX_SECTION_COUNT; i++)
+        parser->budget += WG_MOST_SHARING * parser->sections[i].size;
     parser->info.bytes = parser->sections[WG_PTX_DEBUG_INFO];
     while (wg_reader_left(&parser->info))
         read_unit(parser);
+    if (parser->is_too_deep)
+        return wg_fail(err, WG_UNSUPPORTED, ".debug_info is nested deeper than the limit of %d",
+                       WG_MOST_NESTING);
+    if (parser->is_over_budget)
+        return wg_fail(err, WG_UNSUPPORTED,
+                       ".debug_info stands for more than the limit of %d times its size",
+                       WG_MOST_SHARING);
     if (parser->info.failed)
         return wg_fail(err, WG_MALFORMED, ".debug_info cannot be read at offset %zu",
                        parser->info.position);

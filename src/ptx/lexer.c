@@ -1,5 +1,7 @@
 #include "ptx/lexer.h"
 
+#include "base/limits.h"
+
 #include <stdlib.h>
 
 /* Not ctype.h, whose answers depend on the locale of the program that we are in. */
@@ -177,6 +179,11 @@ enum wg_status wg_lexer_expect_name(struct wg_lexer *lexer, struct wg_view *out)
 {
     if (lexer->kind != WG_TOKEN_NAME)
         return wg_lexer_expected(lexer, "a name");
+    if (WG_RARELY(lexer->text.length > WG_LONGEST_SYMBOL)) {
+        wg_limit_bytes("a name has", lexer->text.length, WG_LONGEST_SYMBOL, lexer->err);
+        wg_error_prefix(lexer->err, "line %u", lexer->line);
+        return WG_MALFORMED; /* WG_UNSUPPORTED would pass over the instruction */
+    }
     *out = wg_lexer_next(lexer);
     return WG_OK;
 }

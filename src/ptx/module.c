@@ -82,7 +82,7 @@ static enum wg_status parse_parameters(struct parser *parser)
     do {
         struct wg_ptx_variable parameter;
         WG_TRY(wg_ptx_parse_qualifiers(lexer, &parameter));
-        WG_TRY(wg_ptx_parse_declarator(lexer, &parser->module->arena, &parameter));
+        WG_TRY(wg_ptx_parse_declarator(lexer, parser->module, &parameter));
         parameter.index = (uint32_t)parser->parameters.count;
         WG_PUSH(&parser->parameters, parameter);
     } while (wg_lexer_take(lexer, ','));
@@ -156,7 +156,7 @@ static enum wg_status parse_variables(struct parser *parser, enum wg_ptx_linkage
     qualifiers.is_extern = linkage == WG_PTX_EXTERN;
     do {
         struct wg_ptx_variable variable = qualifiers;
-        WG_TRY(wg_ptx_parse_declarator(lexer, &parser->module->arena, &variable));
+        WG_TRY(wg_ptx_parse_declarator(lexer, parser->module, &variable));
         WG_TRY(wg_ptx_add_variable(parser->module, parser->unit, variable, lexer->err));
     } while (wg_lexer_take(lexer, ','));
     return wg_lexer_expect(lexer, ';');

@@ -114,6 +114,7 @@ struct wg_ptx_module {
     struct wg_arena arena;
     struct wg_map functions_by_name, variables_by_name, forms_by_spelling;
     size_t function_capacity, variable_capacity;
+    uint64_t padding; /* the zeros that initialisers left out, and we filled in */
 };
 
 /* The module borrows `text`. A message starts with "line N". */

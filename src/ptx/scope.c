@@ -13,7 +13,7 @@ struct wg_symbol {
      */
     enum wg_ptx_type type;
     uint32_t count;
-    uint32_t *indices;
+    uint32_t *indices; /* NULL if they are among the sparse ones */
 };
 
 struct wg_label_use {
@@ -51,7 +51,21 @@ void wg_scope_declare_registers(struct wg_scope *scope, struct wg_view name, uin
         declare(scope, name, (struct wg_ptx_operand){.kind = WG_PTX_REGISTER});
     symbol->type = type;
     symbol->count = count;
+    if (count > scope->table_room)
+        return;
+    scope->table_room -= count;
     symbol->indices = wg_arena_alloc(&scope->arena, WG_MAX(count, 1), sizeof *symbol->indices);
+}
+
+static uint32_t *index_of(struct wg_scope *scope, const struct wg_symbol *symbol, uint32_t number)
+{
+    if (symbol->indices)
+        return &symbol->indices[number];
+    const uint64_t key[] = {(uintptr_t)symbol, number};
+    void **slot = wg_map_slot(&scope->sparse_indices, key, sizeof key);
+    if (!*slot)
+        *slot = wg_arena_alloc(&scope->arena, 1, sizeof(uint32_t));
+    return *slot;
 }
 
 void wg_scope_enter(struct wg_scope *scope)
@@ -101,6 +115,7 @@ void wg_scope_clear(struct wg_scope *scope)
     free(scope->symbols.items);
     free(scope->label_uses.items);
     wg_map_clear(&scope->symbols_by_name);
+    wg_map_clear(&scope->sparse_indices);
     wg_arena_clear(&scope->arena);
 }
 
@@ -157,12 +172,13 @@ bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx
         return true;
     if (dot || !symbol->type)
         return false;
-    if (!symbol->indices[number]) {
+    uint32_t *index = index_of(scope, symbol, number);
+    if (!*index) {
         WG_PUSH(&scope->register_types, symbol->type);
         WG_PUSH(&scope->register_names, name);
-        symbol->indices[number] = (uint32_t)scope->register_types.count;
+        *index = (uint32_t)scope->register_types.count;
     }
-    out->index = symbol->indices[number] - 1;
+    out->index = *index - 1;
     return true;
 }
 

@@ -13,6 +13,9 @@ struct wg_scope {
 
     struct wg_arena arena;
     struct wg_map symbols_by_name;
+    size_t table_room; /* how many more registers may have a place in a table */
+    struct wg_map
+        sparse_indices; /* of the others: %r<1000000000> must cost no more than its uses */
     WG_ARRAY(struct wg_symbol *) symbols;
     WG_ARRAY(struct wg_label_use) label_uses;
 };

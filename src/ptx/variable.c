@@ -1,6 +1,7 @@
 #include "ptx/variable.h"
 
 #include "base/array.h"
+#include "base/limits.h"
 #include "ptx/constant.h"
 
 #include <stdlib.h>
@@ -8,7 +9,6 @@
 enum {
     MOST_DIMENSIONS = 8,
     MOST_ALIGNMENT = 1 << 20,
-    MOST_INITIALISED = 1 << 30,
 };
 
 #define MOST_SIZE (1ull << 40)
@@ -16,6 +16,7 @@ enum {
 struct initialiser {
     struct wg_lexer *lexer;
     struct wg_arena *arena;
+    uint64_t *padding; /* of the whole module */
     enum wg_ptx_type type;
     /* The bytes in a brace at each depth; after the innermost comes the size of a value. */
     uint64_t sizes[MOST_DIMENSIONS + 2];
@@ -127,10 +128,15 @@ static enum wg_status parse_value(struct initialiser *init)
 
 static enum wg_status pad_to(struct initialiser *init, uint64_t length)
 {
-    if (length > MOST_INITIALISED)
-        return wg_lexer_fail(init->lexer, WG_UNSUPPORTED, "an initialiser is larger than 1 GiB");
+    static const uint8_t zeros[4096];
+    struct wg_lexer *lexer = init->lexer;
+    *init->padding += length - WG_MIN(length, init->bytes.length);
+    if (wg_limit_bytes("initialisers leave out", *init->padding, WG_MOST_PADDING, lexer->err)) {
+        wg_error_prefix(lexer->err, "line %u", lexer->line);
+        return WG_UNSUPPORTED;
+    }
     while (init->bytes.length < length)
-        wg_text_append(&init->bytes, "", 1);
+        wg_text_append(&init->bytes, zeros, WG_MIN(length - init->bytes.length, sizeof zeros));
     return WG_OK;
 }
 
@@ -179,7 +185,11 @@ static enum wg_status parse_dimensions(struct initialiser *init, struct wg_ptx_v
         if (!wg_lexer_at(lexer, ']'))
             WG_TRY(wg_ptx_parse_constant(lexer, &count));
         WG_TRY(wg_lexer_expect(lexer, ']'));
-        if (init->depth_count == MOST_DIMENSIONS || count.kind != WG_PTX_INTEGER)
+        if (init->depth_count == MOST_DIMENSIONS)
+            return wg_lexer_fail(lexer, WG_UNSUPPORTED,
+                                 "an array has more dimensions than the limit of %d",
+                                 MOST_DIMENSIONS);
+        if (count.kind != WG_PTX_INTEGER)
             return wg_lexer_fail(lexer, WG_MALFORMED, "%s has bad dimensions", variable->name);
         init->sizes[init->depth_count++] = count.value;
     }
@@ -194,14 +204,14 @@ static enum wg_status parse_dimensions(struct initialiser *init, struct wg_ptx_v
     return WG_OK;
 }
 
-enum wg_status wg_ptx_parse_declarator(struct wg_lexer *lexer, struct wg_arena *arena,
+enum wg_status wg_ptx_parse_declarator(struct wg_lexer *lexer, struct wg_ptx_module *module,
                                        struct wg_ptx_variable *variable)
 {
     struct wg_view name;
     WG_TRY(wg_lexer_expect_name(lexer, &name));
-    variable->name = wg_arena_strndup(arena, name.data, name.length);
+    variable->name = wg_arena_strndup(&module->arena, name.data, name.length);
 
-    struct initialiser init = {.lexer = lexer, .arena = arena, .type = variable->type};
+    struct initialiser init = {lexer, &module->arena, &module->padding, .type = variable->type};
     enum wg_status status = parse_dimensions(&init, variable);
     if (status == WG_OK && wg_lexer_take(lexer, '='))
         status = parse_initialiser(&init, variable);

@@ -1,5 +1,6 @@
 #include "check/debug/expression.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -8,7 +9,8 @@
 
 /* Both parsing and evaluating recurse, on a stack that is the program's. */
 enum {
-    MOST_NODES = 400
+    MOST_NODES = 400,
+    LONGEST_TEXT = 4 << 10,
 };
 
 struct parser {
@@ -64,7 +66,8 @@ static enum wg_status expect(struct parser *parser, const char *text)
 static enum wg_status count_node(struct parser *parser)
 {
     if (++parser->node_count > MOST_NODES)
-        return wg_fail(parser->err, WG_UNSUPPORTED, "the expression is too long");
+        return wg_fail(parser->err, WG_UNSUPPORTED,
+                       "the expression is too long; the limit is about %d terms", MOST_NODES / 2);
     return WG_OK;
 }
 
@@ -109,19 +112,24 @@ static bool take_type(struct parser *parser, struct wg_expression *out)
     const char *start = parser->at, *word = take(parser, "(") ? take_name(parser) : NULL;
     const char *name = NULL;
     bool is_sure = false;
+    if (word && strcmp(word, "sizeof") == 0)
+        word = NULL;
     for (; word; word = take_name(parser)) {
-        is_sure |=
-            name || is_one_of(word, " char short int long unsigned float double bool size_t ");
-        bool adds_nothing = is_one_of(word, " const volatile struct ") ||
-                            (name && strcmp(word, "int") == 0 && strcmp(name, "unsigned") != 0);
+        bool is_qualifier = is_one_of(word, " const volatile struct ");
+        is_sure |= name || is_qualifier ||
+                   is_one_of(word, " char short int long unsigned float double bool size_t ");
+        bool adds_nothing =
+            is_qualifier || (name && strcmp(word, "int") == 0 && strcmp(name, "unsigned") != 0);
         if (!adds_nothing)
             name = name ? wg_arena_printf(parser->arena, "%s %s", name, word) : word;
     }
-    for (out->bits = 0; name && take(parser, "*");)
-        out->bits++;
+    uint64_t stars = 0;
+    while (name && take(parser, "*"))
+        stars++;
     if (name && take(parser, ")") &&
-        (is_sure || out->bits || wg_is_name_character(peek(parser)) || peek(parser) == '(')) {
+        (is_sure || stars || wg_is_name_character(peek(parser)) || peek(parser) == '(')) {
         out->name = name;
+        out->bits = stars;
         return true;
     }
     parser->at = start;
@@ -276,6 +284,7 @@ enum wg_status wg_expression_parse(const char *text, struct wg_arena *arena, str
                                    const struct wg_expression **out)
 {
     struct parser parser = {text, .arena = arena, .err = err};
+    WG_TRY(wg_limit_bytes("the expression is too long: it has", strlen(text), LONGEST_TEXT, err));
     WG_TRY(parse_choice(&parser, out));
     return peek(&parser) ? complain(&parser, "an operator") : WG_OK;
 }

@@ -6,6 +6,7 @@
 enum {
     MOST_DEPTH = 200, /* of types within types */
     MOST_COMPONENTS = 4,
+    MOST_WRAPPERS = 1000, /* parts of a type that are as large as the whole */
 };
 
 /* Of those that share a kind and size, the first is the usual one. */
@@ -189,6 +190,21 @@ static struct wg_member convert_field(const struct wg_die *die, unsigned depth)
     return member;
 }
 
+/* Corrupt DWARF can put a struct within itself, by way of parts that have its size. */
+static bool may_hold(const struct wg_type *part, const struct wg_type *whole, unsigned *steps)
+{
+    if (part->size != whole->size)
+        return false;
+    if (part == whole || ++*steps > MOST_WRAPPERS)
+        return true;
+    if (part->kind == WG_TYPE_ARRAY)
+        return may_hold(part->target, whole, steps);
+    for (uint64_t i = 0; part->kind == WG_TYPE_STRUCT && i < part->count; i++)
+        if (may_hold(part->members[i].type, whole, steps))
+            return true;
+    return false;
+}
+
 static const struct wg_type *convert_struct(const struct wg_die *die, unsigned depth)
 {
     const struct wg_type *small_float = die->name ? find_scalar(wg_view_of(die->name)) : NULL;
@@ -205,8 +221,9 @@ static const struct wg_type *convert_struct(const struct wg_die *die, unsigned d
     for (const struct wg_die *child = die->children; child; child = child->next) {
         struct wg_member member =
             is_field(child) ? convert_field(child, depth) : (struct wg_member){0};
-        if (member.type && member.type != type && member.offset <= type->size &&
-            member.type->size <= type->size - member.offset)
+        if (member.type && member.offset <= type->size &&
+            member.type->size <= type->size - member.offset &&
+            !may_hold(member.type, type, &(unsigned){0}))
             members[type->count++] = member;
     }
     return type;
@@ -246,6 +263,14 @@ static const struct wg_type *convert(const struct wg_die *die, unsigned depth)
 const struct wg_type *wg_type_of_die(const struct wg_die *die)
 {
     return convert(die, 0);
+}
+
+void wg_types_clear(void)
+{
+    wg_map_clear(&of_dies);
+    wg_map_clear(&derived);
+    wg_map_clear(&vectors);
+    wg_arena_clear(&arena);
 }
 
 void wg_type_spell(const struct wg_type *type, struct wg_text *out)

@@ -34,8 +34,9 @@ struct wg_type {
     const struct wg_die *enumerators;
 };
 
-/* Types live as long as the process. NULL stands for void. */
+/* Types live until wg_types_clear, and their entries must too. NULL stands for void. */
 const struct wg_type *wg_type_of_die(const struct wg_die *die);
+void wg_types_clear(void);
 
 /* As C spells it, with one space between words: "unsigned long", "float4". NULL if it is none. */
 const struct wg_type *wg_type_builtin(const char *name);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "binary/archive.h"
 #include "binary/elf.h"
@@ -96,6 +97,7 @@ static enum wg_status unpack_member(const struct walk *walk, const char *name, z
     if (!size || !may_hold_code(name, (struct wg_bytes){head, head_size}))
         return WG_OK;
 
+    WG_TRY(wg_limit_bytes("it would unpack to", size, WG_MOST_MEMBER_SIZE, err));
     uint8_t *data = malloc(size);
     if (!data)
         return wg_fail(err, WG_NO_MEMORY, "no memory to unpack its %zu bytes", size);
