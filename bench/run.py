@@ -11,6 +11,7 @@ import debug_cost
 import decoder
 import engine
 import files
+import growth
 import page
 import profile_cost
 from common import Build, Missing
@@ -35,6 +36,7 @@ PARTS: list[Callable[[Build], None]] = [
     files.libraries,
     files.lint,
     files.diff,
+    growth.growth,
     decoder.sass,
     decoder.sass12,
 ]

@@ -286,6 +286,12 @@ void wg_brief_name_spare_arguments(const struct wg_term *root, wg_terms *out)
         out->items[kept] = out->items[kept + 1];
 }
 
+static void hide_first(const wg_terms *terms, size_t count)
+{
+    for (size_t i = 0; i < terms->count; i++)
+        terms->items[i]->is_shown = i >= count;
+}
+
 /* Numbers and built-in types go first, all at once. */
 static void trim(struct wg_term *root)
 {
@@ -294,8 +300,17 @@ static void trim(struct wg_term *root)
     hide_plain(root);
     wg_terms arguments = {0};
     wg_brief_name_spare_arguments(root, &arguments);
-    for (size_t i = 0; i < arguments.count && name_length(root) > COMFORTABLE_LENGTH; i++)
-        arguments.items[i]->is_shown = false;
+    /* The fewest that will do. Writing the name for each in turn would take quadratic time. */
+    size_t low = 0, high = arguments.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        hide_first(&arguments, middle);
+        if (name_length(root) > COMFORTABLE_LENGTH)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    hide_first(&arguments, low);
     free(arguments.items);
 }
 

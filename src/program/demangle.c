@@ -86,6 +86,7 @@ const char *wg_demangle(struct wg_arena *arena, const char *symbol)
 struct builder {
     struct wg_arena *arena;
     size_t steps;
+    size_t text_size; /* of all its terms */
 };
 
 static component *left(const component *part)
@@ -100,6 +101,7 @@ static component *right(const component *part)
 
 static struct wg_term *new_term(struct builder *builder, const char *text, bool is_plain)
 {
+    builder->text_size += strlen(text);
     struct wg_term term = {
         .text = text, .suffix = "", .is_plain = is_plain, .role = WG_TERM_ARGUMENT};
     return wg_arena_copy(builder->arena, &term, 1, sizeof term);
@@ -107,10 +109,9 @@ static struct wg_term *new_term(struct builder *builder, const char *text, bool 
 
 static void adopt(struct wg_term *parent, enum wg_term_role role, struct wg_term *child)
 {
-    struct wg_term **place = &parent->children[role];
-    while (*place)
-        place = &(*place)->next;
+    struct wg_term **place = parent->ends[role] ? parent->ends[role] : &parent->children[role];
     *place = child;
+    parent->ends[role] = &child->next;
     child->parent = parent;
     child->role = role;
 }
@@ -221,6 +222,7 @@ static struct wg_term *build_modified(struct builder *builder, component *part, 
 {
     struct wg_term *term = build(builder, left(part));
     term->suffix = wg_arena_printf(builder->arena, "%s%s", term->suffix, suffix);
+    builder->text_size += strlen(term->suffix);
     return term;
 }
 
@@ -273,7 +275,7 @@ static struct wg_term *as_method(struct wg_term *term)
 
 static struct wg_term *build(struct builder *builder, component *part)
 {
-    if (builder->steps++ >= MOST_TERMS)
+    if (builder->steps++ >= MOST_TERMS || builder->text_size > LONGEST_TEXT)
         return new_term(builder, "...", true);
     switch (part->type) {
     case DEMANGLE_COMPONENT_NAME:

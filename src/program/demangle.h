@@ -22,6 +22,7 @@ struct wg_term {
     struct wg_term *parent;
     struct wg_term *children[WG_TERM_ROLES]; /* the first in each role */
     struct wg_term *next;                    /* in the same role */
+    struct wg_term **ends[WG_TERM_ROLES];    /* where the next child would go, once there is one */
 
     /* For whoever picks the name; they start as false. */
     bool is_shown, is_tiebreak;

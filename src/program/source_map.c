@@ -20,6 +20,7 @@ struct wg_source_map {
     struct wg_arena arena;
     const struct wg_loadable *loadable;
     struct wg_ptx_module *module;
+    WG_ARRAY(struct wg_ptx_function *) functions; /* those that are defined, as the text has them */
     const struct wg_cubin *cubin; /* the last whose tables were read; units may share it */
     struct wg_line_table ptx_lines, source_lines;
     WG_ARRAY(struct ptx_line) lines;         /* by number, set in a cubin's own PTX */
@@ -73,12 +74,31 @@ static enum wg_status join_tables(struct wg_source_map *map, const struct wg_ptx
     return WG_OK;
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    const struct wg_ptx_function *const *first = a, *const *second = b;
+    return ((*first)->text.data > (*second)->text.data) -
+           ((*first)->text.data < (*second)->text.data);
+}
+
+static void sort_functions(struct wg_source_map *map)
+{
+    for (size_t i = 0; i < map->module->function_count; i++)
+        if (map->module->functions[i]->is_defined)
+            WG_PUSH(&map->functions, map->module->functions[i]);
+    if (map->functions.count)
+        qsort(map->functions.items, map->functions.count, sizeof(struct wg_ptx_function *),
+              compare_places);
+}
+
 enum wg_status wg_source_map_create(const struct wg_loadable *loadable, struct wg_error *err,
                                     struct wg_source_map **out)
 {
     struct wg_source_map *map = wg_alloc(1, sizeof *map);
     map->loadable = loadable;
     enum wg_status status = wg_loadable_parse(loadable, err, &map->module);
+    if (status == WG_OK)
+        sort_functions(map);
     for (size_t i = 0; status == WG_OK && i < map->module->unit_count; i++) {
         const struct wg_loadable *unit = wg_loadable_unit(loadable, i);
         if (wg_loadable_ptx_is_embedded(unit))
@@ -96,6 +116,7 @@ void wg_source_map_destroy(struct wg_source_map *map)
         return;
     if (map->module)
         wg_ptx_module_destroy(map->module);
+    free(map->functions.items);
     free(map->lines.items);
     free(map->frames.items);
     wg_arena_clear(&map->arena);
@@ -199,19 +220,23 @@ static void add_frames_from_ptx(struct wg_source_map *map, struct wg_ptx_functio
                 (struct wg_source_frame){at->file, at->line, at->column, at->function});
 }
 
-static struct wg_ptx_function *function_at(const struct wg_ptx_module *module, uint32_t line)
+static struct wg_ptx_function *function_at(const struct wg_source_map *map, uint32_t line)
 {
-    for (size_t i = 0; i < module->function_count; i++) {
-        struct wg_ptx_function *function = module->functions[i];
-        if (function->is_defined && function->first_line <= line && line <= function->last_line)
-            return function;
+    size_t low = 0, high = map->functions.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (map->functions.items[middle]->last_line < line)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return NULL;
+    struct wg_ptx_function *next = low < map->functions.count ? map->functions.items[low] : NULL;
+    return next && next->first_line <= line ? next : NULL;
 }
 
 const struct wg_ptx_function *wg_source_map_function(struct wg_source_map *map, uint32_t ptx_line)
 {
-    struct wg_ptx_function *function = function_at(map->module, ptx_line);
+    struct wg_ptx_function *function = function_at(map, ptx_line);
     struct wg_error ignored;
     return function && wg_ptx_parse_body(map->module, function, &ignored) == WG_OK ? function
                                                                                    : NULL;
@@ -219,7 +244,7 @@ const struct wg_ptx_function *wg_source_map_function(struct wg_source_map *map, 
 
 struct wg_source_stack wg_source_map_find(struct wg_source_map *map, uint32_t ptx_line)
 {
-    struct wg_ptx_function *function = function_at(map->module, ptx_line);
+    struct wg_ptx_function *function = function_at(map, ptx_line);
     if (!function)
         return (struct wg_source_stack){0};
     map->frames.count = 0;

@@ -84,7 +84,8 @@ uint32_t wg_ptx_common_dominator(const struct wg_ptx_blocks *blocks, uint32_t a,
 static bool update_dominator(struct wg_ptx_blocks *blocks, struct node *nodes, uint32_t block)
 {
     uint32_t dominator = WG_PTX_NOWHERE;
-    for (size_t i = 0; i < nodes[block].predecessors.count; i++) {
+    /* Last first: of many early exits, each is then a few steps up from the one before. */
+    for (size_t i = nodes[block].predecessors.count; i-- > 0;) {
         uint32_t from = nodes[block].predecessors.items[i];
         if (nodes[from].has_dominator)
             dominator = dominator == WG_PTX_NOWHERE
