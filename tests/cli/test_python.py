@@ -14,7 +14,8 @@ def python(*arguments):
     toolkit = Path(NVCC[13] or missing("nvcc")).resolve().parents[1]
     # Compiling the packages takes longer than the tests, so their bytecode is kept.
     bytecode = {"PYTHONPYCACHEPREFIX": str(CACHE / "python"), "PYTHONDONTWRITEBYTECODE": ""}
-    environment = os.environ | bytecode | {"CUDA_HOME": str(toolkit)}
+    # NumPy's threads spin as they wait for work that never comes.
+    environment = os.environ | bytecode | {"CUDA_HOME": str(toolkit), "OPENBLAS_NUM_THREADS": "1"}
     return run(interpreter, *arguments, env=environment, cwd=PROGRAMS)
 
 

@@ -16,7 +16,11 @@ static void run_everywhere(const struct form *form)
     static uint64_t first[CASES];
     struct wg_isa isas[3];
     size_t runs = 2 * wg_isa_list(isas);
-    make_inputs(form, values);
+    static char made_for[sizeof form->type_list];
+    if (strcmp(made_for, form->type_list) != 0) {
+        memcpy(made_for, form->type_list, sizeof made_for);
+        make_inputs(form, values);
+    }
     for (size_t run = 0; run < runs; run++) {
         bool diverged = run % 2;
         run_form(form, isas[run / 2].selectors, diverged, values);
@@ -49,6 +53,11 @@ static bool needs_lowering(const struct form *form)
     return *form->name == 'v' || strstr(form->program, " _|");
 }
 
+static int by_types(const void *a, const void *b)
+{
+    return strcmp(((const struct form *)a)->type_list, ((const struct form *)b)->type_list);
+}
+
 static void results_are_an_h100s(void **state)
 {
     (void)state;
@@ -57,19 +66,27 @@ static void results_are_an_h100s(void **state)
     snprintf(path, sizeof path, "%.*s/forms/h100.tsv", folder, __FILE__);
     FILE *table = fopen(path, "r");
     assert_non_null(table);
-    int rows = 0, wrong = 0;
-    for (struct form form; fgets(row, sizeof row, table); rows++) {
-        assert_true(parse_form(row, &form));
-        if (needs_lowering(&form))
+    size_t rows = 0, wrong = 0;
+    while (fgets(row, sizeof row, table))
+        rows++;
+    assert_true(rows > 1000);
+    rewind(table);
+    struct form *forms = test_calloc(rows, sizeof *forms);
+    for (size_t i = 0; i < rows; i++)
+        assert_true(fgets(row, sizeof row, table) && parse_form(row, &forms[i]));
+    fclose(table);
+
+    qsort(forms, rows, sizeof *forms, by_types); /* so that neighbours share their inputs */
+    for (const struct form *form = forms; form < forms + rows; form++) {
+        if (needs_lowering(form))
             continue;
-        run_everywhere(&form);
-        if (hash_results(&form, values[0]) != form.hash) {
-            print_error("%s differs from the GPU\n", form.name);
+        run_everywhere(form);
+        if (hash_results(form, values[0]) != form->hash) {
+            print_error("%s differs from the GPU\n", form->name);
             wrong++;
         }
     }
-    fclose(table);
-    assert_true(rows > 1000);
+    test_free(forms);
     assert_int_equal(wrong, 0);
 }
 

@@ -63,11 +63,12 @@ static inline void load(struct test_warp *warp, int k, const uint64_t *values, u
 {
     union test_register *to = &warp->registers[k];
     uint32_t predicate = 0, spare = warp->bits[k] == 16 ? 0xffff0000 : 0;
+    if (warp->bits[k] == 64) {
+        memcpy(to->wide, values, sizeof to->wide);
+        return;
+    }
     for (int lane = 0; lane < WG_LANES; lane++) {
-        if (warp->bits[k] == 64)
-            to->wide[lane] = values[lane];
-        else
-            to->narrow[lane] = (uint32_t)(values[lane] ^ (next_random(noise) & spare));
+        to->narrow[lane] = (uint32_t)(values[lane] ^ (spare ? next_random(noise) & spare : 0));
         predicate |= (uint32_t)(values[lane] < TRUE_BELOW) << lane;
     }
     if (warp->bits[k] == 1)
@@ -85,33 +86,36 @@ static inline uint64_t result_of(const struct test_warp *warp, int lane)
 }
 
 /* Lowering relies on cvt to extend a narrow integer to 32 bits. */
-static inline void check_extension(const struct test_warp *warp, int lane)
+static inline void check_extension(const struct test_warp *warp, uint32_t active)
 {
     enum wg_ptx_class class = wg_ptx_type_class(warp->last.type);
     unsigned bits = wg_ptx_type_bits(warp->last.type);
     if (warp->last.opcode != WG_PTX_OP_CVT || class == WG_PTX_FLOAT || bits >= 32)
         return;
-    uint32_t value = warp->registers[0].narrow[lane];
-    bool negative = class == WG_PTX_SIGNED && value >> (bits - 1) & 1;
-    assert_int_equal(value >> bits, negative ? UINT32_MAX >> bits : 0);
+    for (; active; active &= active - 1) {
+        uint32_t value = warp->registers[0].narrow[__builtin_ctz(active)];
+        bool negative = class == WG_PTX_SIGNED && value >> (bits - 1) & 1;
+        assert_int_equal(value >> bits, negative ? UINT32_MAX >> bits : 0);
+    }
 }
 
+/* Visits the idle lanes by their bits: a branch on each lane of a random mask is slow. */
 static inline void execute(struct test_warp *warp, uint32_t active)
 {
     uint64_t before[WG_LANES];
+    uint32_t kept = active == WG_FULL_MASK ? 0 : active;
     warp->lanes.active = active;
-    for (int lane = 0; lane < WG_LANES; lane++) {
-        warp->lanes.keep[lane] = active != WG_FULL_MASK && active >> lane & 1 ? -1 : 0;
-        before[lane] = result_of(warp, lane);
-    }
+    for (int lane = 0; lane < WG_LANES; lane++)
+        warp->lanes.keep[lane] = -(int)(kept >> lane & 1);
+    for (uint32_t idle = ~active; idle; idle &= idle - 1)
+        before[__builtin_ctz(idle)] = result_of(warp, __builtin_ctz(idle));
     for (const struct wg_op *op = warp->ops; op < warp->ops + warp->op_count; op++)
         assert_ptr_equal(op->run(&warp->lanes, op), op + 1);
-    for (int lane = 0; lane < WG_LANES; lane++) {
-        if (active >> lane & 1)
-            check_extension(warp, lane);
-        else
-            assert_int_equal(result_of(warp, lane), before[lane]);
-    }
+    check_extension(warp, active);
+    uint64_t changed = 0;
+    for (uint32_t idle = ~active; idle; idle &= idle - 1)
+        changed |= before[__builtin_ctz(idle)] ^ result_of(warp, __builtin_ctz(idle));
+    assert_int_equal(changed, 0);
 }
 
 /* Fills values[0]. If `diverged`, each warp runs as two parts, one after the other. */
