@@ -41,8 +41,20 @@ target_link_libraries(walk_binary PRIVATE libwarpglass)
 
 # cli/test_SUBJECT.py drives the real command line.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+
+# Starting pytest costs as much as a small file's tests. So in CI the files of one initial, such as
+# test_d*.py, are one test.
 foreach(source IN LISTS cli_tests)
   get_filename_component(name "${source}" NAME_WE)
-  add_test(NAME ${name} COMMAND "${PYTEST}" -q "${source}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  if(WARPGLASS_TERSE)
+    string(SUBSTRING ${name} 0 6 name)
+  endif()
+  list(APPEND names ${name})
+  list(APPEND files_of_${name} "${source}")
+endforeach()
+list(REMOVE_DUPLICATES names)
+foreach(name IN LISTS names)
+  add_test(NAME ${name} COMMAND "${PYTEST}" -q ${files_of_${name}})
+  list(LENGTH files_of_${name} count) # the largest start first
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" COST ${count})
 endforeach()
