@@ -1,18 +1,23 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
+# The version that CI runs is in .ci/requirements.txt.
+CLANG_TIDY ?= clang-tidy
 # For each function that clang-tidy's analyzer walks; this is its own default.
 ANALYZER_STEPS ?= 225000
+ANALYZER_OPTIONS = max-nodes=$(ANALYZER_STEPS),graph-trim-interval=0
 
 BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libelf-dev libdw-dev libzstd-dev liblz4-dev \
                  libiberty-dev libjansson-dev libpcre2-dev libzip-dev zlib1g-dev libedit2
 TEST_PACKAGES = libcmocka-dev python3-pytest python3-jsonschema
 BENCH_PACKAGES = python3 time pocl-opencl-icd ocl-icd-opencl-dev
 
-.PHONY: all demo test test-gpu tidy bench bench-gpu clean
+.PHONY: all configure demo test-packages test test-gpu tidy bench bench-gpu clean
 
-all:
-	@test -f $(BUILD)/Makefile || cmake -S . -B $(BUILD) -G "Unix Makefiles" $(CMAKE_FLAGS)
+all: configure
 	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+
+configure:
+	@test -f $(BUILD)/Makefile || cmake -S . -B $(BUILD) -G "Unix Makefiles" $(CMAKE_FLAGS)
 
 # The example has a bug, and status 66 says that Warpglass found it.
 demo:
@@ -21,9 +26,11 @@ demo:
 	cd examples && "$(abspath $(BUILD))/warpglass" run "$(abspath $(BUILD))/examples/squares" \
 	    squares.ptx; test $$? -eq 66
 
+test-packages:
+	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(MORE_PACKAGES)
+
 # Configuring again finds the test tools, if they have only just been installed.
-test:
-	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+test: test-packages
 	@cmake -S . -B $(BUILD) -G "Unix Makefiles" $(CMAKE_FLAGS) >/dev/null
 	@$(MAKE) --no-print-directory all
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
@@ -38,11 +45,12 @@ test-gpu: all
 	    tests/cli/test_gpu.py tests/cli/test_gpu_rewriting.py tests/cli/hardware_gpu.py
 
 # One file a process: the analyzer remembers va_start by an address that is stale in the next file,
-# and then takes some other function for it. With huge pages it is a little faster.
-tidy: all
+# and then takes some other function for it. It is faster with huge pages, and if it keeps every node
+# of its graph.
+tidy: configure
 	@git ls-files -z '*.c' | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -0 -n 1 -P $(JOBS) \
-	    clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics \
-	    $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS))
+	    "$(CLANG_TIDY)" -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics \
+	    $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang $(ANALYZER_OPTIONS))
 
 # PARTS names those to run; docs/benchmarks.md lists them.
 bench:

@@ -1,5 +1,6 @@
 #include "inspect/compiled.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum part {
@@ -194,6 +195,7 @@ enum wg_status wg_finder_find(struct wg_finder *finder, const struct wg_kernel *
     }
     if (out->listing || out->code)
         return WG_OK;
+    assert(out->no_listing || out->no_code); /* a question asks for one of them */
     *err = *(out->no_listing ? out->no_listing : out->no_code);
     return WG_NOT_FOUND;
 }

@@ -283,5 +283,6 @@ struct wg_patch wg_patch_make(struct wg_transcript *old, struct wg_transcript *n
             compare(&self, passage_of(old, olds, it->partner), passage_of(new, news, it));
     free(self.moves.items);
     free(self.edits.items);
+    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): `tail` is no part of the patch */
     return self.patch;
 }
