@@ -33,7 +33,15 @@ endif()
 if(WARPGLASS_TERSE)
   # For CI. The checks are the same, but UBSan stops at an illegal instruction. Its messages are
   # two thirds of our library, and with its runtime a third of the time that a short run takes.
-  add_compile_options(-g1 $<$<BOOL:${WARPGLASS_SANITIZE}>:-fsanitize-undefined-trap-on-error>)
+  add_compile_options(-g1)
+  if(WARPGLASS_SANITIZE)
+    # -Og compiles a quarter faster than -O1, and removes fewer accesses before ASan sees them.
+    add_compile_options(-fsanitize-undefined-trap-on-error -Og)
+    # Libraries keep the runtime for its libstdc++, which ASan must find at the start if a program
+    # is to load C++ later.
+    set(is_executable $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+    add_link_options($<${is_executable}:-fsanitize-undefined-trap-on-error>)
+  endif()
   set_property(GLOBAL PROPERTY RULE_MESSAGES OFF) # each is a process
 endif()
 

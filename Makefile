@@ -6,12 +6,14 @@ CLANG_TIDY ?= clang-tidy
 ANALYZER_STEPS ?= 225000
 ANALYZER_OPTIONS = max-nodes=$(ANALYZER_STEPS),graph-trim-interval=0
 
-BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libelf-dev libdw-dev libzstd-dev liblz4-dev \
+PYTEST ?= $(or $(shell command -v pytest-3),pytest)
+
+BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libdw-dev libzstd-dev liblz4-dev \
                  libiberty-dev libjansson-dev libpcre2-dev libzip-dev zlib1g-dev libedit2
 TEST_PACKAGES = libcmocka-dev python3-pytest python3-jsonschema
 BENCH_PACKAGES = python3 time pocl-opencl-icd ocl-icd-opencl-dev
 
-.PHONY: all configure demo test-packages test test-gpu tidy bench bench-gpu clean
+.PHONY: all configure demo test-packages test test-threads test-gpu tidy fuzz bench bench-gpu clean
 
 all: configure
 	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
@@ -38,6 +40,14 @@ test: test-packages
 	    END { for (why in skipped) print skipped[why], "tests were skipped:", why }' \
 	    $(BUILD)/Testing/Temporary/LastTest.log
 
+# The CPU's library under ThreadSanitizer, with one vector path. It needs nvcc.
+test-threads: all
+	@cmake -S . -B $(BUILD)-tsan -G "Unix Makefiles" -DWARPGLASS_WIDE_VECTORS=OFF \
+	    -DWARPGLASS_TERSE=ON -DCMAKE_C_FLAGS="-fsanitize=thread -Wno-tsan" >/dev/null
+	@cmake --build $(BUILD)-tsan -j $(JOBS) --target warpglass-cpu -- --no-print-directory
+	WARPGLASS_BUILD="$(abspath $(BUILD))" WARPGLASS_TSAN_BUILD="$(abspath $(BUILD))-tsan" \
+	    $(PYTEST) -q -rs tests/cli/engine_threads.py
+
 # On a machine with a GPU. The tests of Triton, CuPy and PyTorch need them in this Python.
 PYTHON ?= python3
 test-gpu: all
@@ -51,6 +61,14 @@ tidy: configure
 	@git ls-files -z '*.c' | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -0 -n 1 -P $(JOBS) \
 	    "$(CLANG_TIDY)" -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics \
 	    $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang $(ANALYZER_OPTIONS))
+
+# libFuzzer on each parser; docs/fuzzing.md says more.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) clang libclang-rt-dev
+	@cmake -S . -B build-fuzz -G "Unix Makefiles" -DCMAKE_C_COMPILER=clang -DWARPGLASS_SANITIZE=ON \
+	    -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link -DWARPGLASS_FUZZ_SECONDS=$(FUZZ_SECONDS) >/dev/null
+	@$(MAKE) --no-print-directory -C build-fuzz -k -j $(JOBS) fuzz
 
 # PARTS names those to run; docs/benchmarks.md lists them.
 bench:

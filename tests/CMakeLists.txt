@@ -58,3 +58,4 @@ foreach(name IN LISTS names)
   list(LENGTH files_of_${name} count) # the largest start first
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" COST ${count})
 endforeach()
+add_subdirectory(fuzz)

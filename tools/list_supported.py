@@ -18,7 +18,10 @@ run by name, with status 125, when the program reaches it.
 
 ## PTX instructions
 
-A form runs if PTX allows it and its row has all its types and modifiers.
+A form runs if PTX allows it and its row has all its types and modifiers. Of what only hand-written
+PTX has, these are refused: `.global` and `.const` variables inside a function, a register as an
+array's index, `name<N>` for anything but registers, 32-bit pointers other than to shared and local
+memory, and a narrower result in a 128-bit register.
 
 | instruction | types | modifiers |
 |---|---|---|"""

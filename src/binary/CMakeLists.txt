@@ -1,1 +1,1 @@
-wg_component(binary wg_base PkgConfig::ELF wg::ZSTD wg::LZ4)
+wg_component(binary wg_base wg::ZSTD wg::LZ4)

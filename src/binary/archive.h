@@ -1,4 +1,4 @@
-/* The members of a static library. libelf reads no thin archives, so this reads both kinds. */
+/* The members of a static library, thin or not. */
 #pragma once
 
 #include "base/error.h"

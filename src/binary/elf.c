@@ -1,10 +1,10 @@
+/* With no libelf, which would enter the user's process with this and could clash with its own. */
 #include "binary/elf.h"
 
 #include "base/alloc.h"
 #include "base/limits.h"
 #include "base/reader.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,46 +34,78 @@ static bool must_have_bytes(uint32_t type)
     return type != SHT_NULL && type != SHT_NOBITS && type <= SHT_LOPROC;
 }
 
-/* Also gives the offset of the section's name. */
-static enum wg_status read_section(Elf *handle, struct wg_bytes bytes, size_t index,
-                                   struct wg_error *err, struct wg_section *out, uint32_t *name)
+/* Headers have the same fields in each class and byte order. */
+struct headers {
+    struct wg_reader reader;
+    size_t word; /* the size of an address or an offset */
+    bool is_big_endian;
+    uint64_t table; /* where the section headers start */
+    size_t entry_size;
+};
+
+static uint64_t read_field(struct headers *headers, size_t size)
 {
-    GElf_Shdr header;
-    if (!gelf_getshdr(elf_getscn(handle, index), &header))
-        return wg_fail(err, WG_MALFORMED, "corrupt ELF file: %s", elf_errmsg(-1));
-    *name = header.sh_name;
-    *out = (struct wg_section){.type = header.sh_type,
-                               .link = header.sh_link,
-                               .info = header.sh_info,
-                               .flags = header.sh_flags,
-                               .offset = header.sh_offset,
-                               .size = header.sh_size,
-                               .entry_size = header.sh_entsize,
-                               .alignment = header.sh_addralign};
-    if (header.sh_type == SHT_NULL || header.sh_type == SHT_NOBITS)
+    struct wg_bytes field = wg_read_bytes(&headers->reader, size);
+    uint64_t value = 0;
+    for (size_t i = 0; i < field.size; i++)
+        value = value << 8 | field.data[headers->is_big_endian ? i : size - 1 - i];
+    return value;
+}
+
+/* Gives the offset of the section's name. */
+static uint32_t read_section_header(struct headers *headers, size_t index, struct wg_section *out)
+{
+    wg_reader_seek(&headers->reader, headers->table + index * headers->entry_size);
+    uint32_t name = (uint32_t)read_field(headers, 4);
+    *out = (struct wg_section){.type = (uint32_t)read_field(headers, 4)};
+    out->flags = read_field(headers, headers->word);
+    read_field(headers, headers->word); /* its address */
+    out->offset = read_field(headers, headers->word);
+    out->size = read_field(headers, headers->word);
+    out->link = (uint32_t)read_field(headers, 4);
+    out->info = (uint32_t)read_field(headers, 4);
+    out->alignment = read_field(headers, headers->word);
+    out->entry_size = read_field(headers, headers->word);
+    return name;
+}
+
+static enum wg_status read_section(struct headers *headers, size_t index, struct wg_error *err,
+                                   struct wg_section *out, uint32_t *name)
+{
+    *name = read_section_header(headers, index, out);
+    if (out->type == SHT_NULL || out->type == SHT_NOBITS)
         return WG_OK;
 
-    struct wg_reader reader = {.bytes = bytes};
-    wg_reader_seek(&reader, header.sh_offset);
-    out->bytes = wg_read_bytes(&reader, header.sh_size);
-    if (reader.failed && must_have_bytes(header.sh_type))
+    struct wg_reader reader = {.bytes = headers->reader.bytes};
+    wg_reader_seek(&reader, out->offset);
+    out->bytes = wg_read_bytes(&reader, out->size);
+    if (reader.failed && must_have_bytes(out->type))
         return wg_fail(err, WG_MALFORMED, "truncated or corrupt: ELF section %zu runs past the end",
                        index);
     return WG_OK;
 }
 
-static enum wg_status read_sections(Elf *handle, struct wg_bytes bytes, struct wg_error *err,
-                                    struct wg_elf *out)
+static enum wg_status read_sections(struct headers *headers, size_t count, size_t names_index,
+                                    struct wg_error *err, struct wg_elf *out)
 {
-    size_t names_index;
-    if (elf_getshdrstrndx(handle, &names_index) != 0 || names_index >= out->section_count)
+    /* What is too large for the file's header stands in the first section's. */
+    struct wg_section first, names;
+    read_section_header(headers, 0, &first);
+    count = count ? count : first.size;
+    names_index = names_index == SHN_XINDEX ? first.link : names_index;
+    if (headers->reader.failed ||
+        count > (headers->reader.bytes.size - headers->table) / headers->entry_size)
+        return wg_fail(err, WG_MALFORMED, "truncated: the ELF section table runs past the end");
+    if (names_index >= count)
         return wg_fail(err, WG_MALFORMED, "corrupt ELF file: its sections have no names");
-    struct wg_section names;
+
+    out->sections = wg_alloc(count, sizeof *out->sections);
+    out->section_count = count;
     uint32_t name;
-    struct wg_name_tally tally = {.file_size = bytes.size};
-    WG_TRY(read_section(handle, bytes, names_index, err, &names, &name));
-    for (size_t i = 0; i < out->section_count; i++) {
-        WG_TRY(read_section(handle, bytes, i, err, &out->sections[i], &name));
+    struct wg_name_tally tally = {.file_size = headers->reader.bytes.size};
+    WG_TRY(read_section(headers, names_index, err, &names, &name));
+    for (size_t i = 0; i < count; i++) {
+        WG_TRY(read_section(headers, i, err, &out->sections[i], &name));
         out->sections[i].name = wg_section_string(&names, name);
         if (!out->sections[i].name)
             return wg_fail(err, WG_MALFORMED, "corrupt ELF file: section %zu has no name", i);
@@ -82,35 +114,41 @@ static enum wg_status read_sections(Elf *handle, struct wg_bytes bytes, struct w
     return WG_OK;
 }
 
-static enum wg_status read_elf(Elf *handle, struct wg_bytes bytes, struct wg_error *err,
-                               struct wg_elf *out)
+static bool is_known_format(struct wg_bytes identity)
 {
-    GElf_Ehdr header;
-    size_t count;
-    if (!gelf_getehdr(handle, &header) || elf_getshdrnum(handle, &count) != 0)
-        return wg_fail(err, WG_MALFORMED, "truncated or corrupt ELF header");
-    out->type = header.e_type;
-    out->flags = header.e_flags;
-    out->version = header.e_version;
-    out->abi_version = header.e_ident[EI_ABIVERSION];
-    /* libelf takes a table that does not fit for no table. */
-    if (!count && header.e_shoff)
-        return wg_fail(err, WG_MALFORMED, "truncated: the ELF section table runs past the end");
-    if (!count)
-        return WG_OK;
-    out->sections = wg_alloc(count, sizeof *out->sections);
-    out->section_count = count;
-    return read_sections(handle, bytes, err, out);
+    if (!wg_is_elf(identity))
+        return false;
+    uint8_t class = identity.data[EI_CLASS], order = identity.data[EI_DATA];
+    return (class == ELFCLASS32 || class == ELFCLASS64) &&
+           (order == ELFDATA2LSB || order == ELFDATA2MSB) &&
+           identity.data[EI_VERSION] == EV_CURRENT;
 }
 
 enum wg_status wg_elf_read(struct wg_bytes bytes, struct wg_error *err, struct wg_elf *out)
 {
     *out = (struct wg_elf){0};
-    elf_version(EV_CURRENT);
-    Elf *handle = elf_memory((char *)bytes.data, bytes.size);
-    enum wg_status status = read_elf(handle, bytes, err, out);
-    elf_end(handle);
-    return status;
+    struct headers headers = {.reader.bytes = bytes};
+    struct wg_bytes identity = wg_read_bytes(&headers.reader, EI_NIDENT);
+    if (!is_known_format(identity))
+        return wg_fail(err, WG_MALFORMED, "truncated or corrupt ELF header");
+    bool is_wide = identity.data[EI_CLASS] == ELFCLASS64;
+    headers.word = is_wide ? sizeof(Elf64_Addr) : sizeof(Elf32_Addr);
+    headers.entry_size = is_wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+    headers.is_big_endian = identity.data[EI_DATA] == ELFDATA2MSB;
+
+    out->abi_version = identity.data[EI_ABIVERSION];
+    out->type = (uint16_t)read_field(&headers, 2);
+    read_field(&headers, 2); /* the machine */
+    out->version = (uint32_t)read_field(&headers, 4);
+    wg_read_bytes(&headers.reader, 2 * headers.word); /* the entry point, the program headers */
+    headers.table = read_field(&headers, headers.word);
+    out->flags = (uint32_t)read_field(&headers, 4);
+    wg_read_bytes(&headers.reader, 4 * sizeof(uint16_t)); /* sizes that the class gives, phnum */
+    size_t count = read_field(&headers, 2);
+    size_t names_index = read_field(&headers, 2);
+    if (headers.reader.failed)
+        return wg_fail(err, WG_MALFORMED, "truncated or corrupt ELF header");
+    return headers.table ? read_sections(&headers, count, names_index, err, out) : WG_OK;
 }
 
 void wg_elf_clear(struct wg_elf *elf)

@@ -181,6 +181,17 @@ static enum wg_status add_archive(struct search *search, struct wg_archive *arch
     return status == WG_NOT_FOUND ? WG_OK : status;
 }
 
+/* ptxas refuses both kinds of text too. */
+static const char *why_no_code(struct wg_bytes bytes)
+{
+    struct wg_bytes start = {bytes.data, WG_MIN(bytes.size, 4096)};
+    if (memmem(start.data, start.size, ".\0v\0e\0r\0s\0i\0o\0n", 2 * strlen(".version") - 1))
+        return "it is UTF-16, where PTX must be ASCII";
+    if (memmem(start.data, start.size, "\r.version", strlen("\r.version")))
+        return "its lines end in CR alone, which does not end a comment of PTX";
+    return "not an ELF file, an archive, a fatbin, a cubin or PTX";
+}
+
 static enum wg_status add_file(struct search *search, struct wg_bytes bytes, const char *path)
 {
     if (!bytes.size)
@@ -189,8 +200,7 @@ static enum wg_status add_file(struct search *search, struct wg_bytes bytes, con
     enum wg_status status = wg_archive_open(bytes, &archive) ? add_archive(search, &archive, path)
                                                              : add_object(search, bytes);
     if (status == WG_NOT_FOUND)
-        return wg_fail(search->err, WG_NOT_FOUND,
-                       "no GPU code: not an ELF file, an archive, a fatbin, a cubin or PTX%s",
+        return wg_fail(search->err, WG_NOT_FOUND, "no GPU code: %s%s", why_no_code(bytes),
                        wg_hint_at_building(path));
     if (status == WG_OK && !search->code->containers.count)
         return wg_fail(search->err, WG_NOT_FOUND, "no GPU code in this file");

@@ -1,6 +1,6 @@
 /*
  * The symbols of an executable or shared library. This runs in every process of a run, before any
- * library's constructors, so it uses no libelf and touches as few of the file's pages as it can.
+ * library's constructors, so it touches as few of the file's pages as it can.
  */
 #pragma once
 

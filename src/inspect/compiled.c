@@ -60,6 +60,7 @@ void wg_finder_clear(struct wg_finder *finder)
     }
     free(finder->openings.items);
     wg_map_clear(&finder->openings_by_key);
+    wg_map_clear(&finder->default_gpus);
 }
 
 uint32_t wg_compiled_ptx_line(const struct wg_compiled *compiled, const struct wg_routine *routine,
@@ -165,16 +166,27 @@ static void search_gpu(struct search *search)
         find_listing(search);
 }
 
-/* The GPU that was named; else the container's default, then those of the kernel's own images. */
-static const struct wg_gpu *nth_gpu(const struct wg_question *question,
-                                    const struct wg_kernel *kernel, size_t nth)
+/* Finding it reads all of a bare cubin, which must not happen for each of its kernels. */
+static const struct wg_gpu *default_gpu(struct wg_finder *finder,
+                                        const struct wg_container *container)
 {
-    if (question->gpu)
-        return question->gpu;
+    uintptr_t key = (uintptr_t)container;
+    void **slot = wg_map_slot(&finder->default_gpus, &key, sizeof key);
+    if (!*slot)
+        *slot = (void *)wg_container_default_gpu(container->bytes);
+    return *slot;
+}
+
+/* The GPU that was named; else the container's default, then those of the kernel's own images. */
+static const struct wg_gpu *nth_gpu(struct wg_finder *finder, const struct wg_kernel *kernel,
+                                    size_t nth)
+{
+    if (finder->question->gpu)
+        return finder->question->gpu;
     const struct wg_gpu *gpu =
         nth ? wg_gpu_find(kernel->images.items[kernel->images.count - nth].arch.sm) : NULL;
     const struct wg_container *last = kernel->containers.items[kernel->containers.count - 1];
-    return gpu ? gpu : wg_container_default_gpu(last->bytes);
+    return gpu ? gpu : default_gpu(finder, last);
 }
 
 static int count_missing(const struct wg_compiled *compiled)
@@ -186,7 +198,7 @@ enum wg_status wg_finder_find(struct wg_finder *finder, const struct wg_kernel *
                               struct wg_error *err, struct wg_compiled *out)
 {
     for (size_t nth = 0; nth <= kernel->images.count && (!nth || count_missing(out)); nth++) {
-        struct search search = {finder, kernel, .gpu = nth_gpu(finder->question, kernel, nth)};
+        struct search search = {finder, kernel, .gpu = nth_gpu(finder, kernel, nth)};
         search_gpu(&search);
         if (search.corruption)
             return wg_fail(err, WG_MALFORMED, "%s", search.corruption->message);

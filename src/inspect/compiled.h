@@ -18,7 +18,7 @@ struct wg_compiled {
 struct wg_finder {
     const struct wg_question *question;
     WG_ARRAY(struct wg_opening *) openings;
-    struct wg_map openings_by_key;
+    struct wg_map openings_by_key, default_gpus;
 };
 
 /* Fails if it finds neither part, or a corrupt one. The parts live as long as the finder. */

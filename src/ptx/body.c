@@ -8,6 +8,12 @@
 
 #include <stdlib.h>
 
+struct register_parameter {
+    const struct wg_ptx_variable *parameter;
+    struct wg_ptx_operand value;
+    bool is_result;
+};
+
 struct parser {
     struct wg_lexer lexer;
     struct wg_ptx_module *module;
@@ -18,6 +24,7 @@ struct parser {
     WG_ARRAY(struct wg_ptx_pragma) pragmas;
     WG_ARRAY(struct wg_ptx_label) labels;
     WG_ARRAY(struct wg_ptx_operand) operands; /* a stack of the lists that are being read */
+    WG_ARRAY(struct register_parameter) in_registers;
     struct wg_text spelling;
     bool keeps_unfused, keeps_labels;
 };
@@ -38,12 +45,22 @@ static struct wg_ptx_operand keep_operands(struct parser *parser, enum wg_ptx_op
     return list;
 }
 
+/* Before a constant, the mark is part of its expression. */
+static bool take_negation(struct wg_lexer *lexer)
+{
+    if (!wg_lexer_at(lexer, '!'))
+        return false;
+    struct wg_lexer ahead = *lexer;
+    wg_lexer_next(&ahead);
+    return !wg_ptx_at_constant(&ahead) && wg_lexer_take(lexer, '!');
+}
+
 /* A constant, or a name with its offset. */
 static enum wg_status push_scalar(struct parser *parser)
 {
     struct wg_lexer *lexer = &parser->lexer;
     struct wg_ptx_operand operand;
-    bool is_negated = wg_lexer_take(lexer, '!');
+    bool is_negated = take_negation(lexer);
     if (wg_ptx_at_constant(lexer)) {
         WG_TRY(wg_ptx_parse_constant(lexer, &operand));
     } else {
@@ -104,6 +121,8 @@ static enum wg_status parse_list(struct parser *parser, enum wg_ptx_operand_kind
             WG_TRY(push_scalar(parser));
         while (wg_lexer_take(&parser->lexer, ','));
     }
+    if (wg_lexer_at(&parser->lexer, '<'))
+        return wg_lexer_fail(&parser->lexer, WG_UNSUPPORTED, "a range of labels is not supported");
     *out = keep_operands(parser, kind, first);
     return wg_lexer_expect(&parser->lexer, closer);
 }
@@ -131,6 +150,20 @@ static void group_operands(struct parser *parser, enum wg_ptx_operand_kind kind,
     }
 }
 
+/* The rest of array[index], which is an address. ptxas counts in scalars, whatever the shape. */
+static enum wg_status parse_index(struct wg_lexer *lexer, const struct wg_ptx_form *form,
+                                  struct wg_ptx_operand *array)
+{
+    struct wg_ptx_operand index;
+    if (!wg_ptx_at_constant(lexer))
+        return wg_lexer_fail(lexer, WG_UNSUPPORTED, "a register as an index of %s is not supported",
+                             array->variable->name);
+    WG_TRY(wg_ptx_parse_constant(lexer, &index));
+    array->offset = (int64_t)(index.value * (wg_ptx_type_bits(array->variable->type) / 8));
+    array->is_address = form->opcode != WG_PTX_OP_MOV && form->opcode != WG_PTX_OP_CVTA;
+    return wg_lexer_expect(lexer, ']');
+}
+
 static enum wg_status push_operand(struct parser *parser, const struct wg_ptx_form *form)
 {
     struct wg_lexer *lexer = &parser->lexer;
@@ -148,6 +181,11 @@ static enum wg_status push_operand(struct parser *parser, const struct wg_ptx_fo
     if (form->opcode == WG_PTX_OP_CALL && wg_lexer_take(lexer, '('))
         return push_list(parser, WG_PTX_LIST, ')');
     WG_TRY(push_scalar_or_vector(parser));
+    struct wg_ptx_operand *operand = &parser->operands.items[first];
+    if (operand->kind == WG_PTX_VARIABLE && wg_lexer_take(lexer, '['))
+        return parse_index(lexer, form, operand);
+    if (operand->kind == WG_PTX_SPECIAL && form->opcode == WG_PTX_OP_BRA)
+        operand->kind = WG_PTX_LABEL; /* one yet to come, whose name starts with % */
     if (wg_lexer_take(lexer, '|'))
         WG_TRY(push_scalar(parser));
     group_operands(parser, WG_PTX_PAIR, first);
@@ -157,9 +195,12 @@ static enum wg_status push_operand(struct parser *parser, const struct wg_ptx_fo
 static enum wg_status parse_operands(struct parser *parser, struct wg_ptx_instruction *instruction)
 {
     if (!wg_lexer_at(&parser->lexer, ';')) {
-        do
+        do {
             WG_TRY(push_operand(parser, instruction->form));
-        while (wg_lexer_take(&parser->lexer, ','));
+            /* It says where a variable's address is valid, and all of ours are. */
+            if (!parser->module->keeps_all)
+                wg_lexer_take_word(&parser->lexer, WG_TOKEN_DIRECTIVE, "unified");
+        } while (wg_lexer_take(&parser->lexer, ','));
     }
     struct wg_ptx_operand list = keep_operands(parser, WG_PTX_LIST, 0);
     instruction->operands = list.elements;
@@ -200,30 +241,64 @@ static const struct wg_ptx_form *parse_form(struct parser *parser, struct wg_vie
     return form;
 }
 
-/* Puts a variable like `formal` in the place of `actual`, and gives the copy between the two. */
-static struct wg_ptx_instruction pass_in_variable(struct parser *parser,
-                                                  struct wg_ptx_instruction call,
-                                                  const struct wg_ptx_variable *formal,
-                                                  struct wg_ptx_operand *actual, bool is_result)
+static unsigned width_of(const struct wg_ptx_variable *variable)
 {
-    struct wg_arena *arena = &parser->module->arena;
-    struct wg_ptx_variable *variable = wg_arena_copy(arena, formal, 1, sizeof *formal);
+    return (unsigned)(variable->size / ((wg_ptx_type_bits(variable->type) + 7) / 8));
+}
+
+/* A load or store of a parameter, with the guard and place of `like`. */
+static struct wg_ptx_instruction copy_parameter(struct parser *parser,
+                                                struct wg_ptx_instruction like,
+                                                const struct wg_ptx_variable *parameter,
+                                                struct wg_ptx_operand value, bool is_load)
+{
+    struct wg_ptx_operand operands[2];
+    operands[!is_load] = value;
+    operands[is_load] =
+        (struct wg_ptx_operand){.kind = WG_PTX_VARIABLE, .is_address = true, .variable = parameter};
+    parser->spelling.length = 0;
+    wg_text_add(&parser->spelling, is_load ? "ld.param" : "st.param");
+    if (value.kind == WG_PTX_VECTOR)
+        wg_text_printf(&parser->spelling, ".v%u", value.count);
+    wg_text_printf(&parser->spelling, ".%c%u", parameter->type == WG_PTX_F32 ? 'f' : 'b',
+                   wg_ptx_type_bits(parameter->type));
+    like.form = form_spelled(parser);
+    like.operands = wg_arena_copy(&parser->module->arena, operands, 2, sizeof *operands);
+    like.operand_count = 2;
+    return like;
+}
+
+/* Of a call through a pointer. The callee takes as much as it needs of an integer's low bytes. */
+static struct wg_ptx_variable guess_parameter(const struct parser *parser,
+                                              const struct wg_ptx_operand *actual)
+{
+    uint32_t width = actual->kind == WG_PTX_VECTOR ? actual->count : 1;
+    const struct wg_ptx_operand *first = width > 1 ? actual->elements : actual;
+    enum wg_ptx_type type = first->kind == WG_PTX_REGISTER
+                                ? parser->scope.register_types.items[first->index]
+                                : WG_PTX_B64;
+    return (struct wg_ptx_variable){.name = "argument",
+                                    .type = type,
+                                    .size = (uint64_t)width * wg_ptx_type_bits(type) / 8,
+                                    .alignment = 16};
+}
+
+/* Puts a variable in the place of `actual`, and adds the copy between the two. */
+static void pass_in_variable(struct parser *parser, struct wg_ptx_instruction call,
+                             const struct wg_ptx_variable *formal, struct wg_ptx_operand *actual,
+                             bool is_result)
+{
+    /* Only the callee could say how wide a floating-point constant is to be. */
+    if (actual->kind == WG_PTX_VARIABLE || (!formal && actual->kind == WG_PTX_DOUBLE))
+        return;
+    struct wg_ptx_variable *variable = wg_arena_alloc(&parser->module->arena, 1, sizeof *variable);
+    *variable = formal ? *formal : guess_parameter(parser, actual);
     variable->space = WG_PTX_PARAM;
     variable->index = (uint32_t)parser->variables.count;
     WG_PUSH(&parser->variables, variable);
-
-    struct wg_ptx_operand operands[2];
-    operands[!is_result] = *actual;
-    operands[is_result] = *actual =
-        (struct wg_ptx_operand){.kind = WG_PTX_VARIABLE, .variable = variable};
-    operands[is_result].is_address = true;
-    parser->spelling.length = 0;
-    wg_text_printf(&parser->spelling, "%s.param.%s", is_result ? "ld" : "st",
-                   wg_ptx_type_text(formal->type));
-    call.form = form_spelled(parser);
-    call.operands = wg_arena_copy(arena, operands, 2, sizeof *operands);
-    call.operand_count = 2;
-    return call;
+    if (actual->kind != WG_PTX_SINK)
+        WG_PUSH(&parser->instructions, copy_parameter(parser, call, variable, *actual, is_result));
+    *actual = (struct wg_ptx_operand){.kind = WG_PTX_VARIABLE, .variable = variable};
 }
 
 /* A call may pass registers and constants. They go through variables, as a compiler's do. */
@@ -232,18 +307,30 @@ static void add_call(struct parser *parser, struct wg_ptx_instruction instructio
     const struct wg_ptx_function *callee = wg_ptx_callee(&instruction);
     struct wg_ptx_call call = wg_ptx_call_of(&instruction);
     size_t results = call.results->count, arguments = call.arguments->count;
-    bool fits = callee->result_count == results && callee->parameter_count == results + arguments;
-    for (size_t i = 0; fits && i < arguments; i++)
-        if (call.arguments->elements[i].kind != WG_PTX_VARIABLE)
-            WG_PUSH(&parser->instructions,
-                    pass_in_variable(parser, instruction, &callee->parameters[results + i],
-                                     &call.arguments->elements[i], false));
+    bool fits =
+        callee && callee->result_count == results && callee->parameter_count >= results + arguments;
+    for (size_t i = 0; i < arguments; i++)
+        pass_in_variable(parser, instruction, fits ? &callee->parameters[results + i] : NULL,
+                         &call.arguments->elements[i], false);
     WG_PUSH(&parser->instructions, instruction);
-    for (size_t i = 0; fits && i < results; i++)
-        if (call.results->elements[i].kind == WG_PTX_REGISTER)
+    for (size_t i = 0; i < results; i++)
+        pass_in_variable(parser, instruction, fits ? &callee->parameters[i] : NULL,
+                         &call.results->elements[i], true);
+}
+
+/*
+ * A parameter in no space is a register, which only hand-written functions take. It arrives as any
+ * other does, so it is loaded first, and if it is a result it is stored before each return.
+ */
+static void copy_register_parameters(struct parser *parser, struct wg_ptx_instruction like,
+                                     bool is_load)
+{
+    for (size_t i = 0; i < parser->in_registers.count; i++) {
+        const struct register_parameter *it = &parser->in_registers.items[i];
+        if (it->is_result != is_load)
             WG_PUSH(&parser->instructions,
-                    pass_in_variable(parser, instruction, &callee->parameters[i],
-                                     &call.results->elements[i], true));
+                    copy_parameter(parser, like, it->parameter, it->value, is_load));
+    }
 }
 
 static enum wg_status parse_instruction(struct parser *parser, struct wg_view mnemonic,
@@ -260,11 +347,15 @@ static enum wg_status parse_instruction(struct parser *parser, struct wg_view mn
     if (status == WG_UNSUPPORTED && !keeps_all) {
         /* It may never be reached, so this is no reason to give up on its function. */
         struct wg_ptx_form unknown = {.spelling = instruction.form->spelling, .vector = 1};
+        if (instruction.form->opcode)
+            unknown.refusal = wg_arena_strdup(&parser->module->arena, parser->lexer.err->message);
         instruction.form = wg_arena_copy(&parser->module->arena, &unknown, 1, sizeof unknown);
         parser->operands.count = 0;
         status = wg_lexer_skip_past(&parser->lexer, ';');
     }
-    if (wg_ptx_callee(&instruction) && !keeps_all)
+    if (instruction.form->opcode == WG_PTX_OP_RET)
+        copy_register_parameters(parser, instruction, false);
+    if (instruction.form->opcode == WG_PTX_OP_CALL && !keeps_all)
         add_call(parser, instruction);
     else
         WG_PUSH(&parser->instructions, instruction);
@@ -310,7 +401,6 @@ static enum wg_status parse_registers(struct parser *parser)
     struct wg_lexer *lexer = &parser->lexer;
     struct wg_ptx_variable qualifiers;
     WG_TRY(wg_ptx_parse_qualifiers(lexer, &qualifiers));
-    bool is_scalar = qualifiers.size == (wg_ptx_type_bits(qualifiers.type) + 7) / 8;
     do {
         struct wg_view name;
         uint32_t count = 0;
@@ -319,20 +409,36 @@ static enum wg_status parse_registers(struct parser *parser)
             WG_TRY(wg_ptx_parse_count(lexer, &count));
             WG_TRY(wg_lexer_expect(lexer, '>'));
         }
-        wg_scope_declare_registers(&parser->scope, name, count,
-                                   is_scalar ? qualifiers.type : WG_PTX_NO_TYPE);
+        wg_scope_declare_registers(&parser->scope, name, count, qualifiers.type,
+                                   width_of(&qualifiers));
     } while (wg_lexer_take(lexer, ','));
     return wg_lexer_expect(lexer, ';');
 }
 
 static void declare_variable(struct parser *parser, const struct wg_ptx_variable *variable)
 {
-    /* A parameter in no space is a register, which only hand-written functions take. */
+    /* Printed again, a register that is a parameter would have to keep its name. */
     if (variable->space == WG_PTX_GENERIC)
-        wg_scope_declare_registers(&parser->scope, wg_view_of(variable->name), 0, WG_PTX_NO_TYPE);
+        wg_scope_declare_registers(&parser->scope, wg_view_of(variable->name), 0, WG_PTX_NO_TYPE,
+                                   1);
     else
         wg_scope_declare(&parser->scope, wg_view_of(variable->name),
                          (struct wg_ptx_operand){.kind = WG_PTX_VARIABLE, .variable = variable});
+}
+
+static void declare_parameter(struct parser *parser, const struct wg_ptx_variable *parameter,
+                              bool is_result)
+{
+    unsigned width = width_of(parameter);
+    if (parameter->space != WG_PTX_GENERIC || parser->module->keeps_all || width < 1 || width > 4) {
+        declare_variable(parser, parameter);
+        return;
+    }
+    struct register_parameter held = {.parameter = parameter, .is_result = is_result};
+    wg_scope_declare_registers(&parser->scope, wg_view_of(parameter->name), 0, parameter->type,
+                               width);
+    if (wg_scope_resolve(&parser->scope, wg_view_of(parameter->name), &held.value))
+        WG_PUSH(&parser->in_registers, held);
 }
 
 static enum wg_status parse_variables(struct parser *parser)
@@ -445,11 +551,15 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
         .keeps_labels = function->unit->sections[WG_PTX_DEBUG_INFO].text.length > 0,
     };
     for (size_t i = 0; i < function->parameter_count; i++)
-        declare_variable(&parser, &function->parameters[i]);
+        declare_parameter(&parser, &function->parameters[i], i < function->result_count);
+    copy_register_parameters(&parser, (struct wg_ptx_instruction){.line = function->body_line},
+                             true);
 
     enum wg_status status = wg_lexer_expect(&parser.lexer, '{');
     for (wg_scope_enter(&parser.scope); status == WG_OK && parser.scope.depth > 0;)
         status = parse_statement(&parser);
+    copy_register_parameters(&parser, (struct wg_ptx_instruction){.line = function->last_line},
+                             false);
     if (status == WG_OK)
         function->body = keep_body(&parser);
 
@@ -461,5 +571,6 @@ enum wg_status wg_ptx_parse_body(struct wg_ptx_module *module, struct wg_ptx_fun
     free(parser.pragmas.items);
     free(parser.labels.items);
     free(parser.operands.items);
+    free(parser.in_registers.items);
     return status;
 }

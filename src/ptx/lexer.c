@@ -89,6 +89,13 @@ static void scan_number(struct wg_lexer *lexer)
     }
 }
 
+static bool is_pair(char first, char second)
+{
+    if (second == '=')
+        return first == '<' || first == '>' || first == '=' || first == '!';
+    return second == first && (first == '<' || first == '>' || first == '&' || first == '|');
+}
+
 static enum wg_token_kind scan(struct wg_lexer *lexer)
 {
     char c = peek(lexer, 0), second = peek(lexer, 1);
@@ -102,7 +109,7 @@ static enum wg_token_kind scan(struct wg_lexer *lexer)
         scan_name(lexer, c != '.');
         return c == '.' ? WG_TOKEN_DIRECTIVE : WG_TOKEN_NAME;
     }
-    lexer->next += (c == '<' || c == '>') && second == c ? 2 : 1;
+    lexer->next += is_pair(c, second) ? 2 : 1;
     return WG_TOKEN_MARK;
 }
 

@@ -10,7 +10,7 @@ enum wg_token_kind {
     WG_TOKEN_DIRECTIVE, /* without its dot */
     WG_TOKEN_NUMBER,
     WG_TOKEN_STRING, /* without its quotes, and with its escapes */
-    WG_TOKEN_MARK,   /* << or >>, or any one other character */
+    WG_TOKEN_MARK,   /* an operator such as << or !=, or any one other character */
 };
 
 struct wg_lexer {

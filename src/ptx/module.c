@@ -119,6 +119,8 @@ static enum wg_status parse_function(struct parser *parser, struct wg_ptx_functi
     struct wg_lexer *lexer = &parser->lexer;
     struct wg_view name;
     parser->parameters.count = 0;
+    if (take_directive(parser, "attribute"))
+        WG_TRY(wg_ptx_parse_attribute(lexer, &(struct wg_ptx_variable){0}));
     if (!function.is_kernel)
         WG_TRY(parse_parameters(parser));
     function.result_count = parser->parameters.count;

@@ -35,7 +35,8 @@ struct wg_ptx_form {
     enum wg_ptx_type source_type; /* the second, or else the first */
     enum wg_ptx_type types[WG_PTX_MOST_TYPES]; /* as they are spelled; then WG_PTX_NO_TYPE */
     enum wg_ptx_space space;
-    unsigned vector; /* 1, 2, 4 or 8 */
+    unsigned vector;     /* 1, 2, 4 or 8 */
+    const char *refusal; /* of one that is unknown only because of its operands: why */
 };
 
 const struct wg_ptx_opcode_row *wg_ptx_opcode_row(enum wg_ptx_opcode opcode);

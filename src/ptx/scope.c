@@ -12,7 +12,7 @@ struct wg_symbol {
     /* Of registers: how many, or 0 for just one; and for each, one more than its index once used.
      */
     enum wg_ptx_type type;
-    uint32_t count;
+    uint32_t count, width;
     uint32_t *indices; /* NULL if they are among the sparse ones */
 };
 
@@ -45,19 +45,21 @@ void wg_scope_declare(struct wg_scope *scope, struct wg_view name, struct wg_ptx
 }
 
 void wg_scope_declare_registers(struct wg_scope *scope, struct wg_view name, uint32_t count,
-                                enum wg_ptx_type type)
+                                enum wg_ptx_type type, unsigned width)
 {
     struct wg_symbol *symbol =
         declare(scope, name, (struct wg_ptx_operand){.kind = WG_PTX_REGISTER});
     symbol->type = type;
     symbol->count = count;
+    symbol->width = width;
     if (count > scope->table_room)
         return;
     scope->table_room -= count;
-    symbol->indices = wg_arena_alloc(&scope->arena, WG_MAX(count, 1), sizeof *symbol->indices);
+    symbol->indices =
+        wg_arena_alloc(&scope->arena, WG_MAX(count, 1), width * sizeof *symbol->indices);
 }
 
-static uint32_t *index_of(struct wg_scope *scope, const struct wg_symbol *symbol, uint32_t number)
+static uint32_t *index_of(struct wg_scope *scope, const struct wg_symbol *symbol, uint64_t number)
 {
     if (symbol->indices)
         return &symbol->indices[number];
@@ -157,6 +159,26 @@ static struct wg_ptx_operand resolve_in_module(struct wg_scope *scope, struct wg
     return (struct wg_ptx_operand){.kind = *name.data == '%' ? WG_PTX_SPECIAL : WG_PTX_LABEL};
 }
 
+static struct wg_ptx_operand use_register(struct wg_scope *scope, const struct wg_symbol *symbol,
+                                          uint64_t number, struct wg_view name)
+{
+    uint32_t *index = index_of(scope, symbol, number);
+    if (!*index) {
+        WG_PUSH(&scope->register_types, symbol->type);
+        WG_PUSH(&scope->register_names, name);
+        *index = (uint32_t)scope->register_types.count;
+    }
+    return (struct wg_ptx_operand){.kind = WG_PTX_REGISTER, .index = *index - 1};
+}
+
+/* 0 to 3 for what follows the dot, or more if that is no element's name. */
+static unsigned element_named(struct wg_view name, size_t dot)
+{
+    static const char letters[] = "xyzwrgba";
+    const char *letter = name.length == dot + 2 ? strchr(letters, name.data[dot + 1]) : NULL;
+    return letter ? (unsigned)(letter - letters) % 4 : sizeof letters;
+}
+
 bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx_operand *out)
 {
     /* A dot picks part of a register: an element of a vector, or a byte for a video instruction. */
@@ -170,15 +192,18 @@ bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx
         out->name = wg_arena_strndup(&scope->arena, name.data, name.length);
     if (!symbol || out->kind != WG_PTX_REGISTER)
         return true;
-    if (dot || !symbol->type)
+    uint64_t first = (uint64_t)number * symbol->width;
+    unsigned element = dot ? element_named(name, whole.length) : 0;
+    if (!symbol->type || element >= symbol->width || (dot && symbol->width == 1))
         return false;
-    uint32_t *index = index_of(scope, symbol, number);
-    if (!*index) {
-        WG_PUSH(&scope->register_types, symbol->type);
-        WG_PUSH(&scope->register_names, name);
-        *index = (uint32_t)scope->register_types.count;
+    if (dot || symbol->width == 1) {
+        *out = use_register(scope, symbol, first + element, name);
+        return true;
     }
-    out->index = *index - 1;
+    *out = (struct wg_ptx_operand){.kind = WG_PTX_VECTOR, .count = symbol->width};
+    out->elements = wg_arena_alloc(&scope->module->arena, out->count, sizeof *out);
+    for (unsigned i = 0; i < out->count; i++)
+        out->elements[i] = use_register(scope, symbol, first + i, name);
     return true;
 }
 

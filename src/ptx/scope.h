@@ -6,7 +6,7 @@
 
 /* Zero, with `module` set, is outside the outermost block. */
 struct wg_scope {
-    const struct wg_ptx_module *module;
+    struct wg_ptx_module *module;
     unsigned depth;
     WG_ARRAY(enum wg_ptx_type) register_types;
     WG_ARRAY(struct wg_view) register_names;
@@ -30,11 +30,11 @@ void wg_scope_clear(struct wg_scope *scope);
 void wg_scope_declare(struct wg_scope *scope, struct wg_view name, struct wg_ptx_operand meaning);
 
 /*
- * With a count, the registers name0, name1 and so on. A register of no type is one that we cannot
- * hold, such as a vector.
+ * With a count, the registers name0, name1 and so on. A vector is a register for each of its
+ * `width` elements. A register of no type is one that we cannot hold.
  */
 void wg_scope_declare_registers(struct wg_scope *scope, struct wg_view name, uint32_t count,
-                                enum wg_ptx_type type);
+                                enum wg_ptx_type type, unsigned width);
 
 /*
  * What a name in the module's text means; false if it is a register that we cannot hold. A name

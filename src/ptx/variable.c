@@ -30,7 +30,7 @@ static uint64_t value_size(enum wg_ptx_type type)
     return (wg_ptx_type_bits(type) + 7) / 8;
 }
 
-static enum wg_status parse_attribute(struct wg_lexer *lexer, struct wg_ptx_variable *variable)
+enum wg_status wg_ptx_parse_attribute(struct wg_lexer *lexer, struct wg_ptx_variable *variable)
 {
     WG_TRY(wg_lexer_expect(lexer, '('));
     for (int depth = 1; depth > 0; wg_lexer_next(lexer)) {
@@ -62,7 +62,7 @@ enum wg_status wg_ptx_parse_qualifiers(struct wg_lexer *lexer, struct wg_ptx_var
         if (wg_view_is(word, "align"))
             WG_TRY(wg_ptx_parse_count(lexer, &subject->alignment));
         else if (wg_view_is(word, "attribute"))
-            WG_TRY(parse_attribute(lexer, out));
+            WG_TRY(wg_ptx_parse_attribute(lexer, out));
         else if (wg_view_is(word, "ptr"))
             subject = &pointee;
         else if (wg_view_is(word, "v2") || wg_view_is(word, "v4"))
@@ -106,6 +106,24 @@ static enum wg_status parse_address(struct initialiser *init, uint8_t size, uint
     return WG_OK;
 }
 
+/* One byte of an address or of an integer, and the parenthesis after it. */
+static enum wg_status parse_masked(struct initialiser *init, uint8_t byte, uint64_t *out)
+{
+    struct wg_ptx_operand constant = {0};
+    WG_TRY(wg_ptx_at_constant(init->lexer) ? wg_ptx_parse_constant(init->lexer, &constant)
+                                           : parse_address(init, 1, byte));
+    *out = constant.value >> 8 * byte & UINT8_MAX;
+    return wg_lexer_expect(init->lexer, ')');
+}
+
+/* Here, unlike in an instruction, .b32 takes a double as .f32 does. */
+static bool initial_bits(const struct wg_ptx_operand *constant, enum wg_ptx_type type,
+                         uint64_t *out)
+{
+    bool rounds = type == WG_PTX_B32 && constant->kind == WG_PTX_DOUBLE;
+    return wg_ptx_constant_bits(constant, rounds ? WG_PTX_F32 : type, out);
+}
+
 static enum wg_status parse_value(struct initialiser *init)
 {
     struct wg_lexer *lexer = init->lexer;
@@ -116,9 +134,8 @@ static enum wg_status parse_value(struct initialiser *init)
     } else {
         WG_TRY(wg_ptx_parse_constant(lexer, &constant));
         if (constant.value && wg_lexer_take(lexer, '(')) { /* 0xFF00(name): its second byte */
-            WG_TRY(parse_address(init, 1, (uint8_t)(__builtin_ctzll(constant.value) / 8)));
-            WG_TRY(wg_lexer_expect(lexer, ')'));
-        } else if (!wg_ptx_constant_bits(&constant, init->type, bits)) {
+            WG_TRY(parse_masked(init, (uint8_t)(__builtin_ctzll(constant.value) / 8), bits));
+        } else if (!initial_bits(&constant, init->type, bits)) {
             return wg_lexer_fail(lexer, WG_MALFORMED, "a value does not suit its variable's type");
         }
     }
@@ -148,19 +165,25 @@ static enum wg_status parse_values(struct initialiser *init, size_t depth)
     if (depth >= WG_MAX(init->depth_count, 1))
         return wg_lexer_fail(lexer, WG_MALFORMED, "an initialiser has too many braces");
 
-    uint64_t start = init->bytes.length;
+    uint64_t length = 0;
     if (!wg_lexer_at(lexer, '}')) {
-        do
+        do {
+            length =
+                WG_MIN(length + (wg_lexer_at(lexer, '{') ? init->sizes[depth + 1] : 0), MOST_SIZE);
             WG_TRY(parse_values(init, depth + 1));
-        while (wg_lexer_take(lexer, ','));
+        } while (wg_lexer_take(lexer, ','));
     }
-    if (depth > 0)
-        WG_TRY(pad_to(init, start + init->sizes[depth]));
+    /* PTX fills up each short row, as C does. ptxas puts all the zeros after the last. */
+    if (depth == 0)
+        WG_TRY(pad_to(init, length));
     return wg_lexer_expect(lexer, '}');
 }
 
 static enum wg_status parse_initialiser(struct initialiser *init, struct wg_ptx_variable *variable)
 {
+    if (variable->reference)
+        return wg_lexer_fail(init->lexer, WG_UNSUPPORTED,
+                             "an initialiser of a texture, surface or sampler is not supported");
     WG_TRY(parse_values(init, 0));
     size_t length = init->bytes.length;
     if (variable->size == 0)
@@ -180,6 +203,10 @@ static enum wg_status parse_initialiser(struct initialiser *init, struct wg_ptx_
 static enum wg_status parse_dimensions(struct initialiser *init, struct wg_ptx_variable *variable)
 {
     struct wg_lexer *lexer = init->lexer;
+    if (wg_lexer_at(lexer, '<'))
+        return wg_lexer_fail(lexer, WG_UNSUPPORTED,
+                             "numbered names such as %s<N> are supported only for registers",
+                             variable->name);
     while (wg_lexer_take(lexer, '[')) {
         struct wg_ptx_operand count = {.kind = WG_PTX_INTEGER};
         if (!wg_lexer_at(lexer, ']'))

@@ -20,6 +20,8 @@ from inspecting import assert_refused, build
         (b"\x7fELF\x02\x01\x01", "truncated"),
         (b"\x50\xed\x55\xba\x01\x00\x10\x00" + b"\xff" * 8, "truncated"),
         (b".version 8.0\n", ".target"),
+        (".version 8.0\n".encode("utf-16"), "UTF-16"),
+        (b"// comment\r.version 8.0\r", "CR alone"),
         (b".version 8.0\n.target sm_90\n.address_size 64\n", "no kernels"),
         (b".version 8.0\n.target sm_90\n.address_size 64\n.entry k() {\n", "line"),
     ],

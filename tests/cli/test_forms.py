@@ -8,10 +8,11 @@ from harness import PROGRAMS, ROOT, nvcc, run
 
 
 def test_every_form_gives_an_h100s_bits():
-    table = (ROOT / "tests/unit/forms/h100.tsv").read_text()
+    rows = (ROOT / "tests/unit/forms/h100.tsv").read_text().splitlines()
+    rows.sort(key=lambda row: row.split("\t")[1])  # neighbours with the same types share inputs
     recorder = nvcc(ROOT / "tools/record_forms.cu", "-O1", "-arch=sm_90")
-    done = run("--arch", "sm_90", recorder, input=table)
-    assert done.stdout.splitlines() == table.splitlines()
+    done = run("--arch", "sm_90", recorder, input="\n".join(rows) + "\n")
+    assert done.stdout.splitlines() == rows
     assert (done.status, done.findings) == (0, [])
 
 

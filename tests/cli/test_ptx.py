@@ -77,7 +77,7 @@ WRITTEN = {
     "initialiser": (
         "mov.u64 %rd0, m; mad.wide.u32 %rd0, %t, 4, %rd0; ld.const.u32 %v, [%rd0];",
         ".const .u32 m[2][2] = {{5}, {6, 7}};",
-        [5, 0, 6, 7],
+        [5, 6, 7, 0],  # as on an H200, though PTX says 5, 0, 6, 7
     ),
     "pointer": (
         "ld.u64 %rd0, [p]; ld.s8 %rd1, [%rd0]; shr.u64 %rd1, %rd1, 60; cvt.u32.u64 %v, %rd1;",
@@ -89,6 +89,7 @@ WRITTEN = {
         ".shared .u32 s[4];",
         [8] * 4,
     ),
+    "attribute": ("call f;", ".func .attribute(.unified(1, 2)) f() { ret; }", [0] * 4),
     "old vote": ("setp.lt.u32 %p0, %t, 2; vote.ballot.b32 %v, !%p0;", "", [12] * 4),
 }
 
@@ -106,6 +107,8 @@ def test_ptx_as_people_write_it(launch, body, declarations, expected):
         ("add.u64 %rd0, %v, 1;", "add.u64"),
         ("mov.b64 %rd0, {};", "mov.b64"),
         ("st.f32 [%at], %at;", "st.f32 from a register of type b64"),
+        ("ld.const.u32 %v, inner[%t];", "a register as an index of inner"),
+        ("mov.f32 %v, -(0f3F800000);", "arithmetic on a 0f constant"),
         ("ld.shared.u32 %v, [%h];", "16-bit pointers"),
         ("ld.const.u32 %v, [inner];", "a .const variable inside a function"),
     ],

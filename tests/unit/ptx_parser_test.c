@@ -53,7 +53,7 @@ static void declarations_are_read(void **state)
     assert_true(module->version == 87 && module->target == 90 && module->target_suffix == 'a');
     const struct wg_ptx_variable *grid = module->variables[0], *packed = module->variables[1];
     assert_true(grid->is_managed && grid->size == 16);
-    assert_memory_equal(grid->initial.data, ((uint32_t[]){1, 0, 2, 3}), 16);
+    assert_memory_equal(grid->initial.data, ((uint32_t[]){1, 2, 3, 0}), 16); /* as for ptxas */
     assert_true(packed->relocations[1].first_byte == 1 && packed->relocations[1].addend == 4);
 
     const struct wg_ptx_function *kernel = wg_ptx_find_function(module, wg_view_of("k"));

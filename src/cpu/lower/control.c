@@ -56,7 +56,7 @@ static void add_arguments(struct wg_lowering *lowering, const struct wg_ptx_oper
         if (extent)
             out[i] = *extent;
         else
-            wg_lower_refuse(lowering, "indirect calls that pass registers are not supported");
+            wg_lower_refuse_form(lowering);
     }
 }
 

@@ -105,7 +105,9 @@ static void add_turning_point(struct wg_lowering *lowering, uint32_t mode)
 static void lower_unguarded(struct wg_lowering *lowering, uint32_t join)
 {
     const struct wg_ptx_form *form = lowering->instruction->form;
-    if (form->opcode == WG_PTX_UNKNOWN)
+    if (form->refusal)
+        wg_lower_refuse(lowering, "%s", form->refusal);
+    else if (form->opcode == WG_PTX_UNKNOWN)
         wg_lower_refuse(lowering, "the PTX instruction %s is not supported", form->spelling);
     else if (form->opcode == WG_PTX_OP_CALL)
         wg_lower_call(lowering);

@@ -93,7 +93,7 @@ wg_slot wg_lower_source(struct wg_lowering *lowering, const struct wg_ptx_operan
             break;
         if (lowering->instruction->form->opcode == WG_PTX_OP_ADD)
             bits = wg_lower_offset_from(lowering, &lowering->instruction->operands[1], bits);
-        return wg_bank_constant(lowering->banks, shape, operand->is_negated ? !bits : bits);
+        return wg_bank_constant(lowering->banks, shape, bits);
     case WG_PTX_VARIABLE:
         if (shape == WG_SHAPE_PREDICATE)
             break;

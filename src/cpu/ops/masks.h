@@ -3,8 +3,10 @@
 
 #include "cpu/ops/select.h"
 
-#ifdef __SSE2__
+#if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h> /* far quicker to compile */
 #endif
 
 typedef uint32_t wg_words __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));
