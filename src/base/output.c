@@ -102,7 +102,8 @@ static int write_file(const char *path, int flags, mode_t mode, struct wg_view c
     return close(descriptor) != 0 && !cause ? errno : cause;
 }
 
-static int replace_file(const char *path, mode_t mode, struct wg_view content)
+/* `earlier` is NULL if there is no file yet. */
+static int replace_file(const char *path, const struct stat *earlier, struct wg_view content)
 {
     char *target = find_target(path);
     struct wg_text partial = {0};
@@ -111,7 +112,10 @@ static int replace_file(const char *path, mode_t mode, struct wg_view content)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
+    mode_t mode = earlier ? earlier->st_mode & 0666 : 0666;
     int cause = write_file(partial.data, O_CREAT | O_TRUNC | O_NOFOLLOW, mode, content);
+    if (!cause && earlier)
+        chmod(partial.data, mode); /* whatever the umask took off */
     if (!cause && rename(partial.data, target) != 0)
         cause = errno;
     if (cause)
@@ -128,7 +132,7 @@ enum wg_status wg_output_write(const char *path, struct wg_view content, struct 
     bool exists = stat(path, &about) == 0;
     int cause = exists && !S_ISREG(about.st_mode)
                     ? write_file(path, 0, 0, content)
-                    : replace_file(path, exists ? about.st_mode & 0666 : 0666, content);
+                    : replace_file(path, exists ? &about : NULL, content);
     return cause ? cannot_write(path, cause, err) : WG_OK;
 }
 

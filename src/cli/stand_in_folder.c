@@ -24,9 +24,15 @@ enum wg_status wg_stand_in_folder_print(struct wg_error *err)
     bool is_found = false;
     for (size_t i = 0; !is_found && i < WG_COUNT(prefixes); i++)
         is_found = realpath(wg_arena_printf(&arena, "%s/%s/" FOLDER, home, prefixes[i]), folder);
-    enum wg_status status =
-        is_found ? wg_print(wg_arena_printf(&arena, "%s\n", folder), err)
-                 : wg_fail(err, WG_NOT_FOUND, "cannot find " FOLDER " near %s", home);
+    enum wg_status status;
+    if (!is_found)
+        status = wg_fail(err, WG_NOT_FOUND, "cannot find " FOLDER " near %s", home);
+    else if (strchr(folder, ':'))
+        status = wg_fail(err, WG_UNSUPPORTED,
+                         "PATH cannot hold %s, as it has a colon; put a link to it there instead",
+                         folder);
+    else
+        status = wg_print(wg_arena_printf(&arena, "%s\n", folder), err);
     wg_arena_clear(&arena);
     return status;
 }

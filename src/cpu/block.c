@@ -125,7 +125,6 @@ void wg_block_destroy(struct wg_block *block)
     if (block->sheet)
         wg_tally_hand_in(block->context.tally, block->sheet);
     for (uint32_t i = 0; i < block->warp_count; i++) {
-
         free(block->warps[i].joins.items);
         wg_stack_destroy(block->warps[i].stack);
     }

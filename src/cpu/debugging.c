@@ -86,8 +86,11 @@ bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot)
     const struct wg_op *writer = NULL;
     for (uint32_t i = 0; i < function->debug_map->op_count; i++) {
         const struct wg_op *op = &function->ops[i];
-        for (size_t k = 0; k < WG_OP_RESULTS; k++)
+        for (size_t k = 0; k < WG_OP_RESULTS; k++) {
+            if (writer && op->out[k] == slot)
+                return false;
             writer = op->out[k] == slot ? op : writer;
+        }
         if (writer && function->opcodes[i] == WG_PTX_OP_BRA && op->target <= writer)
             return false;
     }

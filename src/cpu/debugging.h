@@ -16,7 +16,7 @@ struct wg_warp;
 enum wg_debug_flag {
     WG_STARTS_INSTRUCTION = 1 << 0,
     WG_ARMED = 1 << 1,
-    WG_HAS_BREAKPOINT = 1 << 2, /* so it stays armed when the others are not */
+    WG_HAS_BREAKPOINT = 1 << 2, /* so native code is cut there */
 };
 
 struct wg_debug_note {
@@ -92,7 +92,7 @@ bool wg_debug_has_failed(const struct wg_warp *warp, uint32_t test);
 /* Until the next update, lanes that have failed the test pass the warp's op unseen. */
 void wg_debug_arm_for_test(const struct wg_warp *warp, uint32_t test);
 
-/* Whether a lane that comes twice to one op of the function finds the register the same. */
+/* Whether the register never changes once a lane has set it. */
 bool wg_debug_is_steady(const struct wg_function *function, wg_slot slot);
 
 /* Before the first kernel. */

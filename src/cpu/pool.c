@@ -11,7 +11,8 @@ struct job {
     void (*work)(void *);
     void *context;
     unsigned vacancies, helpers;
-    int core; /* of the thread that posted it */
+    /* Where the thread that posted it may run, and the same without the core that it is on. */
+    cpu_set_t cores, other_cores;
 };
 
 struct wg_pool {
@@ -19,24 +20,24 @@ struct wg_pool {
     pthread_cond_t job_posted, job_done;
     struct job *job; /* one at a time: a second caller works alone */
     bool is_closing;
-    cpu_set_t cores;
-    int posting_core;
+    cpu_set_t sleeping_cores; /* of the helpers */
     unsigned size, started;
     pthread_t threads[];
 };
 
-struct wg_pool *wg_pool_create(unsigned threads)
+static unsigned core_count(void)
 {
     cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
-        CPU_ZERO(&cores);
-    unsigned size = threads ? threads : (unsigned)WG_MAX(CPU_COUNT(&cores), 1);
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+struct wg_pool *wg_pool_create(unsigned threads)
+{
+    unsigned size = threads ? threads : core_count();
     struct wg_pool *pool = wg_alloc(1, sizeof *pool + size * sizeof *pool->threads);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->job_posted, NULL);
     pthread_cond_init(&pool->job_done, NULL);
-    pool->cores = cores;
-    pool->posting_core = -1;
     pool->size = size;
     return pool;
 }
@@ -65,16 +66,9 @@ unsigned wg_pool_helper_count(struct wg_pool *pool)
     return count;
 }
 
-/*
- * Linux may wake a helper on the core of the thread that woke it, and then takes milliseconds to
- * move it. So a helper sleeps barred from that core. The system refuses an empty set, which is
- * fine.
- */
-static void bar_from_core(const struct wg_pool *pool, pthread_t helper, int core)
+static void confine(pthread_t helper, const cpu_set_t *cores)
 {
-    cpu_set_t others = pool->cores;
-    CPU_CLR((size_t)core, &others);
-    pthread_setaffinity_np(helper, sizeof others, &others);
+    pthread_setaffinity_np(helper, sizeof *cores, cores);
 }
 
 /* At work it may go anywhere, lest it queue behind another process while the poster waits. */
@@ -83,9 +77,9 @@ static void take_part(struct wg_pool *pool, struct job *job)
     job->vacancies--;
     job->helpers++;
     pthread_mutex_unlock(&pool->lock);
-    pthread_setaffinity_np(pthread_self(), sizeof pool->cores, &pool->cores);
+    confine(pthread_self(), &job->cores);
     job->work(job->context);
-    bar_from_core(pool, pthread_self(), job->core);
+    confine(pthread_self(), &job->other_cores);
     pthread_mutex_lock(&pool->lock);
     if (--job->helpers == 0)
         pthread_cond_signal(&pool->job_done);
@@ -118,18 +112,31 @@ static void start_helpers(struct wg_pool *pool, unsigned wanted)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+/*
+ * Linux may wake a helper on the core of the thread that woke it, and then takes milliseconds to
+ * move it. So helpers sleep barred from that core.
+ */
+static void find_cores(struct job *job)
+{
+    sched_getaffinity(0, sizeof job->cores, &job->cores);
+    job->other_cores = job->cores;
+    if (CPU_COUNT(&job->cores) > 1)
+        CPU_CLR((size_t)sched_getcpu(), &job->other_cores);
+}
+
 static bool post(struct wg_pool *pool, struct job *job)
 {
+    find_cores(job);
     pthread_mutex_lock(&pool->lock);
     bool is_posted = !pool->job;
     if (is_posted) {
         pool->job = job;
-        unsigned barred = job->core == pool->posting_core ? pool->started : 0;
+        unsigned barred = CPU_EQUAL(&job->other_cores, &pool->sleeping_cores) ? pool->started : 0;
         if (pool->started < job->vacancies)
             start_helpers(pool, job->vacancies);
         for (unsigned i = barred; i < pool->started; i++)
-            bar_from_core(pool, pool->threads[i], job->core);
-        pool->posting_core = job->core;
+            confine(pool->threads[i], &job->other_cores);
+        pool->sleeping_cores = job->other_cores;
         pthread_cond_broadcast(&pool->job_posted);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -138,8 +145,7 @@ static bool post(struct wg_pool *pool, struct job *job)
 
 void wg_pool_run(struct wg_pool *pool, uint64_t most_helpers, void (*work)(void *), void *context)
 {
-    struct job job = {work, context, (unsigned)WG_MIN(most_helpers, pool->size - 1), 0,
-                      sched_getcpu()};
+    struct job job = {work, context, .vacancies = (unsigned)WG_MIN(most_helpers, pool->size - 1)};
     bool is_posted = job.vacancies > 0 && post(pool, &job);
     work(context);
     if (!is_posted)

@@ -98,7 +98,7 @@ static void preload(struct wg_arena *arena, const char *folder, const char *libr
 #endif
 }
 
-const char *wg_environment_variable(const struct wg_run_request *request)
+static const char *variable_for(const struct wg_run_request *request)
 {
     return request->is_on_gpu ? WG_GPU_INVITATION_VARIABLE : WG_INVITATION_VARIABLE;
 }
@@ -120,7 +120,7 @@ enum wg_status wg_environment_prepare(const struct wg_invitation *invitation,
             prepare_python(&arena);
         struct wg_text text = {0};
         wg_invitation_format(invitation, &text);
-        setenv(wg_environment_variable(request), text.data, true);
+        setenv(variable_for(request), text.data, true);
         wg_text_clear(&text);
     }
     wg_arena_clear(&arena);

@@ -8,6 +8,3 @@
 /* Changes this process's own environment, for the program to inherit. */
 enum wg_status wg_environment_prepare(const struct wg_invitation *invitation,
                                       const struct wg_run_request *request, struct wg_error *err);
-
-/* The one that has the invitation. */
-const char *wg_environment_variable(const struct wg_run_request *request);

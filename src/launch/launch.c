@@ -58,12 +58,12 @@ static bool await_end(struct wg_child *child, struct wg_listener *listener,
 
 /* A run that was cut short leaves nothing running. After any other, a daemon is meant to stay. */
 static void attend_to_orphans(struct wg_listener *listener, struct wg_collector *collector,
-                              const char *variable, bool is_cut_short)
+                              bool is_cut_short)
 {
     if (is_cut_short) {
-        wg_orphans_end(variable, SIGTERM);
+        wg_orphans_end(SIGTERM);
         wg_listener_kill_peers(listener);
-    } else if (wg_orphans_have_kernels(variable)) {
+    } else if (wg_orphans_have_kernels()) {
         wg_collector_miss(collector, WG_OUTLIVED);
     }
 }
@@ -91,7 +91,7 @@ static void follow(struct wg_child *child, struct wg_listener *listener,
                                             strsignal(signal), child->ctrl_c_count ? idle : "");
     }
     if (!request->is_debugged)
-        attend_to_orphans(listener, collector, wg_environment_variable(request), report->cut_short);
+        attend_to_orphans(listener, collector, is_time_up || signal);
     wg_listener_finish(listener);
 }
 

@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "binary/gpu_code.h"
 
 #include <dirent.h>
@@ -22,6 +21,9 @@ enum {
 };
 
 typedef WG_ARRAY(pid_t) process_array;
+
+/* Those that we had before the run, such as the `tee` of a shell's `2> >(tee log)`. */
+static process_array earlier_children;
 
 struct proc_path {
     char text[40];
@@ -50,6 +52,14 @@ static bool is_child(pid_t process)
     return process > 0 && waitid(P_PID, (id_t)process, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+static bool is_earlier(pid_t process)
+{
+    for (size_t i = 0; i < earlier_children.count; i++)
+        if (earlier_children.items[i] == process)
+            return true;
+    return false;
+}
+
 /* The id of a child stays its own until we reap it, so a signal cannot reach a stranger. */
 static process_array list_children(void)
 {
@@ -57,29 +67,12 @@ static process_array list_children(void)
     DIR *processes = has_children() ? opendir("/proc") : NULL;
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (is_child(process))
+        if (is_child(process) && !is_earlier(process))
             WG_PUSH(&children, process);
     }
     if (processes)
         closedir(processes);
     return children;
-}
-
-/* We may have had children before the run, such as the `tee` of a shell's `2> >(tee log)`. */
-static bool is_of_run(pid_t process, const char *variable)
-{
-    struct wg_text wanted = {0};
-    wg_text_printf(&wanted, "%s=%s", variable, getenv(variable));
-    FILE *environment = fopen(proc_path(process, "environ").text, "re");
-    char *entry = NULL;
-    bool is_found = false;
-    for (size_t size; environment && !is_found && getdelim(&entry, &size, '\0', environment) > 0;)
-        is_found = strcmp(entry, wanted.data) == 0;
-    if (environment)
-        fclose(environment);
-    free(entry);
-    wg_text_clear(&wanted);
-    return is_found;
 }
 
 static bool has_kernels(pid_t process)
@@ -93,32 +86,32 @@ static bool has_kernels(pid_t process)
 
 void wg_orphans_adopt(void)
 {
+    static bool has_adopted;
+    if (!has_adopted)
+        earlier_children = list_children();
+    has_adopted = true;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-bool wg_orphans_have_kernels(const char *variable)
+bool wg_orphans_have_kernels(void)
 {
     process_array children = list_children();
     bool is_found = false;
     for (size_t i = 0; i < children.count && !is_found; i++)
-        is_found = is_of_run(children.items[i], variable) && has_kernels(children.items[i]);
+        is_found = has_kernels(children.items[i]);
     free(children.items);
     return is_found;
 }
 
-/*
- * Gives whether any are left. `told` has those that have had the signal; they are waited for even
- * once they are too far gone to have an environment.
- */
-static bool signal_orphans(const char *variable, int signal, struct wg_map *told)
+/* Gives whether any are left. `told` has those that have had the signal. */
+static bool signal_orphans(int signal, struct wg_map *told)
 {
     process_array children = list_children();
     bool is_any_left = false;
     for (size_t i = 0; i < children.count; i++) {
         pid_t child = children.items[i];
         void **was_told = wg_map_slot(told, &child, sizeof child);
-        bool is_new = !*was_told && is_of_run(child, variable) &&
-                      (getsid(child) == getsid(0) || has_kernels(child));
+        bool is_new = !*was_told && (getsid(child) == getsid(0) || has_kernels(child));
         if ((is_new || (*was_told && signal == SIGKILL)) && kill(child, signal) == 0)
             *was_told = told;
         is_any_left |= *was_told != NULL;
@@ -127,12 +120,12 @@ static bool signal_orphans(const char *variable, int signal, struct wg_map *told
     return is_any_left;
 }
 
-void wg_orphans_end(const char *variable, int signal)
+void wg_orphans_end(int signal)
 {
     struct wg_map told = {0};
     uint64_t start = wg_monotonic_ms();
     for (uint64_t spent = 0; spent < 2ull * PATIENCE_MS; spent = wg_monotonic_ms() - start) {
-        if (!signal_orphans(variable, spent < PATIENCE_MS ? signal : SIGKILL, &told))
+        if (!signal_orphans(spent < PATIENCE_MS ? signal : SIGKILL, &told))
             break;
         poll(NULL, 0, POLL_MS);
     }

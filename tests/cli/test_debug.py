@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from conditions import IN_KERNEL, IN_METHOD, ROWS, WITHOUT_G, random_condition, stops_of
 from debugging import BUILDS, at, debug, debug_program, line, program
-from harness import WARPGLASS, warpglass
+from harness import BUILD, WARPGLASS, warpglass
 from test_builds import linked
 
 SHOWN = {
@@ -272,6 +272,40 @@ def test_the_focus_moves_to_threads_that_ran_before_or_have_yet_to():
     assert result.values == [str(3 * at + 3) for at in (700, 3260, 129, 130)]
     assert set(result.lines) == {line("result")}
     assert f"last {2 * (3 * 4095 + 3)}\n" in result.text
+
+
+def test_going_back_in_a_launch_that_fills_a_large_allocation():
+    look = "p sums[100]"
+    script = [f"b {at('result')} if at == 100", "r", look, "n", look, "rs", look, "c"]
+    result = debug("many sums", *script)
+    assert result.values == ["0", "303", "0"]
+    assert f"last {3 * 4095 + 3}\n" in result.text
+
+
+def test_a_condition_is_tested_again_where_its_line_goes_on(tmp_path):
+    (tmp_path / "twice.ptx").write_text(
+        """.version 8.0
+        .target sm_90
+        .address_size 64
+        .visible .entry test(.param .u64 out) {
+            .reg .b32 %a;
+            .shared .b32 word;
+            .loc 1 1 1
+            mov.u32 %a, 1;
+            .loc 1 2 1
+            st.shared.u32 [word], %a;
+            .loc 1 3 1
+            mov.u32 %a, 7;
+            .loc 1 2 1
+            st.shared.u32 [word], %a;
+        }
+        .file 1 "twice.cu"
+        """
+    )
+    script = ["b twice.cu:2 if %a == 7 && blockIdx.x == 2", "r", "p %a"]
+    arguments = [tmp_path / "twice.ptx", 3, 1]
+    result = debug_program(BUILD / "tests/run_ptx", *script, arguments=arguments, threads=1)
+    assert (result.values, result.threads) == (["7"], [("0,0,0", "2,0,0")])
 
 
 def test_going_back_shows_memory_as_it_was():

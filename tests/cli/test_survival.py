@@ -115,6 +115,29 @@ def test_a_background_process_without_kernels_is_not_missed(tmp_path):
         assert report_of(launcher, tmp_path)["complete"] and is_alive(background)
 
 
+def test_a_lost_process_does_not_end_the_others(endings, tmp_path):
+    script = 'exec 3<&0; cat <&3 >/dev/null & echo $!; "$0" "mid-kernel"; true'
+    with started(tmp_path, "sh", "-c", script, endings) as launcher:
+        background = int(launcher.stdout.readline())
+        assert report_of(launcher, tmp_path)["cut_short"] == MID_KERNEL and is_alive(background)
+
+
+def test_the_debugger_spares_children_from_before_it(tmp_path):
+    script = 'exec 3<&0; cat <&3 >/dev/null & echo $!; exec "$0" debug --batch -ex run true'
+    pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+    with subprocess.Popen(["sh", "-c", script, WARPGLASS], **pipes) as debugger:
+        earlier = int(debugger.stdout.readline())
+        assert debugger.wait(120) == 0 and is_alive(earlier)
+
+
+def test_a_report_keeps_the_permissions_of_the_one_before(tmp_path):
+    (tmp_path / "a.json").touch()
+    (tmp_path / "a.json").chmod(0o664)
+    with started(tmp_path, "true", prefix=("sh", "-c", 'umask 077; exec "$@"', "sh")) as launcher:
+        assert report_of(launcher, tmp_path)["complete"]
+    assert (tmp_path / "a.json").stat().st_mode & 0o777 == 0o664
+
+
 def test_a_crash_leaves_no_helper_behind(endings, tmp_path):
     with started(tmp_path, endings, "helper segfault") as launcher:
         helper = int(launcher.stdout.readline())
@@ -148,6 +171,7 @@ def child(name, prepare):
     os.read(reader, 1)
 child("stubborn", lambda: signal.signal(signal.SIGTERM, signal.SIG_IGN))
 child("daemon", os.setsid)
+print("bare", os.posix_spawn("/bin/sleep", ["sleep", "60"], {}), flush=True)
 os.kill(os.getpid(), signal.SIGKILL)
 """
 
@@ -155,6 +179,6 @@ os.kill(os.getpid(), signal.SIGKILL)
 def test_only_the_processes_of_a_run_end_with_it(tmp_path):
     prefix = ("sh", "-c", 'exec 3<&0; cat <&3 >/dev/null & echo earlier $!; exec "$@"', "sh")
     with started(tmp_path, sys.executable, "-Sc", FAMILY, prefix=prefix) as launcher:
-        ids = dict(launcher.stdout.readline().split() for _ in range(3))
+        ids = dict(launcher.stdout.readline().split() for _ in range(4))
         report_of(launcher, tmp_path)
         assert {name for name, process in ids.items() if is_alive(process)} == {"earlier", "daemon"}

@@ -21,6 +21,7 @@ enum {
     FREE_RECORDING_NS = 20000000,
     RECORDING_SHARE = 20, /* one part in */
     SMALL_MEMORY = 16 << 20,
+    MOST_WRITTEN_A_THREAD = 64, /* in bytes, for a guess whether a launch fills an allocation */
 };
 
 static struct wg_debugger debugger = {.blocks_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -28,6 +29,7 @@ static pthread_mutex_t grid_lock = PTHREAD_MUTEX_INITIALIZER; /* one grid runs a
 static pthread_mutex_t judge_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wg_map seen_findings;
 static uint64_t stop_count, resumed_at, recording_ns, spent_before;
+static _Atomic uint64_t unsharing_ns;
 static bool is_all_armed, is_serial_for_replay;
 
 static void adopt(struct wg_block *block)
@@ -115,7 +117,8 @@ static uint64_t spent_ns(void)
         return wg_monotonic_ns();
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_stime.tv_sec * 1000000000 + (uint64_t)usage.ru_stime.tv_usec * 1000;
+    return unsharing_ns + (uint64_t)usage.ru_stime.tv_sec * 1000000000 +
+           (uint64_t)usage.ru_stime.tv_usec * 1000;
 }
 
 static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
@@ -193,7 +196,10 @@ static void hit(struct wg_warp *warp)
 
 static void note_write(const struct wg_allocation *allocation)
 {
-    wg_replay_unshare(allocation->storage, allocation->size);
+    const struct wg_launch *launch = debugger.grid->launch;
+    uint64_t least_threads = allocation->size / MOST_WRITTEN_A_THREAD;
+    if (least_threads / wg_volume(launch->block) <= wg_volume(launch->grid))
+        unsharing_ns += wg_replay_unshare(allocation->storage, allocation->size);
 }
 
 static bool is_seen(uint32_t id)

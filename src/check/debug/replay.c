@@ -1,5 +1,6 @@
 #include "check/debug/replay.h"
 
+#include "base/clock.h"
 #include "base/map.h"
 #include "events/channel.h"
 
@@ -24,10 +25,8 @@ enum {
     DIVERGED,
 };
 
-/* Of storage that is worth unsharing. A launch may well write only a little of what is larger. */
 enum {
-    LEAST_UNSHARED = 1 << 20,
-    MOST_UNSHARED = 256 << 20,
+    LEAST_UNSHARED = 1 << 20
 };
 
 /* To the keeper: to unshare the storage, or with none, to start a replay. */
@@ -124,16 +123,18 @@ bool wg_replay_record(struct wg_goal *goal)
     return true;
 }
 
-void wg_replay_unshare(uint8_t *storage, uint64_t size)
+uint64_t wg_replay_unshare(uint8_t *storage, uint64_t size)
 {
-    if (keeper <= 0 || size < LEAST_UNSHARED || size > MOST_UNSHARED)
-        return;
+    if (keeper <= 0 || size < LEAST_UNSHARED)
+        return 0;
     pthread_mutex_lock(&unsharing);
+    uint64_t started = wg_monotonic_ns();
     void **slot = wg_map_slot(&unshared, &storage, sizeof storage);
     if (!*slot)
         ask_keeper((struct request){storage, size});
     *slot = storage;
     pthread_mutex_unlock(&unsharing);
+    return wg_monotonic_ns() - started;
 }
 
 bool wg_replay_is_recorded(void)

@@ -13,8 +13,9 @@ bool wg_replay_record(struct wg_goal *goal);
 /*
  * Before a launch writes to the storage; on any worker's thread. To write a page that the waiting
  * copy shares interrupts every other worker, so the copy takes pages of its own, all at once.
+ * Gives the nanoseconds that it took.
  */
-void wg_replay_unshare(uint8_t *storage, uint64_t size);
+uint64_t wg_replay_unshare(uint8_t *storage, uint64_t size);
 
 bool wg_replay_is_recorded(void);
 bool wg_replay_is_this_process(void);

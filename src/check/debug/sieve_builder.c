@@ -72,7 +72,6 @@ number wg_sieve_emit(struct wg_sieve_builder *builder, struct wg_sieve_step step
     step.type = type;
     step.is_scalar = step.action >= WG_SIEVE_MAKE_GENERIC && step.action < WG_SIEVE_IF &&
                      a.row.is_uniform && (!b.type || b.row.is_uniform);
-
     step.width.mask = UINT64_MAX >> (64 - 8 * type->size);
     step.width.sign = type->kind == WG_TYPE_SIGNED ? step.width.mask / 2 + 1 : 0;
     WG_PUSH(&builder->steps, step);

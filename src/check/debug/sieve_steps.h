@@ -72,7 +72,7 @@ enum wg_sieve_action {
 /* What a step reads may differ only... */
 enum wg_sieve_span {
     WG_BY_BLOCK,
-    WG_BY_THREAD, /* as do indices, and registers that no loop writes */
+    WG_BY_THREAD, /* as do indices, and registers that are written once */
     WG_BY_MOMENT,
 };
 

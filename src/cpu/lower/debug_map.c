@@ -42,7 +42,6 @@ static void find_straights(const struct wg_lowering *lowering, struct wg_debug_n
         uint32_t target = lowering->drafts.items[i].target;
         if (target != WG_PTX_NOWHERE && lowering->first_draft[target] <= i)
             begins_loop[lowering->first_draft[target]] = true;
-
         notes[i + 1].start_count = notes[i].start_count + (notes[i].flags != 0);
         notes[i + 1].last_start = notes[i].flags ? i : notes[i].last_start;
     }
@@ -66,7 +65,6 @@ static void note_kinds(const struct wg_lowering *lowering, struct wg_debug_note 
         const struct wg_draft *draft = &lowering->drafts.items[i];
         /* A check may have put its handler in front. */
         notes[i].recipe = lowering->function->ops[i].run == draft->op.run ? draft->recipe : NULL;
-
         notes[i].is_target = is_target[i];
     }
     free(is_target);

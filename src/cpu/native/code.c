@@ -40,7 +40,6 @@ struct wg_code *wg_code_create(unsigned vector_size, bool keeps_below_horizon)
     struct wg_code *code = wg_alloc(1, sizeof *code);
     code->x86.vector_size = vector_size;
     code->keeps_below_horizon = keeps_below_horizon;
-
     return code;
 }
 

@@ -128,13 +128,14 @@ int main(int, char **words) {
   for (int i = 0; i < 4096; i++) cells[i] = i < 64 ? i % 7 : 0;
   auto is = [&](const char *subject) { return !strcmp(words[1], subject); };
   void *memory;
-  cudaMalloc(&memory, is("sums") ? 2 << 20 : sizeof cells); // a replay copies large ones at once
+  cudaMalloc(&memory, is("many sums") ? 2 << 20 : sizeof cells); // a replay copies large ones at once
   cudaMemset(memory, 0, sizeof cells);
   if (is("values") || is("samples")) cudaMemcpy(memory, cells, sizeof cells, cudaMemcpyHostToDevice);
   if (is("values")) values<<<1, 32, 128>>>({32, (float *)memory}, 3, {1, 2}, true, 'a');
   if (is("samples")) samples<<<dim3(2, 32), dim3(6, 5, 2)>>>({32, (float *)memory}, 3, 0.1);
   if (is("branches")) branches<<<1, 32>>>((int *)memory, 3);
   for (int launch = 0; is("sums") && launch < 2; launch++) add_up<<<64, 64>>>((int *)memory, 3);
+  if (is("many sums")) add_up<<<512, 64>>>((int *)memory, 3);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);

@@ -112,9 +112,12 @@ int main(int, char **argv)
     if (is("mid-kernel"))
         start_churning();
 
-    if (is("helper") && fork() == 0) {
-        linger();
-        _exit(0);
+    if (is("helper")) {
+        pid_t helper = fork();
+        if (helper == 0)
+            _exit(getchar());
+        printf("%d\n", helper);
+        fflush(stdout);
     }
     if (is("segfault"))
         *(volatile int *)nullptr = 0;
