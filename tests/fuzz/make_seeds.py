@@ -32,8 +32,6 @@ def compile_ptx(name: str, *flags: str, folder: Path) -> str:
     """Without comments, and without this checkout's path."""
     run("nvcc", "-ptx", "-arch=sm_75", *flags, HERE / "seed.cu", "-o", name, folder=folder)
     text = re.sub(r"\s*//.*", "", (folder / name).read_text()).replace(str(HERE), "/src")
-    for path in (HERE, folder):
-        text = re.sub(r"(,|\n\.b8 )".join(map(str, bytes(path))), "47", text)
     (folder / name).write_text(text)
     return text
 
@@ -56,10 +54,12 @@ def make_seeds(folder: Path) -> dict[str, bytes]:
 
     files = ["cubin/sm_90.cubin", "cubin/sm_75.cubin", "lines/sm_90.lines"]
     files += ["fatbin/zstd.fatbin", "fatbin/lz4.fatbin", "fatbin/library.a"]
-    sections = (assemble(debug, name) for name in ("info", "abbrev", "loc", "ranges"))
+    sections = b"".join(assemble(debug, name) for name in ("info", "abbrev", "loc", "ranges"))
+    for path in map(bytes, (HERE, folder)):
+        sections = sections.replace(path, b"/" * len(path))  # offsets must stay
     return {name: (folder / Path(name).name).read_bytes() for name in files} | {
         "ptx/lines.ptx": lines.encode(),
-        "dwarf/sections": b"".join(sections),
+        "dwarf/sections": sections,
     }
 
 
