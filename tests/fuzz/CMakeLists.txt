@@ -33,7 +33,8 @@ foreach(target IN LISTS targets)
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/corpus/${target}")
   add_custom_target(run_fuzz_${target}
                     fuzz_${target} -max_total_time=${WARPGLASS_FUZZ_SECONDS} -timeout=30
-                    -verbosity=0 -print_final_stats=1 -artifact_prefix=${target}- corpus/${target}
+                    -verbosity=0 -print_funcs=0 -print_final_stats=1
+                    -artifact_prefix=${target}- corpus/${target}
                     "${CMAKE_CURRENT_SOURCE_DIR}/inputs/${target}")
   add_dependencies(fuzz run_fuzz_${target})
 endforeach()
