@@ -12,7 +12,7 @@ if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
   target_link_libraries(fuzz_replay fuzz_targets)
   foreach(target IN LISTS targets)
     file(GLOB inputs CONFIGURE_DEPENDS inputs/${target}/*)
-    add_test(NAME fuzz_${target} COMMAND fuzz_replay ${target} 3000 ${inputs})
+    add_test(NAME fuzz_${target} COMMAND fuzz_replay ${target} 2000 ${inputs})
     set_tests_properties(fuzz_${target} PROPERTIES ENVIRONMENT "${environment}")
   endforeach()
   return()
@@ -33,7 +33,8 @@ foreach(target IN LISTS targets)
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/corpus/${target}")
   add_custom_target(run_fuzz_${target}
                     fuzz_${target} -max_total_time=${WARPGLASS_FUZZ_SECONDS} -timeout=30
-                    -verbosity=0 -print_final_stats=1 -artifact_prefix=${target}- corpus/${target}
+                    -verbosity=0 -print_funcs=0 -print_final_stats=1
+                    -artifact_prefix=${target}- corpus/${target}
                     "${CMAKE_CURRENT_SOURCE_DIR}/inputs/${target}")
   add_dependencies(fuzz run_fuzz_${target})
 endforeach()
