@@ -166,7 +166,7 @@ void wg_draft_withdraw(struct wg_draft *draft, const char *path)
     struct stat about;
     char *target = find_target(path);
     if (stat(target, &about) == 0 && unlink(target) == 0 && earlier.length)
-        replace_file(target, about.st_mode & 0666, (struct wg_view){earlier.data, earlier.length});
+        replace_file(target, &about, (struct wg_view){earlier.data, earlier.length});
     free(target);
     wg_text_clear(&earlier);
 }

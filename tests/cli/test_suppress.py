@@ -125,7 +125,7 @@ def test_lint_takes_the_same_file(rules):
 
 
 def test_the_manuals_example_is_sound(rules):
-    example = re.search(r"```\n(# .*?)```", (ROOT / "docs/suppressing.md").read_text(), re.S)[1]
+    example = re.search(r"```\w+\n(# .*?)```", (ROOT / "docs/suppressing.md").read_text(), re.S)[1]
     assert len(merged("--suppress", rules(example), VERSION_1)[1]["suppressions"]) == 4
 
 
