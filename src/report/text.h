@@ -1,20 +1,8 @@
 /* Findings and reports as text for people. */
 #pragma once
 
-#include "base/text.h"
+#include "report/printer.h"
 #include "report/report.h"
-
-/* Gathers text, and remembers which hints it gave. Zero is a printer without colour. */
-struct wg_printer {
-    struct wg_text text;
-    bool has_colour;
-    bool names_objects;       /* beside kernels, as there are several */
-    size_t run_count;         /* of a merged report */
-    const char *doubted_file; /* the last that the current entry has a caveat about */
-    bool has_seen_python;
-    bool lacked_host_lines, lacked_device_lines;
-    bool hinted_host_lines, hinted_device_lines;
-};
 
 void wg_print_cause(struct wg_printer *printer, const struct wg_cause *cause);
 void wg_print_stop(struct wg_printer *printer, const struct wg_stop *stop);
