@@ -1,8 +1,8 @@
 #include "program/machine_code.h"
 
 #include "base/map.h"
+#include "program/ptx_copy.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 struct wg_machine_code {
@@ -333,53 +333,15 @@ const struct wg_line_file *wg_machine_code_files(const struct wg_machine_code *c
     return code->source_lines.files;
 }
 
-static struct wg_view take_line(struct wg_view *text, char terminator)
-{
-    const char *end = memchr(text->data, terminator, text->length);
-    struct wg_view line = {text->data, end ? (size_t)(end - text->data) : text->length};
-    size_t taken = line.length + (end != NULL);
-    *text = (struct wg_view){text->data + taken, text->length - taken};
-    return line;
-}
-
-/* The next character of a line that is no space; 0 at its end, or where a comment may start. */
-static int take_character(struct wg_view *line)
-{
-    while (line->length--) {
-        unsigned char next = (unsigned char)*line->data++;
-        if (!isspace(next))
-            return next == '/' ? 0 : next;
-    }
-    return 0;
-}
-
-static bool lines_agree(struct wg_view a, struct wg_view b)
-{
-    for (;;) {
-        int first = take_character(&a), second = take_character(&b);
-        if (!first || first != second)
-            return !first || !second;
-    }
-}
-
-/* A fatbin's PTX and a cubin's copy each leave out some comments, spaces and directives. */
-static bool texts_agree(struct wg_view copy, struct wg_view ptx)
-{
-    while (copy.length && ptx.length)
-        if (!lines_agree(take_line(&copy, '\0'), take_line(&ptx, '\n')))
-            return false;
-    return true;
-}
-
 static bool is_copy_of(struct wg_machine_code *code, const char *section, struct wg_view ptx)
 {
     const void *key[] = {section, ptx.data};
     void **slot = wg_map_slot(&code->agreements, key, sizeof key);
     if (!*slot) {
         const struct wg_section *copy = wg_elf_find(&code->cubin->elf, section);
-        bool agrees =
-            copy && copy->bytes.size &&
-            texts_agree((struct wg_view){(const char *)copy->bytes.data, copy->bytes.size}, ptx);
+        bool agrees = copy && copy->bytes.size &&
+                      wg_ptx_copy_agrees(
+                          (struct wg_view){(const char *)copy->bytes.data, copy->bytes.size}, ptx);
         *slot = wg_arena_copy(&code->arena, &agrees, 1, sizeof agrees);
     }
     return *(bool *)*slot;
