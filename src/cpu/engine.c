@@ -39,10 +39,3 @@ unsigned wg_engine_helper_count(struct wg_engine *engine)
 {
     return wg_pool_helper_count(engine->pool);
 }
-
-void wg_engine_destroy(struct wg_engine *engine)
-{
-    wg_ledger_destroy(engine->ledger);
-    wg_pool_destroy(engine->pool);
-    free(engine);
-}

@@ -19,9 +19,11 @@ enum wg_outcome {
     WG_REFUSED, /* it reached something that we lack: see wg_grid_refusal */
 };
 
-/* `threads` counts the one that calls wg_grid_run; 0 means all cores. None starts until needed. */
+/*
+ * It lasts as long as the process. `threads` counts the one that calls wg_grid_run; 0 means all
+ * cores. None starts until needed.
+ */
 struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads);
-void wg_engine_destroy(struct wg_engine *engine);
 
 /* Before the first kernel: follows races and unwritten values, and counts, as these want it. */
 void wg_engine_watch_for(struct wg_engine *engine, const struct wg_observers *observers);
@@ -50,8 +52,7 @@ void wg_engine_set_seed(struct wg_engine *engine, uint64_t seed);
 /* How many threads of its own it has started so far. */
 unsigned wg_engine_helper_count(struct wg_engine *engine);
 
-/* Parses and lowers a kernel and all that it calls. The caller keeps the result for later launches.
- */
+/* Parses and lowers a kernel and all that it calls. The caller keeps it for later launches. */
 enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *module,
                                 struct wg_ptx_function *function, struct wg_error *err,
                                 struct wg_kernel **out);

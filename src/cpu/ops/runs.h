@@ -82,8 +82,7 @@ WG_INLINE bool wg_place_runs(const struct wg_recent *object, bool is_narrow, uin
            (runs->offsets[0] | runs->offsets[1]) % size == 0;
 }
 
-/* For a whole warp, and elements of `size` bytes. Unless it is WG_SCATTERED, the access is sound.
- */
+/* For a whole warp, and elements of `size` bytes. Only a WG_SCATTERED access can be unsound. */
 WG_INLINE enum wg_pattern wg_find_runs(const struct wg_lanes *lanes, const struct wg_op *op,
                                        const struct wg_recent *object, bool is_narrow,
                                        uint32_t size, struct wg_runs *out)
@@ -149,7 +148,6 @@ WG_INLINE enum wg_pattern wg_follow_runs(const struct wg_lead *lead, const struc
 WG_INLINE void wg_prefetch_stream(const struct wg_recent *object, const void *place, size_t size)
 {
     enum {
-
         WARPS_AHEAD = 8
     };
     for (size_t at = 0; object->size >= WG_LEAST_STREAMED && at < WG_LANES * size;

@@ -77,8 +77,7 @@ static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquainta
         return true;
     if (!visitor->warp)
         return false;
-    /* A strong write comes before those who have seen it, as when a counter's last user resets it.
-     */
+    /* A strong write comes before those who saw it, as when a counter's last user resets it. */
     if (theirs->scope && other->visit->mode != WG_READ &&
         visitor->warp->block->watch->observed &
             wg_place_bit(wg_part_place(visitor->part) + visitor->part->at.offsets[touch.lane]))

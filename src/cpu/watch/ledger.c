@@ -23,7 +23,7 @@ struct wg_ledger {
     struct wg_chunk *spare;
     uint64_t chunk_count, newest_ticket;
     uint32_t next_id, generation;
-    _Atomic uint64_t forgotten; /* the last ticket that was */
+    _Atomic uint64_t forgotten; /* the newest ticket when all work was last forgotten */
     _Atomic uint32_t tick, signals[WG_SIGNAL_COUNT];
     struct wg_chunk *chunks_by_id[ID_COUNT / WG_CHUNK_VISITS];
 };
@@ -52,19 +52,6 @@ static void drop_oldest(struct wg_ledger *ledger)
     wg_map_clear(&account->sites);
     wg_arena_clear(&account->arena);
     free(account);
-}
-
-void wg_ledger_destroy(struct wg_ledger *ledger)
-{
-    if (!ledger)
-        return;
-    while (ledger->oldest)
-        drop_oldest(ledger);
-    for (struct wg_chunk *chunk = ledger->spare, *next; chunk; chunk = next) {
-        next = chunk->next;
-        free(chunk);
-    }
-    free(ledger);
 }
 
 void wg_ledger_forget(struct wg_ledger *ledger)

@@ -65,7 +65,6 @@ struct wg_account {
 };
 
 struct wg_ledger *wg_ledger_create(struct wg_memory *memory);
-void wg_ledger_destroy(struct wg_ledger *ledger);
 
 /* All work so far counts as ordered before all that follows. */
 void wg_ledger_forget(struct wg_ledger *ledger);
@@ -80,9 +79,9 @@ bool wg_account_follows(const struct wg_account *account, const struct wg_accoun
 /* The chunks of one taker. It starts as zeros. */
 struct wg_purse {
     struct wg_chunk *chunk;
-    uint32_t used; /* of its visits */
-    uint32_t reserve,
-        taken; /* of chunks: those after it that are the taker's too, and all so far */
+    uint32_t used;    /* of its visits */
+    uint32_t reserve; /* the chunks after it that are the taker's too */
+    uint32_t taken;   /* all its chunks so far */
 };
 
 /* Moves on to a new chunk; that is NULL once the ledger is at its cap. */

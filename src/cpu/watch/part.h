@@ -38,8 +38,7 @@ WG_INLINE uint8_t *wg_part_storage(const struct wg_part *part, unsigned lane)
     return part->at.base + part->at.offsets[lane];
 }
 
-/* With a lane's offset, what to hash its place by. Unlike an address, it is the same on every run.
- */
+/* With a lane's offset, what to hash its place by. Unlike an address, every run has the same. */
 uint64_t wg_part_place(const struct wg_part *part);
 
 WG_INLINE void wg_part_narrow(struct wg_part *part, uint32_t lanes)

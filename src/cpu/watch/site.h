@@ -60,8 +60,7 @@ struct wg_site {
     uint8_t size;          /* a lane's bytes */
     uint8_t sure_elements; /* of a load: a bit for each that counts whenever it runs */
     bool is_volatile;
-    bool is_peek; /* a plain access that is meant to meet atomics: a look, or the setting of a flag
-                   */
+    bool is_peek;     /* a plain access that is meant to meet atomics: a look, or setting a flag */
     bool is_indirect; /* it reaches memory through wg_translate alone */
 };
 

@@ -28,11 +28,11 @@ struct wg_copy_in_flight {
 struct wg_warp_watch {
     uint32_t epoch;                      /* changes when it synchronises */
     uint32_t acquired;                   /* it comes after the releases up to this tick */
-    uint32_t unreleased[WG_REALM_COUNT]; /* the id of its latest visit that is, or 0 */
+    uint32_t unreleased[WG_REALM_COUNT]; /* the id of its latest such visit, or 0 */
     uint32_t met[WG_LANES];     /* the time at which each lane last synchronised with others */
     uint32_t all_met;           /* and that at which all did */
     uint32_t circles[WG_LANES]; /* once parted: whom each lane has heard of, at any remove */
-    bool has_parted;            /* some of its lanes have, without the others, since a barrier */
+    bool has_parted;            /* since a barrier, some lanes have met without the others */
     uint64_t stores;            /* a hash of each store that it has run, as a bit */
     struct wg_known_visit {
         const struct wg_site *site;
@@ -49,7 +49,7 @@ struct wg_warp_watch {
 };
 
 struct wg_block_watch {
-    uint32_t now, synced; /* times; all before the latter is ordered before all that follows */
+    uint32_t now, synced; /* times; all before `synced` is ordered before all that follows */
     uint32_t released;    /* the tick of its latest release */
     uint64_t observed;    /* a hash of each place whose value a strong read has taken, as a bit */
     uint32_t unpublished; /* the id of the latest global visit that only its own threads follow */
