@@ -32,7 +32,7 @@ static bool find_piece(const struct wg_warp *warp, const struct wg_span *span, u
                        struct wg_piece *out)
 {
     struct wg_pieces *pieces = wg_pieces_in(warp, span);
-    return pieces && wg_pieces_find(pieces, warp->block->context.launch->number, address, out);
+    return pieces && wg_pieces_find(pieces, warp->block->context.launch->host_order, address, out);
 }
 
 static void judge_in_pool(const struct wg_warp *warp, uint64_t address, uint64_t size,

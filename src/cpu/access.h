@@ -142,9 +142,7 @@ WG_INLINE struct wg_pieces *wg_pieces_in(const struct wg_warp *warp, const struc
     struct wg_pieces *pieces = span->object.allocation ? span->object.allocation->pieces : NULL;
     if (WG_LIKELY(!pieces))
         return NULL;
-    /* A kernel's child has a later number than the host's launch that it is part of. */
-    const struct wg_launch *launch = warp->block->context.launch;
-    return !launch->depth && WG_IS_OBSERVED(launch->observers, bad_access) ? pieces : NULL;
+    return WG_IS_OBSERVED(warp->block->context.launch->observers, bad_access) ? pieces : NULL;
 }
 
 struct wg_request {

@@ -199,6 +199,7 @@ int wg_launch_prepare(struct wg_function *function, const struct wg_launch_reque
         WG_CUDA_TRY(check_residency(function, &launch));
     WG_CUDA_TRY(pack_parameters(function->ptx, request, &launch.parameters));
     launch.number = request->is_for_graph ? 0 : ++wg_context()->launch_count;
+    launch.host_order = launch.number;
     launch.observers = observers_of(function);
     launch.trace = request->trace ? request->trace : wg_trace_host();
     *out = (struct wg_operation){.kind = WG_OPERATION_LAUNCH,
@@ -212,7 +213,7 @@ struct wg_operation wg_launch_repeat(const struct wg_operation *prepared)
     struct wg_bytes *parameters = &copy.launch.record.parameters;
     parameters->data =
         memcpy(wg_alloc(parameters->size + 1, 1), parameters->data, parameters->size);
-    copy.launch.record.number = ++wg_context()->launch_count;
+    copy.launch.record.host_order = copy.launch.record.number = ++wg_context()->launch_count;
     return copy;
 }
 

@@ -6,6 +6,12 @@
 
 struct wg_launch {
     uint64_t number; /* from 1, in each process */
+    /*
+     * Tells which of the host's calls came before it. This is its number, unless it got that late:
+     * as a kernel's child, or in the body of a conditional node. Then it is the last number given
+     * out when the host submitted what led to it.
+     */
+    uint64_t host_order;
     struct wg_module *module;
     const struct wg_ptx_function *kernel;
     uint32_t grid[3], block[3]; /* within the GPU's limits */

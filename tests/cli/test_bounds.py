@@ -111,6 +111,7 @@ PIECES = [
     ("freed_by_handle", FREED, "at offset 0 of a pool's piece of 100", "first,freed"),
     ("reset", FREED, "at offset 0 of a pool's piece of 100", "second,reset"),
     ("queued", FREED, "at offset 0 of a pool's piece of 100", "first,given early"),
+    ("conditional", FREED, "at offset 0 of a pool's piece of 100", "first,given before the body"),
 ]
 
 

@@ -1,9 +1,10 @@
 """Kernels that launch kernels, and their other calls of CUDA."""
 
 import pytest
-from harness import USUAL_FLAGS, marked_line, nvcc, recording, run
+from harness import ROOT, USUAL_FLAGS, marked_line, nvcc, recording, run
 
 SOURCE = "linking/dynamic.cu"
+CHILD_MISTAKES = "linking/child_mistakes.cu"
 RECORDED = recording("linking/dynamic.txt")
 # The subjects that make a mistake, and how many findings that is.
 MISTAKES = {
@@ -55,9 +56,21 @@ def test_a_failed_launch_says_what_was_wrong():
     )
 
 
+def child_mistakes(*arguments):
+    flags = (*USUAL_FLAGS, "-rdc=true", "-lcudadevrt", "-I", str(ROOT / "include"))
+    return run(nvcc(CHILD_MISTAKES, *flags), *arguments)
+
+
+def test_a_child_may_use_what_the_host_gave_up_after_launching_its_parent():
+    clean = child_mistakes("after")
+    assert (clean.status, clean.findings, clean.report["launches"]) == (0, [], 2)
+    assert {f["stack"][-1]["line"]: f["kind"] for f in child_mistakes("before").findings} == {
+        marked_line(CHILD_MISTAKES, mark): "use-after-free" for mark in ("texture", "piece")
+    }
+
+
 def test_mistakes_in_a_kernels_calls():
-    source = "linking/child_mistakes.cu"
-    result = run(nvcc(source, *USUAL_FLAGS, "-rdc=true", "-lcudadevrt"))
+    result = child_mistakes()
     expected = {
         "foreign stream": (
             "launch failed with cudaErrorInvalidValue",
@@ -76,5 +89,5 @@ def test_mistakes_in_a_kernels_calls():
         "free": ("cudaFree in a kernel of memory that needs cudaFree on the host", "4 bytes"),
     }
     assert {f["stack"][-1]["line"]: (f["message"], f["detail"]) for f in result.findings} == {
-        marked_line(source, mark): words for mark, words in expected.items()
+        marked_line(CHILD_MISTAKES, mark): words for mark, words in expected.items()
     }

@@ -44,7 +44,7 @@ WG_INLINE bool keep_to_piece(const struct wg_warp *warp, uint64_t address, struc
     if (!pieces)
         return true;
     uint64_t start = span->object.address, size = span->object.size;
-    if (!wg_pieces_narrow(pieces, warp->block->context.launch->number, address, &start, &size))
+    if (!wg_pieces_narrow(pieces, warp->block->context.launch->host_order, address, &start, &size))
         return false;
     span->storage += start - span->object.address;
     span->object.address = start;

@@ -57,7 +57,7 @@ static bool find_storage(struct wg_binding *binding)
     binding->storage = is_inside ? span.storage + offset : NULL;
     binding->size = is_inside ? span.object.size - offset : 0;
 
-    bool is_destroyed = context->launch->number > texture->last_launch;
+    bool is_destroyed = context->launch->host_order > texture->last_launch;
     bool is_freed = span.exists && !span.storage;
     if (is_destroyed || is_freed)
         wg_binding_fail(binding, binding->lanes,

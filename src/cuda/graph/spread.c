@@ -13,7 +13,8 @@ typedef WG_ARRAY(struct wg_condition) condition_array;
 
 static const struct wg_operation NOTHING = {.kind = WG_OPERATION_WAIT};
 
-static void spread(const struct wg_graph *graph, uint64_t parent);
+/* `within` is the conditional whose body is being spread, or NULL in the host's own call. */
+static void spread(const struct wg_graph *graph, uint64_t parent, const struct wg_work *within);
 
 static struct wg_operation own(enum wg_step (*run)(void *, uint64_t), void *data)
 {
@@ -35,7 +36,7 @@ static enum wg_step decide(void *data, uint64_t ticket)
     uint32_t value = *(const uint32_t *)work->conditional.condition.word->storage;
     size_t body = work->conditional.type == WG_CONDITIONAL_SWITCH ? value : !value;
     if (body < work->body_count && !wg_context()->fault) {
-        spread(work->bodies[body], ticket);
+        spread(work->bodies[body], ticket, work);
         if (work->conditional.type == WG_CONDITIONAL_WHILE)
             return WG_STEP_AGAIN;
     }
@@ -44,11 +45,15 @@ static enum wg_step decide(void *data, uint64_t ticket)
     return WG_STEP_DONE;
 }
 
-static struct wg_operation operation_of(const struct wg_work *work)
+static struct wg_operation operation_of(const struct wg_work *work, const struct wg_work *within)
 {
     switch (work->type) {
-    case WG_NODE_KERNEL:
-        return wg_launch_repeat(&work->operation);
+    case WG_NODE_KERNEL: {
+        struct wg_operation operation = wg_launch_repeat(&work->operation);
+        if (within)
+            operation.launch.record.host_order = within->conditional.host_order;
+        return operation;
+    }
     case WG_NODE_COPY:
     case WG_NODE_MEMSET:
     case WG_NODE_HOST:
@@ -61,6 +66,8 @@ static struct wg_operation operation_of(const struct wg_work *work)
     case WG_NODE_CONDITIONAL: {
         struct wg_work *copy = wg_alloc(1, sizeof *copy);
         *copy = wg_work_copy(work, false);
+        copy->conditional.host_order =
+            within ? within->conditional.host_order : wg_context()->launch_count;
         return own(decide, copy);
     }
     default:
@@ -69,7 +76,8 @@ static struct wg_operation operation_of(const struct wg_work *work)
 }
 
 /* `after` has room for one more. */
-static uint64_t spawn(const struct wg_node *node, uint64_t parent, uint64_t *after)
+static uint64_t spawn(const struct wg_node *node, uint64_t parent, const struct wg_work *within,
+                      uint64_t *after)
 {
     const struct wg_work *work = &node->work;
     size_t count = node->before.count;
@@ -83,14 +91,14 @@ static uint64_t spawn(const struct wg_node *node, uint64_t parent, uint64_t *aft
     }
     if (resource)
         after[count++] = resource->event.ticket;
-    struct wg_operation operation = node->is_disabled ? NOTHING : operation_of(work);
+    struct wg_operation operation = node->is_disabled ? NOTHING : operation_of(work, within);
     uint64_t ticket = wg_queue_spawn(parent, &operation, after, count);
     if (work->type == WG_NODE_CHILD)
-        spread(work->bodies[0], ticket);
+        spread(work->bodies[0], ticket, within);
     return ticket;
 }
 
-static void spread(const struct wg_graph *graph, uint64_t parent)
+static void spread(const struct wg_graph *graph, uint64_t parent, const struct wg_work *within)
 {
     size_t count = graph->nodes.count;
     struct wg_node **sorted = wg_graph_sort(graph);
@@ -99,7 +107,7 @@ static void spread(const struct wg_graph *graph, uint64_t parent)
         const struct wg_node *node = sorted[i];
         for (size_t k = 0; k < node->before.count; k++)
             after[k] = tickets[node->before.items[k].from->index];
-        tickets[node->index] = spawn(node, parent, after);
+        tickets[node->index] = spawn(node, parent, within, after);
     }
     free(tickets);
     free(sorted);
@@ -134,7 +142,7 @@ uint64_t wg_graph_submit(const struct wg_graph *graph, struct wg_order order)
     find_resets(graph, resets);
     struct wg_operation start = own(reset_conditions, resets);
     uint64_t ticket = wg_queue_hold(order, &start);
-    spread(graph, ticket);
+    spread(graph, ticket, NULL);
     wg_queue_release(ticket);
     return ticket;
 }

@@ -34,7 +34,8 @@ struct wg_work {
         struct {
             struct wg_condition condition;
             enum wg_conditional_type type;
-            void **handles; /* of the bodies, for the program */
+            void **handles;      /* of the bodies, for the program */
+            uint64_t host_order; /* of the bodies' launches, once the graph is launched */
         } conditional;
     };
 };

@@ -89,6 +89,7 @@ static int submit(struct wg_family *family, const struct wg_device_call *call,
     /* The device runtime has one error for all that a GPU cannot launch. */
     if (wg_launch_prepare(buffer->function, &request, &operation))
         return WG_CUDA_INVALID_CONFIGURATION;
+    operation.launch.record.host_order = parent->host_order;
     /* A tail launch takes the place of its parent. */
     operation.launch.record.depth = stream.is_tail ? WG_MAX(parent->depth, 1) : parent->depth + 1;
     wg_family_submit(family, stream, &operation);

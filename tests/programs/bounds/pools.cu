@@ -81,6 +81,31 @@ __global__ void fill(int *data, int stride)
     data[threadIdx.x * stride] = 7; // fill
 }
 
+__global__ void agree(cudaGraphConditionalHandle handle)
+{
+    cudaGraphSetConditional(handle, 1);
+}
+
+static cudaGraphExec_t fill_on_condition(int *data)
+{
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaGraphNode_t first, second, inner;
+    cudaGraphNodeParams choice = {cudaGraphNodeTypeConditional};
+    cudaGraphCreate(&graph, 0);
+    cudaGraphConditionalHandleCreate(&choice.conditional.handle, graph);
+    choice.conditional.type = cudaGraphCondTypeIf;
+    choice.conditional.size = 1;
+    int stride = 1;
+    void *to_agree[] = {&choice.conditional.handle}, *to_fill[] = {&data, &stride};
+    cudaKernelNodeParams agreeing = {(void *)agree, 1, 1, 0, to_agree}, filling = {(void *)fill, 1, 1, 0, to_fill};
+    cudaGraphAddKernelNode(&first, graph, nullptr, 0, &agreeing);
+    cudaGraphAddNode(&second, graph, &first, nullptr, 1, &choice);
+    cudaGraphAddKernelNode(&inner, choice.conditional.phGraph_out[0], nullptr, 0, &filling);
+    cudaGraphInstantiate(&executable, graph);
+    return executable;
+}
+
 int main(int, char **arguments)
 {
     std::string name = arguments[1];
@@ -149,6 +174,18 @@ int main(int, char **arguments)
         give(first); // given early
         if (fault)
             fill<<<1, 1, 0, stream>>>(first, 1);
+        is_open = true;
+    }
+    if (name == "conditional") { // Its body is launched only when the graph has come that far.
+        static std::atomic<bool> is_open;
+        cudaStream_t stream;
+        cudaStreamCreate(&stream);
+        cudaGraphExec_t graph = fill_on_condition(first);
+        cudaLaunchHostFunc(stream, [](void *) { while (!is_open) {} }, nullptr);
+        cudaGraphLaunch(graph, stream);
+        give(first); // given before the body
+        if (fault)
+            cudaGraphLaunch(graph, stream);
         is_open = true;
     }
     if (name == "memory_freed") { // Nothing of a pool outlives its memory.
