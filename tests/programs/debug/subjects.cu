@@ -128,8 +128,9 @@ int main(int, char **words) {
   for (int i = 0; i < 4096; i++) cells[i] = i < 64 ? i % 7 : 0;
   auto is = [&](const char *subject) { return !strcmp(words[1], subject); };
   void *memory;
-  cudaMalloc(&memory, is("many sums") ? 2 << 20 : sizeof cells); // a replay copies large ones at once
-  cudaMemset(memory, 0, sizeof cells);
+  size_t size = is("many sums") ? 2 << 20 : sizeof cells; // a replay copies a large one at once
+  cudaMalloc(&memory, size);
+  cudaMemset(memory, 0, size);
   if (is("values") || is("samples")) cudaMemcpy(memory, cells, sizeof cells, cudaMemcpyHostToDevice);
   if (is("values")) values<<<1, 32, 128>>>({32, (float *)memory}, 3, {1, 2}, true, 'a');
   if (is("samples")) samples<<<dim3(2, 32), dim3(6, 5, 2)>>>({32, (float *)memory}, 3, 0.1);
