@@ -289,15 +289,17 @@ def test_a_condition_is_tested_again_where_its_line_goes_on(tmp_path):
         .address_size 64
         .visible .entry test(.param .u64 out) {
             .reg .b32 %a;
+            .reg .pred %p;
             .shared .b32 word;
             .loc 1 1 1
             mov.u32 %a, 1;
             .loc 1 2 1
             st.shared.u32 [word], %a;
             .loc 1 3 1
-            mov.u32 %a, 7;
+            mov.u32 %a, 7; setp.eq.u32 %p, %a, 0; @%p bra END;
             .loc 1 2 1
             st.shared.u32 [word], %a;
+            END: ret;
         }
         .file 1 "twice.cu"
         """
