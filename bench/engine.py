@@ -3,6 +3,7 @@
 import os
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from common import (
@@ -21,6 +22,7 @@ from common import (
 
 COMPUTE_BOUND = ("matmul", "tiled", "mandelbrot", "nbody")
 SHORT_RUNS = 21
+THREAD_RUNS = 9
 SHADOWED_MEBIBYTES = 256  # what shadow.cu touches
 
 
@@ -52,12 +54,32 @@ def checks(build: Build) -> None:
     )
 
 
+def kernel_seconds(command: Command, copies: int) -> float:
+    """The mean time of the command's one kernel, with that many processes at once."""
+    with ThreadPoolExecutor(copies) as pool:
+        results = list(pool.map(measure, [command] * copies))
+    return statistics.mean(seconds for result in results for seconds, _ in result.values())
+
+
 def threads(build: Build) -> None:
-    """One thread against two, on the compute-bound kernels, with the memory check."""
+    """One thread against two, with the memory check. Two processes show what the cores allow."""
     if len(os.sched_getaffinity(0)) < 2:
         raise Missing("a second core")
-    words: Command = ["--check", "memory", build.cuda("cuda"), *COMPUTE_BOUND]
-    compare_kernels({f"-j {count}": build.run("-j", count, *words) for count in "12"}, runs=9)
+    print(f"{'kernel':12}{'-j 1':>12}{'two threads':>14}{'two processes':>16}")
+    gains = []
+    for kernel in COMPUTE_BOUND:
+        one, two = (
+            build.run("-j", n, "--check", "memory", build.cuda("cuda"), kernel) for n in "12"
+        )
+        turns = [
+            (kernel_seconds(one, 1), kernel_seconds(two, 1), kernel_seconds(one, 2) / 2)
+            for _ in range(THREAD_RUNS)
+        ]
+        alone, threaded, apart = map(statistics.median, zip(*turns, strict=True))
+        gains.append((alone / threaded, alone / apart))
+        print(f"{kernel:12}{1000 * alone:9.2f} ms{alone / threaded:14.2f}{alone / apart:16.2f}")
+    of_threads, of_processes = map(statistics.geometric_mean, zip(*gains, strict=True))
+    print(f"{'geometric mean':24}{of_threads:14.2f}{of_processes:16.2f}")
 
 
 def seconds_to_first_kernel(command: Command) -> float:
