@@ -22,7 +22,7 @@ from common import (
 
 COMPUTE_BOUND = ("matmul", "tiled", "mandelbrot", "nbody")
 SHORT_RUNS = 21
-THREAD_RUNS = 9
+THREAD_RUNS = 15
 SHADOWED_MEBIBYTES = 256  # what shadow.cu touches
 
 
