@@ -74,6 +74,7 @@ enum wg_status wg_kernel_create(struct wg_engine *engine, struct wg_module *modu
     struct wg_kernel *kernel = wg_alloc(1, sizeof *kernel);
     kernel->module = module;
     kernel->watches = engine->watches;
+    kernel->trust = wg_trust_of(function->name);
     kernel->locate = engine->isa.locate;
     kernel->hooks = engine->hooks;
     kernel->is_optimised = engine->optimises;

@@ -7,6 +7,7 @@
 #include "cpu/shared.h"
 #include "cpu/special.h"
 #include "cpu/watch/site.h"
+#include "cpu/watch/trust.h"
 #include "device/runtime.h"
 
 enum wg_shape {
@@ -101,6 +102,7 @@ struct wg_kernel {
     bool prints, calls_runtime;
     bool may_wait; /* for other blocks: it has strong reads, locks or fences */
     unsigned watches;
+    struct wg_trust trust;
     bool publishes; /* it has a release for other blocks */
     wg_locator *locate;
     const struct wg_debug_hooks *hooks; /* NULL without a debugger */

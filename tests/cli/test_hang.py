@@ -193,5 +193,5 @@ def test_a_seed_gives_another_order_and_the_same_one_again():
 def test_thrust_and_cub_are_right_under_a_seed():
     program = nvcc("checks/algorithms.cu", "-gencode=arch=compute_90,code=compute_90")
     done = run("--seed", 1, program, 20_003)
-    assert [line.split()[-1] for line in done.stdout.splitlines()] == ["right"] * 12
+    assert [line.split()[-1] for line in done.stdout.splitlines()] == ["right"] * 16
     assert (done.status, done.findings) == (0, [])

@@ -87,7 +87,7 @@ def test_thrust_and_cub_give_no_finding_on_a_million_elements():
     program = nvcc("checks/algorithms.cu", "-gencode=arch=compute_90,code=compute_90")
     done = run(program, 50_003 if IS_SANITIZED else 1_000_003)
     verdicts = [line.split()[-1] for line in done.stdout.splitlines()]
-    assert (verdicts, done.status, done.findings) == (["right"] * 12, 0, [])
+    assert (verdicts, done.status, done.findings) == (["right"] * 16, 0, [])
 
 
 def test_the_summary_says_what_went_unchecked_at_the_cap():

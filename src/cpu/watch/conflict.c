@@ -58,6 +58,17 @@ static bool reads_own_value(const struct wg_visitor *visitor, const struct wg_si
            visitor->warp->watch->stores & wg_store_bit(store->instruction);
 }
 
+static bool is_trusted(const struct wg_visitor *visitor, const struct wg_acquaintance *other)
+{
+    struct wg_trust trust = visitor->warp->block->context.kernel->trust;
+    if (visitor->realm == WG_IN_SHARED)
+        return trust.in_shared_memory;
+    /* Two blocks that write the same place are still the caller's fault. */
+    return trust.in_order_of_blocks && other->account == visitor->account &&
+           other->distance == WG_APART &&
+           (visitor->reach.mode == WG_READ || other->visit->mode == WG_READ);
+}
+
 static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquaintance *other,
                      uint32_t stamp, struct wg_touch touch)
 {
@@ -77,6 +88,8 @@ static bool may_meet(const struct wg_visitor *visitor, const struct wg_acquainta
         return true;
     if (!visitor->warp)
         return false;
+    if (is_trusted(visitor, other))
+        return true;
     /* A strong write comes before those who saw it, as when a counter's last user resets it. */
     if (theirs->scope && other->visit->mode != WG_READ &&
         visitor->warp->block->watch->observed &

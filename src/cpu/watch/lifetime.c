@@ -32,10 +32,10 @@ void wg_watch_destroy(struct wg_block *block)
 /* Cooperative groups count on the part that the system reserves to start as zeros. */
 static void unwrite_shared(struct wg_block *block)
 {
-    const struct wg_shared_layout *layout = &block->context.kernel->shared;
+    const struct wg_kernel *kernel = block->context.kernel;
     uint8_t *states = block->shared + block->shared_size;
-    memset(states, WG_UNWRITTEN, block->shared_size);
-    memset(states, WG_WRITTEN, layout->storage_size - layout->static_size);
+    memset(states, kernel->trust.in_shared_memory ? WG_WRITTEN : WG_UNWRITTEN, block->shared_size);
+    memset(states, WG_WRITTEN, kernel->shared.storage_size - kernel->shared.static_size);
 }
 
 /* Times and epochs run on from the last block, so nothing that is keyed by them needs clearing. */

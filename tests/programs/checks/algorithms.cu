@@ -6,7 +6,10 @@
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
 #include <thrust/merge.h>
+#include <thrust/remove.h>
+#include <thrust/set_operations.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 
 using host = thrust::host_vector<int>;
 using device = thrust::device_vector<int>;
@@ -62,6 +65,19 @@ int main(int, char **argv) {
   report("thrust::copy_if", result == odd);
   thrust::merge(ordered.begin(), ordered.end(), ordered.begin(), ordered.end(), both.begin());
   report("thrust::merge", both == merged);
+  both.erase(thrust::set_intersection(ordered.begin(), ordered.end(), ordered.begin(), ordered.end(), both.begin()), both.end());
+  report("thrust::set_intersection", both == sorted);
+
+  // In place, and also where every element stays where it is.
+  host even = values, distinct = sums;
+  even.erase(std::remove_if(even.begin(), even.end(), is_odd()), even.end());
+  result = input;
+  result.erase(thrust::remove_if(result.begin(), result.end(), is_odd()), result.end());
+  report("thrust::remove_if", result == even);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  result = sums;
+  for (int pass = 0; pass < 2; pass++) result.erase(thrust::unique(result.begin(), result.end()), result.end());
+  report("thrust::unique", result == distinct);
 
   int *in = input.data().get(), *keys = ordered.data().get();
   size_t size = 2 * n * sizeof(int);
@@ -78,4 +94,10 @@ int main(int, char **argv) {
   report("DeviceMerge", e.first(2 * n) == merged);
   CUB(DeviceHistogram::HistogramEven, in, f.data, 1001, 0, 1000, n);
   report("DeviceHistogram", f.first(1000) == bins);
+  host thirds(n), starts;
+  for (int i = 0; i < n; i++) thirds[i] = i / 3;
+  for (int i = 0; i + 1 < n; i += 3) starts.push_back(i);
+  input = thirds;
+  CUB(DeviceRunLengthEncode::NonTrivialRuns, in, a.data, b.data, count.data, n);
+  report("DeviceRunLengthEncode", a.first(count.first(1)[0]) == starts);
 }
