@@ -333,6 +333,32 @@ def test_a_watch_names_the_writer(build):
     assert result.threads[-1] == ("8,0,0", "0,0,0")
 
 
+@pytest.mark.parametrize("build", BUILDS)
+def test_a_watch_has_the_writer_in_focus_whichever_warp_runs_next(build):
+    watches = ["watch out[19]", "watch cells[40]", "watch counter"]
+    result = debug("turns", "start", *watches, *["c", "p threadIdx.x"] * 3, build=build)
+    assert re.findall(r"Written by thread \((\d+),.* at (.*)", result.text) == [
+        ("19", at("global turn")),
+        ("40", at("shared turn")),
+        ("0", at("atomic")),
+    ]
+    assert result.values == ["19", "40", "0"]
+
+
+def test_a_writer_can_be_stepped_and_hides_no_breakpoint():
+    script = ["start", "watch out[19]", "c"]
+    result = debug("turns", *script, "disassemble", "stepi", "reverse-stepi", "next")
+    shown, after, back = re.findall(r"^=> +(\d+)", result.text, re.MULTILINE)
+    assert int(shown) == int(back) < int(after)
+    assert (result.threads[-1], result.lines[-1]) == (("19,0,0", "0,0,0"), line("shared turn"))
+
+    # Whichever line the other warp is on when the change is seen, it stops at each.
+    marks = ["global turn", "next turn", "shared turn"]
+    breaks = [f"b {at(mark)} if threadIdx.x == 32" for mark in marks]
+    result = debug("turns", *breaks, *script, "c", "c", "c", build="-lineinfo")
+    assert sorted(thread for thread, _ in result.threads[1:]) == ["19,0,0", *["32,0,0"] * 3]
+
+
 def test_it_stops_at_a_finding_with_its_thread_in_focus():
     result = debug("overflow", "r", "p at", "rs", "c", "c")
     assert result.errors.count("error: write of 4 bytes out of bounds") == 1

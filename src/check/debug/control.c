@@ -137,13 +137,29 @@ static void stop_at(struct wg_warp *warp, const struct wg_stop *stop)
     spent_before = spent_ns();
 }
 
+static bool is_live(uint64_t block, uint32_t index)
+{
+    struct wg_thread thread = wg_debugger_find_thread(&debugger, block, index);
+    return thread.warp && thread.warp->live >> thread.lane & 1;
+}
+
 static bool has_stepper_exited(void)
 {
     const struct wg_goal *goal = &debugger.goal;
-    if (goal->kind < WG_STEP_LINE || goal->kind > WG_STEP_OUT)
+    return goal->kind >= WG_STEP_LINE && goal->kind <= WG_STEP_OUT &&
+           !is_live(goal->block, goal->thread);
+}
+
+static bool stops_at_watch(struct wg_warp *warp, struct wg_stop *out)
+{
+    if (!wg_watches_stop(&debugger.watches, warp, out))
         return false;
-    struct wg_thread thread = wg_debugger_find_thread(&debugger, goal->block, goal->thread);
-    return !thread.warp || !(thread.warp->live >> thread.lane & 1);
+    /* A store that faults in another lane may be the last thing that its block does. */
+    if (!is_live(out->block, out->thread)) {
+        out->block = out->moment.block;
+        out->thread = warp->index * WG_LANES + (uint32_t)wg_first_lane(&warp->lanes);
+    }
+    return true;
 }
 
 static enum wg_verdict judge(struct wg_warp *warp, struct wg_stop *stop)
@@ -153,7 +169,7 @@ static enum wg_verdict judge(struct wg_warp *warp, struct wg_stop *stop)
         wg_stop_here(stop, WG_STOP_PAUSE, warp, warp->lanes.active);
         return WG_STOP_NOW;
     }
-    if (!wg_watches_stop(&debugger.watches, warp, stop))
+    if (!stops_at_watch(warp, stop))
         wg_breakpoints_stop(&debugger.breakpoints, warp, stop);
     enum wg_verdict verdict = wg_goal_judge(&debugger.goal, warp, stop);
     if (verdict != WG_KEEP_RUNNING || !has_stepper_exited() || wg_warp_is_in_prologue(warp))
@@ -186,6 +202,10 @@ WG_NOINLINE void consider_stopping(struct wg_warp *warp)
         wg_floor_claim(debugger.grid->floor, warp->block->cluster->index);
     } while (stop_count != stops_before);
     stop_at(warp, &stop);
+    /* A stop that showed a writer elsewhere does not stand for a breakpoint here. */
+    if (stop.reason == WG_STOP_WATCH && debugger.goal.kind == WG_GO_ON &&
+        !(wg_lane_in(warp, stop.block, stop.thread) & warp->lanes.active))
+        consider_stopping(warp);
 }
 
 static void hit(struct wg_warp *warp)

@@ -71,14 +71,14 @@ enum wg_status wg_goal_plan(const char *how, const struct wg_stop *stop,
         out->kind = way->kind == WG_STEP_LINE ? WG_STEP_INSTRUCTION : WG_SEEK_INSTRUCTION;
     if (way->kind == WG_SEEK_LINE)
         out->mark = (struct wg_line_mark){0};
+    out->is_yet_to_begin = out->kind == WG_STEP_INSTRUCTION &&
+                           wg_thread_is_between_instructions(frames->items->thread);
     return WG_OK;
 }
 
-/* The goal's thread as a lane of this warp; 0 if it is in another. */
 static uint32_t own_lane(const struct wg_goal *goal, const struct wg_warp *warp)
 {
-    bool is_own = warp->block->where.block == goal->block && warp->index == goal->thread / WG_LANES;
-    return is_own ? 1u << goal->thread % WG_LANES : 0;
+    return wg_lane_in(warp, goal->block, goal->thread);
 }
 
 /* Whether the goal's thread, which is active, begins another line here. */
@@ -104,6 +104,10 @@ static bool ends_step(struct wg_goal *goal, struct wg_warp *warp, struct wg_stop
         return false;
     if (goal->kind != WG_STEP_INSTRUCTION && goal->kind != WG_SEEK_INSTRUCTION)
         return begins_line(goal, warp, out);
+    if (goal->is_yet_to_begin) {
+        goal->is_yet_to_begin = false;
+        return false;
+    }
     wg_stop_here(out, WG_STOP_STEP, warp, lane);
     return true;
 }

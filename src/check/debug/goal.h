@@ -31,6 +31,7 @@ struct wg_goal {
     uint32_t thread;
     struct wg_line_mark mark; /* where it began; when seeking a line, the latest */
     uint32_t own_depth, most_depth;
+    bool is_yet_to_begin;   /* the instruction that it is to step over */
     const struct wg_op *op; /* at which a thread is sought, */
     uint64_t steps_done;    /* once its warp has made more steps than this */
     struct wg_moment until;

@@ -221,14 +221,11 @@ static uint32_t add_path(struct inquiry *inquiry, struct wg_warp *warp, uint32_t
         together |= (uint32_t)is_same_spot(spot, wg_thread_spot((struct wg_thread){warp, lane}))
                     << lane;
     wg_thread_frames(first, frames);
-    size_t shown = 0;
-    while (shown + 1 < frames->count && wg_symbols_is_library(frames->items[shown].position))
-        shown++;
     wg_talk_add(inquiry->answer, "%u", warp->index);
     add_thread(inquiry->answer, first);
     wg_talk_add(inquiry->answer, "0x%08x", together);
     wg_talk_add(inquiry->answer, "%s", wg_thread_state_text(spot.state));
-    add_position(inquiry->answer, frames->count ? frames->items[shown].position : NULL);
+    add_position(inquiry->answer, frames->count ? wg_users_frame(frames)->position : NULL);
     wg_talk_add(inquiry->answer, "%d", warp == own.warp && together >> own.lane & 1);
     return together;
 }

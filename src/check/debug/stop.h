@@ -39,6 +39,13 @@ static inline bool wg_is_at_moment(const struct wg_warp *warp, struct wg_moment 
            warp->block->where.block == moment.block;
 }
 
+/* That thread as a lane of this warp; 0 if it is in another. */
+static inline uint32_t wg_lane_in(const struct wg_warp *warp, uint64_t block, uint32_t thread)
+{
+    bool is_own = warp->block->where.block == block && warp->index == thread / WG_LANES;
+    return is_own ? 1u << thread % WG_LANES : 0;
+}
+
 /* Now, with the first of those lanes in focus. */
 static inline void wg_stop_here(struct wg_stop *stop, enum wg_stop_reason reason,
                                 const struct wg_warp *warp, uint32_t lanes)

@@ -44,6 +44,15 @@ const char *wg_thread_state_text(enum wg_thread_state state)
     return texts[state];
 }
 
+bool wg_thread_is_between_instructions(struct wg_thread thread)
+{
+    struct wg_thread_spot spot = wg_thread_spot(thread);
+    if (spot.state != WG_THREAD_READY || thread.warp->progress.waiting >> thread.lane & 1)
+        return false;
+    const struct wg_function *function = spot.frame->function;
+    return function->debug_map->notes[spot.op - function->ops].flags & WG_STARTS_INSTRUCTION;
+}
+
 bool wg_warp_is_in_prologue(const struct wg_warp *warp)
 {
     const struct wg_function *function = warp->frame->function;
@@ -75,6 +84,14 @@ void wg_thread_frames(struct wg_thread thread, wg_view_frames *out)
             WG_PUSH(out, view);
         }
     }
+}
+
+const struct wg_view_frame *wg_users_frame(const wg_view_frames *frames)
+{
+    const struct wg_view_frame *view = frames->items;
+    while (view + 1 < frames->items + frames->count && wg_symbols_is_library(view->position))
+        view++;
+    return view;
 }
 
 const char *wg_view_frame_symbol(const struct wg_view_frame *view)

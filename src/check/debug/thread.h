@@ -49,6 +49,12 @@ static inline uint32_t wg_thread_index(struct wg_thread thread)
 /* Replaces the list with its frames, innermost first. */
 void wg_thread_frames(struct wg_thread thread, wg_view_frames *out);
 
+/* The innermost that is not in a library; with none, the outermost. There must be a frame. */
+const struct wg_view_frame *wg_users_frame(const wg_view_frames *frames);
+
+/* Whether it waits for its turn in front of an instruction, which it has yet to begin. */
+bool wg_thread_is_between_instructions(struct wg_thread thread);
+
 /* Of the running warp: see wg_symbols_is_prologue. */
 bool wg_warp_is_in_prologue(const struct wg_warp *warp);
 

@@ -22,6 +22,7 @@ struct wg_memory_watch {
     uint32_t lanes;
     uint64_t addresses[WG_LANES];
     const struct wg_ptx_instruction *store;
+    const struct wg_ptx_position *position; /* of the user's line that makes it, or calls for it */
 };
 
 void wg_watches_clear(struct wg_watch_list *watches)
@@ -103,6 +104,13 @@ static uint64_t size_stored(const struct wg_ptx_instruction *store)
     return (uint64_t)wg_ptx_type_bits(store->form->type) / 8 * store->form->vector;
 }
 
+static const struct wg_ptx_position *users_position(struct wg_thread thread)
+{
+    static wg_view_frames frames;
+    wg_thread_frames(thread, &frames);
+    return wg_users_frame(&frames)->position;
+}
+
 static void note_store(struct wg_memory_watch *watch, struct wg_view_frame view)
 {
     const struct wg_warp *warp = view.thread.warp;
@@ -121,6 +129,8 @@ static void note_store(struct wg_memory_watch *watch, struct wg_view_frame view)
         if (address < watch->address + watch->size && watch->address < address + size_stored(store))
             watch->lanes |= 1u << lane;
     }
+    if (watch->lanes)
+        watch->position = users_position(view.thread);
 }
 
 static void add_element(const struct wg_memory_watch *watch, const struct wg_view_frame *view,
@@ -131,23 +141,24 @@ static void add_element(const struct wg_memory_watch *watch, const struct wg_vie
                     &ignored, note);
 }
 
+static uint32_t first_writer(const struct wg_memory_watch *watch, uint32_t lanes)
+{
+    return watch->moment.warp * WG_LANES + (uint32_t)__builtin_ctz(lanes);
+}
+
 static void add_writer(const struct wg_memory_watch *watch, const struct wg_launch *launch,
                        uint32_t lanes, struct wg_text *note)
 {
     uint32_t thread[3], block[3];
-    wg_coordinates(launch->block, watch->moment.warp * WG_LANES + (uint32_t)__builtin_ctz(lanes),
-                   thread);
+    wg_coordinates(launch->block, first_writer(watch, lanes), thread);
     wg_coordinates(launch->grid, watch->moment.block, block);
     wg_text_printf(note, "\nWritten by thread (%u,%u,%u) of block (%u,%u,%u)", thread[0], thread[1],
                    thread[2], block[0], block[1], block[2]);
     unsigned others = (unsigned)__builtin_popcount(lanes) - 1;
     if (others)
         wg_text_printf(note, " and %u other lane%s", others, wg_plural(others));
-    const struct wg_ptx_position *at = watch->store->position;
-    while (at && at->inlined_at && wg_symbols_is_library(at))
-        at = at->inlined_at;
-    if (at && !wg_symbols_is_library(at))
-        wg_text_printf(note, " at %s:%u", basename(at->file), at->line);
+    if (!wg_symbols_is_library(watch->position))
+        wg_text_printf(note, " at %s:%u", basename(watch->position->file), watch->position->line);
 }
 
 static void describe_change(const struct wg_memory_watch *watch, const struct wg_view_frame *view,
@@ -171,14 +182,14 @@ static void describe_change(const struct wg_memory_watch *watch, const struct wg
     add_element(watch, view, watch->old + offset, &note);
     wg_text_add(&note, "\nNew value = ");
     add_element(watch, view, now + offset, &note);
-    if (writers)
+    wg_stop_here(out, WG_STOP_WATCH, warp, warp->lanes.active);
+    if (writers) {
         add_writer(watch, warp->block->context.launch, writers, &note);
-    else
+        out->block = watch->moment.block;
+        out->thread = first_writer(watch, writers);
+    } else {
         wg_text_add(&note, "\nWritten by the host, by a copy, or by a store of a whole warp");
-    bool is_own =
-        watch->moment.block == warp->block->where.block && watch->moment.warp == warp->index;
-    uint32_t present = is_own ? writers & warp->live : 0;
-    wg_stop_here(out, WG_STOP_WATCH, warp, present ? present & -present : warp->lanes.active);
+    }
     out->id = watch->id;
     snprintf(out->note, sizeof out->note, "%s", note.data);
     wg_text_clear(&note);

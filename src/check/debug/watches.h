@@ -16,5 +16,8 @@ enum wg_status wg_watch_describe(const struct wg_view_frame *view, struct wg_val
                                  struct wg_error *err, struct wg_text *out);
 void wg_watches_add(struct wg_watch_list *watches, uint32_t id, const char *description);
 
-/* Before each instruction. Sets `out` if watched bytes have changed since the last time. */
+/*
+ * Before each instruction. Sets `out` if watched bytes have changed since the last time. Its focus
+ * is the writer, whose warp may have ended its turn with the store.
+ */
 bool wg_watches_stop(struct wg_watch_list *watches, struct wg_warp *warp, struct wg_stop *out);

@@ -107,6 +107,16 @@ __global__ void samples(Grid grid, int n, double scale) {
   grid.cells[64 + blockIdx.y * 120 + i] = weight + squares[59 - own]; // fetch
 }
 
+__global__ void turns(int *out) {
+  __shared__ int cells[64];
+  int own[2] = {(int)threadIdx.x + 1, 0};
+  out[threadIdx.x] = own[0]; // global turn
+  out[64 + threadIdx.x] = own[1]; // next turn
+  cells[threadIdx.x] = own[0]; // shared turn
+  __syncthreads();
+  atomicAdd(&counter, cells[63 - threadIdx.x]); // atomic
+}
+
 __global__ void overflow(int *out) {
   int at = threadIdx.x * 100;
   out[at] = 1; // overflow
@@ -137,6 +147,7 @@ int main(int, char **words) {
   if (is("branches")) branches<<<1, 32>>>((int *)memory, 3);
   for (int launch = 0; is("sums") && launch < 2; launch++) add_up<<<64, 64>>>((int *)memory, 3);
   if (is("many sums")) add_up<<<512, 64>>>((int *)memory, 3);
+  if (is("turns")) turns<<<1, 64>>>((int *)memory);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
