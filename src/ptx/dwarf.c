@@ -14,7 +14,8 @@ enum {
 struct wg_dwarf {
     struct wg_arena arena;
     wg_ptx_names names;
-    struct wg_map by_symbol, by_name;
+    struct wg_map by_symbol;
+    WG_ARRAY(const struct wg_die *) named;
 };
 
 struct parser {
@@ -325,7 +326,7 @@ static void list_entry(struct wg_dwarf *dwarf, struct wg_die *die)
                     die->tag == WG_DIE_UNION || die->tag == WG_DIE_ENUMERATION ||
                     die->tag == WG_DIE_TYPEDEF || die->tag == WG_DIE_ENUMERATOR;
     if (is_named && die->name && !die->is_declaration)
-        *wg_map_slot(&dwarf->by_name, die->name, strlen(die->name)) = die;
+        WG_PUSH(&dwarf->named, die);
 }
 
 static enum wg_status read_all(struct parser *parser, struct wg_error *err)
@@ -373,7 +374,7 @@ enum wg_status wg_dwarf_read(const struct wg_ptx_unit *unit, struct wg_error *er
 void wg_dwarf_destroy(struct wg_dwarf *dwarf)
 {
     wg_map_clear(&dwarf->by_symbol);
-    wg_map_clear(&dwarf->by_name);
+    free(dwarf->named.items);
     wg_arena_clear(&dwarf->arena);
     free(dwarf->names.items);
     free(dwarf);
@@ -384,7 +385,8 @@ const struct wg_die *wg_dwarf_find_symbol(const struct wg_dwarf *dwarf, const ch
     return wg_map_get(&dwarf->by_symbol, symbol, strlen(symbol));
 }
 
-const struct wg_die *wg_dwarf_find_name(const struct wg_dwarf *dwarf, const char *name)
+const struct wg_die *const *wg_dwarf_named_entries(const struct wg_dwarf *dwarf, size_t *count)
 {
-    return wg_map_get(&dwarf->by_name, name, strlen(name));
+    *count = dwarf->named.count;
+    return dwarf->named.items;
 }

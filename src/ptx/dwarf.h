@@ -60,11 +60,11 @@ enum wg_status wg_dwarf_read(const struct wg_ptx_unit *unit, struct wg_error *er
                              struct wg_dwarf **out);
 void wg_dwarf_destroy(struct wg_dwarf *dwarf);
 
-/* Each gives NULL if there is none. A function with code or a static variable, by its symbol. */
+/* A function with code or a static variable, by its symbol; NULL if there is none. */
 const struct wg_die *wg_dwarf_find_symbol(const struct wg_dwarf *dwarf, const char *symbol);
 
-/* A type or an enumerator, by its name with no scope. */
-const struct wg_die *wg_dwarf_find_name(const struct wg_dwarf *dwarf, const char *name);
+/* The types and enumerators that have a name. */
+const struct wg_die *const *wg_dwarf_named_entries(const struct wg_dwarf *dwarf, size_t *count);
 
 /* The label or variable that an address in an expression counts from. */
 const char *wg_dwarf_address_name(const struct wg_dwarf *dwarf, uint64_t address);

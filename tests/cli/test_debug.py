@@ -55,6 +55,24 @@ def test_values_by_name():
     assert result.threads == [("5,0,0", "0,0,0")]
 
 
+def test_types_and_enumerators_have_their_scopes():
+    shown = {
+        "mode": "Mode::Sub",
+        "mode == Mode::Sub": "true",
+        "box": "{mode = shapes::Box::Mode::Sub, corner = shapes::Blunt}",
+        "(int)Box::Mode::Sub": "200",
+        "box.corner == Blunt && Blunt == shapes::Corner::Blunt": "true",
+        "side": "Side::Odd",
+        "(shapes::Corner)0": "shapes::Sharp",
+        "(shapes::Box *)0": "(Box *) 0x0",
+    }
+    script = [f"b {at('modes')} if side == Side::Odd", "r", *[f"p {text}" for text in shown]]
+    result = debug("choices", *script, "p Sub", "p Mode::GREEN", status=1)
+    assert dict(zip(shown, result.values, strict=True)) == shown
+    assert "Sub may be Mode::Sub or shapes::Box::Mode::Sub" in result.errors
+    assert "there is no Mode::GREEN" in result.errors
+
+
 def test_line_information_gives_parameters_variables_and_registers():
     names = ["n", "pair.y", "letter", "tile[1][2]", "rest[3]", "table", "counter", "right::twin"]
     commands = [f"p {name}" for name in names] + ["info registers", "p i", "p twin"]

@@ -93,7 +93,9 @@ void fuzz_dwarf(struct wg_bytes input)
     REQUIRE(wg_ptx_parse((struct wg_view){text.data, text.length}, &err, &module) == WG_OK);
     if (is_accepted(wg_dwarf_read(module->units, &err, &dwarf), &err)) {
         const struct wg_die *kernel = wg_dwarf_find_symbol(dwarf, "k");
-        walk_unit_of(kernel ? kernel : wg_dwarf_find_name(dwarf, "S"));
+        size_t count;
+        const struct wg_die *const *named = wg_dwarf_named_entries(dwarf, &count);
+        walk_unit_of(kernel || !count ? kernel : named[0]);
         wg_types_clear();
         wg_dwarf_destroy(dwarf);
     }

@@ -92,9 +92,9 @@ static void add_pointer(struct formatter *formatter, struct wg_value pointer)
 
 static const char *enumerator_of(struct wg_value number)
 {
-    for (const struct wg_die *die = number.type->enumerators; die; die = die->next)
-        if (wg_value_integer(number.type, (uint64_t)die->constant).bits == number.bits)
-            return die->name;
+    for (const struct wg_enumerator *each = number.type->enumerators; each; each = each->next)
+        if (wg_value_integer(number.type, (uint64_t)each->value).bits == number.bits)
+            return each->name;
     return NULL;
 }
 

@@ -22,3 +22,21 @@ enum wg_status wg_namer_load(struct wg_error *err)
     free(own_path);
     return wg_namer ? WG_OK : wg_fail(err, WG_SYSTEM, "%s", dlerror());
 }
+
+const char *wg_name_in_source(struct wg_arena *arena, const char *name)
+{
+    if (!wg_namer || !wg_starts_with(name, "_Z"))
+        return name;
+    const char *start = wg_namer->full(arena, name);
+    bool is_in_unwritable_scope = false;
+    int depth = 0;
+    for (const char *at = start; *at; at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        is_in_unwritable_scope |= !depth && *at == ')';
+        if (!depth && is_in_unwritable_scope && wg_starts_with(at, "::")) {
+            start = at + strlen("::");
+            is_in_unwritable_scope = false;
+        }
+    }
+    return start;
+}

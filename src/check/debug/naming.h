@@ -15,3 +15,10 @@ struct wg_namer {
 extern const struct wg_namer *wg_namer;
 
 enum wg_status wg_namer_load(struct wg_error *err);
+
+/*
+ * Of an enum or an enumerator, which nvcc mangles in DWARF if it has a scope:
+ * "shapes::Kind::Round". Scopes that cannot be written, a function or an anonymous namespace, are
+ * left out.
+ */
+const char *wg_name_in_source(struct wg_arena *arena, const char *name);

@@ -1,5 +1,7 @@
 #include "check/debug/types.h"
 
+#include "check/debug/naming.h"
+
 #include <dwarf.h>
 #include <inttypes.h>
 
@@ -153,12 +155,32 @@ static const struct wg_type *convert_base(const struct wg_die *die)
     return keep(die, type);
 }
 
+static const char *name_of(const struct wg_die *die, const char *otherwise)
+{
+    return die->name ? wg_name_in_source(&arena, die->name) : otherwise;
+}
+
+/* nvcc does not say what an enum is based on, so only a value that needs the top bit tells. */
+static const struct wg_type *guess_underlying_type(const struct wg_die *enumeration)
+{
+    uint64_t size = enumeration->size;
+    for (const struct wg_die *child = enumeration->children; child; child = child->next)
+        if (size && size < sizeof(int64_t) && child->constant >= INT64_C(1) << (8 * size - 1))
+            return wg_type_number(WG_TYPE_UNSIGNED, size);
+    return wg_type_number(WG_TYPE_SIGNED, size);
+}
+
 static const struct wg_type *convert_enumeration(const struct wg_die *die, unsigned depth)
 {
-    struct wg_type type =
-        *(die->type ? convert(die->type, depth) : wg_type_number(WG_TYPE_SIGNED, die->size));
-    type.name = die->name ? die->name : "enum";
-    type.enumerators = die->children;
+    struct wg_type type = *(die->type ? convert(die->type, depth) : guess_underlying_type(die));
+    type.name = name_of(die, "enum");
+    const struct wg_enumerator **end = &type.enumerators;
+    for (const struct wg_die *child = die->children; child; child = child->next) {
+        struct wg_enumerator *enumerator = wg_arena_alloc(&arena, 1, sizeof *enumerator);
+        *enumerator = (struct wg_enumerator){name_of(child, "?"), .value = child->constant};
+        *end = enumerator;
+        end = &enumerator->next;
+    }
     return keep(die, type);
 }
 
@@ -216,7 +238,7 @@ static const struct wg_type *convert_struct(const struct wg_die *die, unsigned d
     /* It is known before its members are, since they may point to it. */
     struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
     struct wg_type *type =
-        keep(die, (struct wg_type){WG_TYPE_STRUCT, .name = die->name ? die->name : "struct",
+        keep(die, (struct wg_type){WG_TYPE_STRUCT, .name = name_of(die, "struct"),
                                    .size = die->size, .members = members});
     for (const struct wg_die *child = die->children; child; child = child->next) {
         struct wg_member member =

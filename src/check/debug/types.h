@@ -23,6 +23,12 @@ struct wg_member {
     uint8_t bit_size, bit_shift;
 };
 
+struct wg_enumerator {
+    const char *name;
+    int64_t value;
+    const struct wg_enumerator *next;
+};
+
 struct wg_type {
     enum wg_type_kind kind;
     bool is_raw;      /* only its size is known, so it is shown in hexadecimal */
@@ -31,7 +37,7 @@ struct wg_type {
     const struct wg_type *target;
     uint64_t count; /* of elements or members; an array of unknown length has none */
     const struct wg_member *members;
-    const struct wg_die *enumerators;
+    const struct wg_enumerator *enumerators;
 };
 
 /* Types live until wg_types_clear, and their entries must too. NULL stands for void. */

@@ -4,6 +4,7 @@
 #include "check/debug/location.h"
 #include "check/debug/naming.h"
 #include "check/debug/reaching.h"
+#include "check/debug/type_names.h"
 
 #include <stdlib.h>
 
@@ -214,9 +215,11 @@ static void add_member_of_this(const struct search *search)
 
 static const struct wg_die *find_in_dwarf(const struct wg_view_frame *view, const char *name)
 {
-    const char *own_name = strrchr(name, ':');
-    const struct wg_dwarf *dwarf = view->symbols->dwarf;
-    return dwarf ? wg_dwarf_find_name(dwarf, own_name ? own_name + 1 : name) : NULL;
+    const struct wg_die *die = NULL;
+    struct wg_error ignored;
+    if (view->symbols->dwarf)
+        wg_type_names_find(view->symbols->dwarf, name, &ignored, &die);
+    return die;
 }
 
 static void add_enumerator(const struct search *search)
@@ -250,6 +253,8 @@ enum wg_status wg_variables_find(const struct wg_view_frame *view, const char *n
         return WG_USAGE;
     if (found.count)
         return WG_OK;
+    if (view->symbols->dwarf) /* it may be that several enumerators have the name */
+        WG_TRY(wg_type_names_find(view->symbols->dwarf, name, err, &(const struct wg_die *){NULL}));
     const char *function = wg_symbols_name(wg_view_frame_symbol(view));
     if (*name == '%')
         return wg_fail(err, WG_NOT_FOUND, "%s has no register %s", function, name);

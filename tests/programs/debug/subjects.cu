@@ -117,6 +117,17 @@ __global__ void turns(int *out) {
   atomicAdd(&counter, cells[63 - threadIdx.x]); // atomic
 }
 
+enum class Mode { Add, Sub };
+namespace shapes {
+enum Corner { Sharp, Blunt };
+struct Box { enum class Mode : unsigned char { Sub = 200 } mode; Corner corner; };
+}
+
+__global__ void choices(int *out, int n, Mode mode, shapes::Box box) {
+  enum class Side { Even, Odd } side = Side(threadIdx.x & 1);
+  out[threadIdx.x] = n + (int)mode + (int)box.mode + (int)side; // modes
+}
+
 __global__ void overflow(int *out) {
   int at = threadIdx.x * 100;
   out[at] = 1; // overflow
@@ -148,6 +159,7 @@ int main(int, char **words) {
   for (int launch = 0; is("sums") && launch < 2; launch++) add_up<<<64, 64>>>((int *)memory, 3);
   if (is("many sums")) add_up<<<512, 64>>>((int *)memory, 3);
   if (is("turns")) turns<<<1, 64>>>((int *)memory);
+  if (is("choices")) choices<<<1, 32>>>((int *)memory, 3, Mode::Sub, {shapes::Box::Mode::Sub, shapes::Blunt});
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
