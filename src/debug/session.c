@@ -94,7 +94,7 @@ static enum wg_status exchange(struct wg_session *session, int line, struct wg_t
     }
     if (!is_there) {
         session->state = WG_RUNNING;
-        return wg_fail(err, WG_SYSTEM, "the process has ended");
+        return wg_fail(err, WG_SYSTEM, "the process has ended, or closed the connection");
     }
     return wg_talk_is(talk, "ok") ? WG_OK : wg_fail(err, WG_USAGE, "%s", wg_talk_word(talk, 1));
 }

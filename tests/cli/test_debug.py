@@ -411,10 +411,10 @@ def descendants(process):
 
 
 class Terminal:
-    def __init__(self, subject):
+    def __init__(self, *arguments):
         self.end, other = pty.openpty()
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", WARPGLASS, "debug", program(), subject],
+            ["setsid", "--ctty", WARPGLASS, "debug", program(), *arguments],
             **dict.fromkeys(["stdin", "stdout", "stderr"], other),
             env=os.environ | {"TERM": "xterm"},
         )
@@ -466,4 +466,26 @@ def test_a_process_that_dies_while_stopped_leaves_nothing_behind(victim):
         select.select([replay], [], [], 60)
         terminal.command("continue\n", "exited with status 137")
     assert descendants(terminal.process.pid) == []
+    terminal.quit()
+
+
+def test_the_program_closes_its_descriptors_between_launches():
+    script = [f"b {at('late')}", "r", "p n", "c", "p n", "n", "reverse-next", "c"]
+    result = debug("close between", *script)
+    assert result.values == ["3", "4"]
+    assert result.lines == [line(mark) for mark in ("late", "late", "shuffle", "late")]
+    assert "descriptors intact" in result.text and result.text.endswith("status 0]\n")
+
+
+def test_the_program_closes_its_descriptors_during_a_stop(tmp_path):
+    os.mkfifo(tmp_path / "cue")
+    terminal = Terminal("close during", tmp_path / "cue")
+    terminal.command(f"break {at('late')}\n", "Breakpoint 1 at")
+    terminal.command("run\n", f"{line('late')}\t")
+    (tmp_path / "cue").write_text("\n")
+    terminal.type("", "closed")
+    terminal.command("print n\n", "The program closed the debugger's connection")
+    terminal.command("print n\n", "$1 = 3")
+    terminal.command("reverse-next\n", "this launch cannot be replayed: the program has closed")
+    terminal.command("continue\n", "descriptors intact")
     terminal.quit()

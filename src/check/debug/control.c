@@ -1,20 +1,16 @@
 /* Follows the engine, and decides when a kernel stops. */
 #include "base/clock.h"
 #include "check/debug/debugger.h"
+#include "check/debug/line.h"
 #include "check/debug/naming.h"
 #include "check/debug/replay.h"
 #include "check/debug/state.h"
 #include "cpu/cluster.h"
 #include "cpu/floor.h"
 #include "events/channel.h"
-#include "events/talk.h"
-#include "events/wire.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* A launch that may well not stop is recorded only while that takes little of the time. */
 enum {
@@ -71,11 +67,6 @@ struct wg_thread wg_debugger_find_thread(struct wg_debugger *state, uint64_t blo
     return (struct wg_thread){found ? &found->warps[thread / WG_LANES] : NULL, thread % WG_LANES};
 }
 
-static void tell_placed(uint32_t id, const struct wg_ptx_position *at)
-{
-    wg_debugger_tell_placed(&debugger, id, at);
-}
-
 static void arm_function(const struct wg_function *function, const struct wg_placement *placement)
 {
     const struct wg_debug_map *debug_map = function->debug_map;
@@ -95,7 +86,8 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
 const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
 {
     const struct wg_kernel *kernel = state->grid->kernel;
-    struct wg_placement *placement = wg_breakpoints_place(&state->breakpoints, kernel, tell_placed);
+    struct wg_placement *placement =
+        wg_breakpoints_place(&state->breakpoints, kernel, wg_debugger_tell_placed);
     is_all_armed = state->watches.items.count || state->goal.kind > WG_SKIP_LAUNCH;
     enum wg_arming arming = is_all_armed ? WG_ARMED_EVERYWHERE : WG_ARMED_AT_SITES;
     for (size_t i = 0; arming != placement->arming && i < kernel->module->ptx->function_count; i++)
@@ -315,16 +307,19 @@ static bool begin(const struct wg_grid_context *grid, bool is_resumed)
 {
     pthread_mutex_lock(&grid_lock);
     debugger.grid = grid;
+    wg_line_mend();
     const struct wg_placement *placement = wg_debugger_arm(&debugger);
     debugger.why_no_replay = why_not_record(placement, is_resumed);
     if (debugger.why_no_replay)
         return debugger.watches.items.count;
     uint64_t started = wg_monotonic_ns();
-    debugger.why_no_replay = "the process could not be forked";
     if (wg_replay_record(&debugger.goal)) {
         wg_debugger_greet(&debugger);
         return true;
     }
+    debugger.why_no_replay = wg_replay_is_recorded()
+                                 ? "the program has closed the connection to its copy"
+                                 : "the process could not be forked";
     recording_ns += 2 * (wg_monotonic_ns() - started); /* ending the copy takes as long */
     is_serial_for_replay = depends_on_order(grid->kernel);
     spent_before = spent_ns();
@@ -343,26 +338,12 @@ static void end(void)
     pthread_mutex_unlock(&grid_lock);
 }
 
-/* The debugger's first word is a page with its flag for Ctrl-C. */
-static bool connect_to_debugger(void)
-{
-    const char *token = getenv(WG_DEBUGGER_VARIABLE);
-    uint32_t unused;
-    int page_file;
-    debugger.line = token ? wg_channel_dial(strtoull(token, NULL, 10)) : -1;
-    if (debugger.line < 0 || !wg_answer_receive(debugger.line, &unused, &page_file))
-        return false;
-    debugger.is_hailed =
-        mmap(NULL, sizeof *debugger.is_hailed, PROT_READ | PROT_WRITE, MAP_SHARED, page_file, 0);
-    close(page_file);
-    return debugger.is_hailed != MAP_FAILED;
-}
-
 void wg_debugger_attach(struct wg_engine *engine, struct wg_findings *findings)
 {
     static struct wg_debug_hooks hooks = {NULL, begin, end, hit, note_write, adopt, disown};
     struct wg_error err;
-    if (!connect_to_debugger())
+    debugger.is_hailed = wg_line_open();
+    if (!debugger.is_hailed)
         return;
     if (wg_namer_load(&err) != WG_OK)
         wg_channel_stop(&(struct wg_stop_event){.message = err.message, .kernel = ""});

@@ -1,11 +1,11 @@
 /* Talks with the debugger while the process stands still: see events/talk.h. */
 #include "base/source_path.h"
 #include "check/debug/inspect.h"
+#include "check/debug/line.h"
 #include "check/debug/replay.h"
 #include "check/debug/state.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,27 +16,20 @@ struct conversation {
     bool is_about_now; /* so where the other threads are matters */
     enum {
         GOES_ON,
-        HAS_MOVED, /* the focus, so the stop is to be told again */
+        HAS_MOVED,   /* the focus, so the stop is to be told again */
+        WAS_CUT_OFF, /* by the program, so it is to be opened again */
         IS_OVER,
     } state;
 };
 
-/* Without its debugger, a stopped program would be left behind. */
-static void send_or_die(const struct wg_debugger *debugger, struct wg_talk *talk)
-{
-    if (!wg_talk_send(debugger->line, talk))
-        raise(SIGKILL);
-}
-
-void wg_debugger_tell_placed(struct wg_debugger *debugger, uint32_t id,
-                             const struct wg_ptx_position *at)
+void wg_debugger_tell_placed(uint32_t id, const struct wg_ptx_position *at)
 {
     struct wg_talk talk = {0};
     wg_talk_add(&talk, "placed");
     wg_talk_add(&talk, "%u", id);
     wg_talk_add(&talk, "%s", at && at->file ? at->file : "");
     wg_talk_add(&talk, "%u", at ? at->line : 0);
-    send_or_die(debugger, &talk);
+    wg_line_send(&talk);
 }
 
 static void take_points(struct wg_debugger *debugger, const struct wg_talk *request)
@@ -184,27 +177,34 @@ static void serve(struct conversation *conversation, struct wg_talk *opening)
 {
     struct wg_talk request = {0}, reply = {0};
     struct wg_error err;
-    send_or_die(conversation->debugger, opening);
-    for (conversation->state = GOES_ON; conversation->state == GOES_ON;) {
-        if (!wg_talk_receive(conversation->debugger->line, &request))
-            raise(SIGKILL);
+    wg_line_mend();
+    conversation->state = GOES_ON;
+    bool is_connected = wg_line_send(opening);
+    while (is_connected && conversation->state == GOES_ON && wg_line_receive(&request)) {
         wg_talk_add(&reply, "ok");
         if (answer(conversation, &request, &err, &reply) != WG_OK) {
             wg_talk_clear(&reply);
             wg_talk_add(&reply, "error");
             wg_talk_add(&reply, "%s", err.message);
         }
-        send_or_die(conversation->debugger, &reply);
+        is_connected = wg_line_send(&reply);
     }
+    if (!is_connected)
+        wg_line_mend();
+    if (conversation->state == GOES_ON)
+        conversation->state = WAS_CUT_OFF;
     wg_talk_clear(&request);
 }
 
 void wg_debugger_greet(struct wg_debugger *debugger)
 {
     wg_source_path_import_moves();
-    struct wg_talk opening = {0};
-    wg_talk_add(&opening, "attach");
-    serve(&(struct conversation){.debugger = debugger}, &opening);
+    struct conversation conversation = {.debugger = debugger};
+    do {
+        struct wg_talk opening = {0};
+        wg_talk_add(&opening, "attach");
+        serve(&conversation, &opening);
+    } while (conversation.state == WAS_CUT_OFF);
 }
 
 static void take_focus(struct conversation *conversation)
@@ -251,6 +251,12 @@ static bool let_replay_lead(struct wg_debugger *debugger)
     return has_ended;
 }
 
+static void tell_again(struct wg_stop *stop, const char *why)
+{
+    stop->reason = WG_STOP_FOCUS;
+    snprintf(stop->note, sizeof stop->note, "%s This is where the program really is.", why);
+}
+
 void wg_debugger_converse(struct wg_debugger *debugger, struct wg_stop stop)
 {
     struct conversation conversation = {debugger, stop,
@@ -260,14 +266,14 @@ void wg_debugger_converse(struct wg_debugger *debugger, struct wg_stop stop)
     for (;;) {
         take_focus(&conversation);
         tell_stop(&conversation);
-        if (conversation.state == HAS_MOVED)
+        if (conversation.state == WAS_CUT_OFF)
+            tell_again(&conversation.stop,
+                       "The program closed the debugger's connection, which is open again.");
+        if (conversation.state != IS_OVER)
             continue;
         if (debugger->goal.kind < WG_REACH || let_replay_lead(debugger))
             break;
-        conversation.stop.reason = WG_STOP_FOCUS;
-        snprintf(conversation.stop.note, sizeof stop.note,
-                 "The replay went another way than the launch did. This is where the program "
-                 "really is.");
+        tell_again(&conversation.stop, "The replay went another way than the launch did.");
     }
     free(conversation.focus.frames.items);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "check/debug/descriptor.h"
 #include "events/channel.h"
 
 #include <errno.h>
@@ -37,7 +38,7 @@ struct request {
 
 static struct wg_goal *next_goal; /* shared by all the copies */
 static pid_t keeper;
-static int keeper_line = -1;
+static struct wg_descriptor keeper_line;
 static bool is_replay;
 static pthread_mutex_t unsharing = PTHREAD_MUTEX_INITIALIZER;
 static struct wg_map unshared; /* by storage */
@@ -98,8 +99,9 @@ static void keep(int line)
 static bool ask_keeper(struct request request)
 {
     bool is_done = false;
-    return send(keeper_line, &request, sizeof request, MSG_NOSIGNAL) == sizeof request &&
-           TEMP_FAILURE_RETRY(read(keeper_line, &is_done, sizeof is_done)) > 0 && is_done;
+    return wg_descriptor_is_ours(&keeper_line) &&
+           send(keeper_line.number, &request, sizeof request, MSG_NOSIGNAL) == sizeof request &&
+           TEMP_FAILURE_RETRY(read(keeper_line.number, &is_done, sizeof is_done)) > 0 && is_done;
 }
 
 bool wg_replay_record(struct wg_goal *goal)
@@ -111,14 +113,18 @@ bool wg_replay_record(struct wg_goal *goal)
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (next_goal == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
+    /* A fork takes long enough for another thread to close them. */
+    struct wg_descriptor lines[] = {wg_descriptor_adopt(ends[0]), wg_descriptor_adopt(ends[1])};
     keeper = fork();
-    close(ends[keeper != 0]);
-    keeper_line = ends[keeper == 0];
+    wg_descriptor_close(&lines[keeper != 0]);
+    keeper_line = lines[keeper == 0];
     if (keeper != 0)
         return false;
     die_with(self);
     withdraw();
-    keep(keeper_line);
+    if (!wg_descriptor_is_ours(&keeper_line))
+        _exit(DIVERGED);
+    keep(keeper_line.number);
     *goal = *next_goal;
     return true;
 }
@@ -139,7 +145,7 @@ uint64_t wg_replay_unshare(uint8_t *storage, uint64_t size)
 
 bool wg_replay_is_recorded(void)
 {
-    return is_replay || keeper > 0;
+    return is_replay || (keeper > 0 && wg_descriptor_is_ours(&keeper_line));
 }
 
 bool wg_replay_is_this_process(void)
@@ -155,15 +161,20 @@ bool wg_replay_travel(const struct wg_goal *goal)
     return ask_keeper((struct request){0});
 }
 
-void wg_replay_end(bool is_expected)
+void wg_replay_discard(void)
 {
     if (is_replay)
-        _exit(is_expected ? REACHED_END : DIVERGED);
-    if (keeper_line >= 0)
-        close(keeper_line);
+        _exit(DIVERGED);
+    wg_descriptor_close(&keeper_line);
     if (keeper > 0 && kill(keeper, SIGKILL) == 0)
         TEMP_FAILURE_RETRY(waitpid(keeper, NULL, 0));
     wg_map_clear(&unshared);
-    keeper_line = -1;
     keeper = 0;
+}
+
+void wg_replay_end(bool is_expected)
+{
+    if (is_replay && is_expected)
+        _exit(REACHED_END);
+    wg_replay_discard();
 }

@@ -26,5 +26,8 @@ bool wg_replay_is_this_process(void);
  */
 bool wg_replay_travel(const struct wg_goal *goal);
 
+/* Ends the waiting copy, if there is one. */
+void wg_replay_discard(void);
+
 /* At the end of a launch. A replay ends here, as one that failed unless `is_expected`. */
 void wg_replay_end(bool is_expected);

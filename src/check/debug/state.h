@@ -8,7 +8,6 @@
 #include <pthread.h>
 
 struct wg_debugger {
-    int line;
     atomic_bool *is_hailed;
     struct wg_breakpoints breakpoints;
     struct wg_watch_list watches;
@@ -34,5 +33,4 @@ const struct wg_placement *wg_debugger_arm(struct wg_debugger *state);
 void wg_debugger_greet(struct wg_debugger *debugger);
 void wg_debugger_converse(struct wg_debugger *debugger, struct wg_stop stop);
 
-void wg_debugger_tell_placed(struct wg_debugger *debugger, uint32_t id,
-                             const struct wg_ptx_position *at);
+void wg_debugger_tell_placed(uint32_t id, const struct wg_ptx_position *at);

@@ -2,6 +2,9 @@
 #include <cstdio>
 #include <cstring>
 #include <cuda_fp16.h>
+#include <sys/socket.h>
+#include <thread>
+#include <unistd.h>
 
 #define SIDE 4
 
@@ -144,6 +147,46 @@ __global__ void spin(volatile int *out) {
   for (;;) out[1] = out[1] + 1; // spin
 }
 
+// Closes every descriptor but the standard ones, and puts a socket of its own in their places.
+struct Takeover {
+  static const int end = 800;
+  int pair[2];
+  Takeover() {
+    closefrom(3);
+    socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair);
+    for (int number = pair[1] + 1; number < end; number++) dup2(pair[1], number);
+    write(pair[0], "mine", 4);
+  }
+  ~Takeover() {
+    char bytes[8];
+    bool is_intact = read(pair[0], bytes, 8) < 0 && read(pair[1], bytes, 8) == 4;
+    for (int number = pair[1]; number < end; number++) is_intact &= close(number) == 0;
+    printf("descriptors %s\n", is_intact ? "intact" : "disturbed");
+  }
+};
+
+void close_between_launches(int *out) {
+  branches<<<1, 32>>>(out, 3);
+  cudaDeviceSynchronize();
+  Takeover takeover;
+  branches<<<1, 32>>>(out, 4);
+  cudaDeviceSynchronize();
+}
+
+// It waits for a line in the FIFO, so that the test can choose the moment.
+void close_during_launch(int *out, const char *fifo) {
+  Takeover *takeover;
+  std::thread closer([&] {
+    fgetc(fopen(fifo, "r"));
+    takeover = new Takeover;
+    puts("closed");
+  });
+  branches<<<1, 32>>>(out, 3);
+  cudaDeviceSynchronize();
+  closer.join();
+  delete takeover;
+}
+
 int main(int, char **words) {
   float cells[4096];
   for (int i = 0; i < 4096; i++) cells[i] = i < 64 ? i % 7 : 0;
@@ -160,6 +203,8 @@ int main(int, char **words) {
   if (is("many sums")) add_up<<<512, 64>>>((int *)memory, 3);
   if (is("turns")) turns<<<1, 64>>>((int *)memory);
   if (is("choices")) choices<<<1, 32>>>((int *)memory, 3, Mode::Sub, {shapes::Box::Mode::Sub, shapes::Blunt});
+  if (is("close between")) close_between_launches((int *)memory);
+  if (is("close during")) close_during_launch((int *)memory, words[2]);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
