@@ -235,6 +235,18 @@ def test_steps_go_into_calls_over_barriers_and_back():
     assert result.lines == [line("shuffle"), line("last")]
 
 
+@pytest.mark.parametrize(
+    ("step", "marks"),
+    [
+        ("next", ["grid", "rank", "nested", "ranked"]),
+        ("step", ["grid", "rank", "nested", "twice"]),
+    ],
+)
+def test_a_line_that_begins_deep_in_inlined_calls_is_still_its_own(step, marks):
+    result = debug("groups", "break groups", "r", step, step, step)
+    assert result.lines == [line(mark) for mark in marks]
+
+
 def test_a_method_sees_its_members():
     result = debug("values", "break square if x == 3", "r", "p y", "p this->id", "up", "x/3f parts")
     assert result.values == ["2", "1"] and result.text.endswith(":\t1\t2\t3\n")

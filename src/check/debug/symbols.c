@@ -69,6 +69,48 @@ static void cover_children(struct wg_symbols *symbols, const struct wg_die *scop
     }
 }
 
+static bool is_on_line_of(const struct wg_ptx_position *a, const struct wg_ptx_position *b)
+{
+    return a->file == b->file && a->line == b->line;
+}
+
+static size_t count_calls(const struct wg_ptx_position *position)
+{
+    size_t count = 0;
+    while ((position = position->inlined_at))
+        count++;
+    return count;
+}
+
+/*
+ * nvcc leads into inlined code with a branch that has the line of the innermost call, and that is
+ * outside all the calls that begin there. So it belongs to the line of the outermost of those.
+ */
+static const struct wg_ptx_position *place_lead_in(const struct wg_ptx_position *own,
+                                                   const struct wg_ptx_position *next)
+{
+    const struct wg_ptx_position *call = next->inlined_at;
+    while (call && !is_on_line_of(call, own))
+        call = call->inlined_at;
+    if (!call)
+        return own;
+    for (size_t depth = count_calls(call), wanted = count_calls(own); depth > wanted; depth--)
+        call = call->inlined_at;
+    return call;
+}
+
+static void place_lead_ins(struct wg_symbols *symbols)
+{
+    const struct wg_ptx_body *body = symbols->ptx->body;
+    const struct wg_ptx_position **positions = symbols->positions;
+    for (size_t i = body->instruction_count; i-- > 0;) {
+        const struct wg_ptx_instruction *branch = &body->instructions[i];
+        if (branch->form->opcode == WG_PTX_OP_BRA && branch->operand_count &&
+            branch->operands->index == i + 1 && positions[i] && positions[i + 1])
+            positions[i] = place_lead_in(positions[i], positions[i + 1]);
+    }
+}
+
 static void add_name(struct wg_map *map, struct wg_view name, size_t index)
 {
     *wg_map_slot(map, name.data, name.length) = (void *)(index + 1);
@@ -90,8 +132,10 @@ static void describe(struct wg_symbols *symbols)
         symbols->scopes[i] = symbols->die;
         symbols->positions[i] = i < count ? body->instructions[i].position : NULL;
     }
-    if (symbols->die)
+    if (symbols->die) {
         cover_children(symbols, symbols->die, NULL);
+        place_lead_ins(symbols);
+    }
 }
 
 const struct wg_symbols *wg_symbols_of(const struct wg_ptx_function *function)

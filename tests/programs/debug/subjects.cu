@@ -1,4 +1,5 @@
 // subjects SUBJECT: kernels to stop in. What they print is what the debugger must show.
+#include <cooperative_groups.h>
 #include <cstdio>
 #include <cstring>
 #include <cuda_fp16.h>
@@ -120,6 +121,18 @@ __global__ void turns(int *out) {
   atomicAdd(&counter, cells[63 - threadIdx.x]); // atomic
 }
 
+__device__ __forceinline__ int lane_of() { return threadIdx.x % 32; }
+__device__ __forceinline__ int twice_lane() {
+  return 2 * lane_of(); // twice
+}
+
+__global__ void groups(int *out) {
+  auto grid = cooperative_groups::this_grid(); // grid
+  int rank = grid.thread_rank(); // rank
+  int twice = twice_lane(); // nested
+  out[rank] = twice; // ranked
+}
+
 enum class Mode { Add, Sub };
 namespace shapes {
 enum Corner { Sharp, Blunt };
@@ -205,6 +218,7 @@ int main(int, char **words) {
   if (is("choices")) choices<<<1, 32>>>((int *)memory, 3, Mode::Sub, {shapes::Box::Mode::Sub, shapes::Blunt});
   if (is("close between")) close_between_launches((int *)memory);
   if (is("close during")) close_during_launch((int *)memory, words[2]);
+  if (is("groups")) groups<<<2, 32>>>((int *)memory);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
