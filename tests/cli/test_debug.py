@@ -220,6 +220,15 @@ def test_a_variable_is_followed_through_branches():
     assert result.values[1] == "<optimized out>"
 
 
+def test_a_variable_is_still_there_after_it_was_an_arm_of_a_choice():
+    looks = ["p i", "p n", "p kept", "p changed"]
+    script = [word for thread in (2, 7, 8) for word in (f"thread {thread}", *looks)]
+    result = debug("arms", f"b {at('arms')} if i + n == 5", "r", *script, "c")
+    assert result.values == " ".join(re.findall(r"^saw (.*)", result.text, re.MULTILINE)).split()
+    assert len(result.values) == 12 and "failed" not in result.text
+    assert debug("arms", f"b {at('unread')}", "r", "p least").values[0] in ("-1", "<optimized out>")
+
+
 def test_steps_go_into_calls_over_barriers_and_back():
     marks = ["first", "fill", "barrier", "after barrier"]
     result = debug("values", "break values", "r", "next", "next 2", "step")

@@ -65,24 +65,17 @@ static struct place place_of_variable(const struct wg_view_frame *view, const ch
     return place.variable ? place : (struct place){.kind = NOWHERE};
 }
 
-/* A register's number is its name, in ASCII with the first letter highest. */
-static struct place place_of_register(const struct wg_view_frame *view, uint64_t code)
+static struct place place_of_register(const struct wg_view_frame *view, uint64_t number)
 {
-    char name[sizeof code];
-    size_t start = sizeof name;
-    for (; code; code >>= 8)
-        name[--start] = (char)code;
-    uintptr_t index =
-        (uintptr_t)wg_map_get(&view->symbols->registers, name + start, sizeof name - start);
+    uint32_t index = wg_symbols_register(view->symbols, number);
     struct place place = {.kind = IS_NUMBER};
-    place.in_register = index ? wg_view_register(view, (uint32_t)index - 1) : NULL;
-    if (!place.in_register ||
-        !wg_is_written_before(view->symbols, (uint32_t)index - 1, view->instruction))
+    place.in_register = index != UINT32_MAX ? wg_view_register(view, index) : NULL;
+    if (!place.in_register || !wg_is_written_before(view->symbols, index, view->instruction))
         return (struct place){.kind = NOWHERE};
-    unsigned bits = wg_ptx_type_bits(view->symbols->ptx->body->register_types[index - 1]);
+    unsigned bits = wg_ptx_type_bits(view->symbols->ptx->body->register_types[index]);
     memcpy(&place.number, place.in_register, (bits + 7) / 8);
     place.register_size = bits / 8;
-    place.home = (struct wg_home){WG_HOME_REGISTER, .register_index = (uint32_t)index - 1};
+    place.home = (struct wg_home){WG_HOME_REGISTER, .register_index = index};
     return place;
 }
 

@@ -7,7 +7,9 @@
 
 #include "check/debug/symbols.h"
 
-/* The span that began last on every way to the instruction; NULL if they differ, or one has none.
+/*
+ * The span that began last on every way to the instruction, or whose value those only copied. NULL
+ * if they differ, or one has none.
  */
 const struct wg_die_span *wg_reaching_span(const struct wg_symbols *symbols,
                                            const struct wg_die_span *spans, uint32_t instruction);

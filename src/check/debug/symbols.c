@@ -28,6 +28,17 @@ uint32_t wg_symbols_label(const struct wg_symbols *symbols, const char *name)
     return (uint32_t)(uintptr_t)wg_map_get(&symbols->labels, name, strlen(name)) - 1;
 }
 
+/* The number is its name, in ASCII with the first letter highest. */
+uint32_t wg_symbols_register(const struct wg_symbols *symbols, uint64_t number)
+{
+    char name[sizeof number];
+    size_t start = sizeof name;
+    for (; number; number >>= 8)
+        name[--start] = (char)number;
+    return (uint32_t)(uintptr_t)wg_map_get(&symbols->registers, name + start, sizeof name - start) -
+           1;
+}
+
 /* `within` is the call that the scope was inlined at, and names the function that it called. */
 static void cover(struct wg_symbols *symbols, const struct wg_die *scope,
                   const struct wg_die_span *span, const struct wg_ptx_position *within)

@@ -21,6 +21,9 @@ const struct wg_symbols *wg_symbols_of(const struct wg_ptx_function *function);
 /* The instruction that follows a label; UINT32_MAX if there is no such label. */
 uint32_t wg_symbols_label(const struct wg_symbols *symbols, const char *name);
 
+/* The index of a register, by its number in DWARF; UINT32_MAX if there is no such register. */
+uint32_t wg_symbols_register(const struct wg_symbols *symbols, uint64_t number);
+
 /* Whether the instruction still sets up the function, so that its arguments cannot be seen yet. */
 bool wg_symbols_is_prologue(const struct wg_symbols *symbols, uint32_t instruction);
 

@@ -144,6 +144,19 @@ __global__ void choices(int *out, int n, Mode mode, shapes::Box box) {
   out[threadIdx.x] = n + (int)mode + (int)box.mode + (int)side; // modes
 }
 
+__global__ void arms(int *out, int n) {
+  int i = threadIdx.x, changed = i, kept = 2 * i;
+  int least = i < n ? i : n;
+  int either = i & 1 ? kept : i;
+  if (i > 5) changed = changed & 1 ? changed : kept;
+  for (int k = 0; k < 2; k++) out[i] = k & 1 ? k : kept;
+  if (i == 2 || i == 7 || i == 8) printf("saw %d %d %d %d\n", i, n, kept, changed); // arms
+  out[i] = least + either;
+  out[i] = i & 2 ? least : 0;
+  least = -1;
+  out[i] = 0; // unread
+}
+
 __global__ void overflow(int *out) {
   int at = threadIdx.x * 100;
   out[at] = 1; // overflow
@@ -219,6 +232,7 @@ int main(int, char **words) {
   if (is("close between")) close_between_launches((int *)memory);
   if (is("close during")) close_during_launch((int *)memory, words[2]);
   if (is("groups")) groups<<<2, 32>>>((int *)memory);
+  if (is("arms")) arms<<<1, 32>>>((int *)memory, 3);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
