@@ -105,6 +105,14 @@ static enum wg_status show_warps(struct wg_console *console, const struct wg_ord
     return WG_OK;
 }
 
+static bool frame_has_dwarf(struct wg_console *console)
+{
+    struct wg_error ignored;
+    size_t row = 1 + WG_FRAME_WORDS * strtoul(console->frame, NULL, 10);
+    return wg_console_ask(console, WG_WORDS("frames"), &ignored) == WG_OK &&
+           wg_talk_number(&console->answer, row + WG_WORD_HAS_DWARF);
+}
+
 static enum wg_status show_variables(struct wg_console *console, const struct wg_order *order)
 {
     WG_TRY(wg_console_ask(console, WG_WORDS("variables", console->frame, order->name), order->err));
@@ -116,8 +124,9 @@ static enum wg_status show_variables(struct wg_console *console, const struct wg
             wg_say("%s = %s", wg_talk_word(rows, row), wg_talk_word(rows, row + WG_WORD_VALUE));
     if (rows->starts.count == 1)
         wg_say("No %s%s.", order->name,
-               strcmp(order->name, "locals") == 0 ? " here (without -G, only shared ones show)"
-                                                  : "");
+               strcmp(order->name, "locals") == 0 && !frame_has_dwarf(console)
+                   ? " here (without -G, only shared ones show)"
+                   : "");
     return WG_OK;
 }
 

@@ -1,4 +1,5 @@
 /* The commands that show where a thread is: its frames, its source and its PTX. */
+#include "base/file.h"
 #include "debug/commands.h"
 #include "program/origin.h"
 #include "report/source.h"
@@ -180,6 +181,20 @@ enum wg_status wg_command_frame(struct wg_console *console, const struct wg_orde
     return WG_OK;
 }
 
+static enum wg_status say_why_not_listed(const char *file, struct wg_error *err)
+{
+    struct wg_text text = {0};
+    bool is_read = wg_file_read_source(file, &text);
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.data[i] == '\n' || i + 1 == text.length;
+    wg_text_clear(&text);
+    if (!is_read)
+        return wg_fail(err, WG_NOT_FOUND, "cannot read %s", file);
+    return wg_fail(err, WG_NOT_FOUND, "%s has only %zu line%s", wg_source_short_path(file), count,
+                   wg_plural(count));
+}
+
 enum wg_status wg_command_list(struct wg_console *console, const struct wg_order *order)
 {
     const char *colon = strrchr(order->text, ':'), *file = wg_text_string(&console->file);
@@ -190,7 +205,7 @@ enum wg_status wg_command_list(struct wg_console *console, const struct wg_order
         colon ? wg_arena_strndup(&console->arena, order->text, (size_t)(colon - order->text))
               : file;
     const char *slash = strrchr(file, '/');
-    if (*end || (*order->text && !line))
+    if (*end || (*order->text && !line) || (last && last < line))
         return wg_fail(order->err, WG_USAGE, "list takes LINE, FIRST,LAST or FILE:LINE");
     if (!*named)
         return wg_fail(order->err, WG_NOT_FOUND,
@@ -207,10 +222,7 @@ enum wg_status wg_command_list(struct wg_console *console, const struct wg_order
     uint32_t first = console->next_line, count = last ? last - first + 1 : LISTED_LINES;
     while (console->next_line - first < count && show_line(console->file.data, console->next_line))
         console->next_line++;
-    if (console->next_line == first)
-        return wg_fail(order->err, WG_NOT_FOUND, "cannot read line %u of %s", first,
-                       console->file.data);
-    return WG_OK;
+    return console->next_line > first ? WG_OK : say_why_not_listed(console->file.data, order->err);
 }
 
 enum wg_status wg_command_disassemble(struct wg_console *console, const struct wg_order *order)

@@ -13,7 +13,7 @@
  *   go                             (none; after "attach")
  *   resume HOW FRAME               (none; HOW is gdb's name for it)
  *   focus BLOCK THREAD             (none; either may be "", and a "stop" follows)
- *   frames                         FUNCTION FILE LINE PTX-LINE
+ *   frames                         FUNCTION FILE LINE PTX-LINE HAS-DWARF
  *   variables FRAME GROUP          NAME TYPE VALUE EXPRESSION
  *   evaluate FRAME TEXT LETTER     the same; the expression is "" unless the value has parts
  *   parts FRAME TEXT               the same
@@ -51,6 +51,7 @@ enum {
     WG_WORD_FILE,
     WG_WORD_LINE,
     WG_WORD_PTX_LINE,
+    WG_WORD_HAS_DWARF,
     WG_FRAME_WORDS
 };
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 from conditions import IN_KERNEL, IN_METHOD, ROWS, WITHOUT_G, random_condition, stops_of
-from debugging import BUILDS, at, debug, debug_program, line, program
-from harness import BUILD, WARPGLASS, warpglass
+from debugging import BUILDS, SOURCE, at, debug, debug_program, line, program
+from harness import BUILD, PROGRAMS, WARPGLASS, warpglass
 from test_builds import linked
 
 SHOWN = {
@@ -266,6 +266,16 @@ def test_a_line_with_no_code_stands_for_the_next():
     assert result.lines[0] == line("first")
     assert result.lines[1:] == list(range(line("first") - 5, line("first") + 5))
     assert "Breakpoint 2 (nowhere.cu:3) matched no code" in result.text
+
+
+def test_when_there_is_nothing_to_show_it_says_why():
+    count = len((PROGRAMS / SOURCE).read_text().splitlines())
+    script = ["b square", "r", "info locals", "list 5000", "list 9,3", "list absent.cu:1"]
+    result = debug("values", *script, status=1)
+    assert "No locals.\n" in result.text
+    assert f"subjects.cu has only {count} lines\n" in result.errors
+    assert "list takes LINE" in result.errors and "cannot read absent.cu" in result.errors
+    assert "without -G" in debug("sums", "start", "info locals", build="-lineinfo").text
 
 
 def test_instructions_are_those_of_the_listing():

@@ -45,6 +45,7 @@ static enum wg_status list_frames(struct inquiry *inquiry)
         add_position(inquiry->answer, view->position);
         wg_talk_add(inquiry->answer, "%u",
                     is_written ? ptx->body->instructions[view->instruction].line : ptx->last_line);
+        wg_talk_add(inquiry->answer, "%d", view->symbols->die != NULL);
     }
     return WG_OK;
 }
