@@ -87,6 +87,18 @@ def test_line_information_gives_parameters_variables_and_registers():
     assert "twin may be left::twin or right::twin" in result.errors
 
 
+def test_line_information_gives_the_arguments_of_a_template():
+    script = [f"whatis {name}" for name in ("in", "step", "none", "out")]
+    result = debug("generic", "start", *script, "p step", build="-lineinfo")
+    assert re.findall(r"^type = (.*)", result.text, re.M) == [
+        "float *",
+        "short",
+        "void *",
+        "float *",
+    ]
+    assert result.values == ["-2"]
+
+
 def test_a_register_shows_only_once_it_is_set():
     script = ["start", "stepi 4", "disassemble", "info registers"]
     result = debug("sums", *script, build="-lineinfo")

@@ -143,13 +143,42 @@ static const struct wg_type *plain_type(const struct wg_ptx_variable *variable)
     return variable->size == word->size ? word : wg_type_array(word, variable->size / word->size);
 }
 
-static const struct wg_type *type_of_term(const struct wg_term *term)
+/* `type` is NULL if it is not known. */
+static const struct wg_type *with_pointers(const struct wg_type *type, const char *suffix)
 {
-    const struct wg_type *type = wg_type_builtin(term->text);
-    for (const char *at = term->suffix; *at; at++)
+    for (const char *at = suffix; *at; at++)
         if (*at == '*' || *at == '&')
             type = wg_type_pointer(type ? type : wg_type_builtin("void"));
     return type;
+}
+
+/* Of a demangled signature, counted from its last; "" if it has too few. */
+static const char *parameter_from_end(const char *signature, size_t index)
+{
+    const char *end = strrchr(signature, ')');
+    int depth = 0;
+    for (const char *at = end; end && at > signature && depth >= 0; at--) {
+        if (!depth && (at[-1] == ',' || at[-1] == '(')) {
+            if (!index--)
+                return wg_arena_strndup(&arena, at, (size_t)(end - at));
+            end = at - 1;
+        }
+        depth += (at[-1] == ')' || at[-1] == '>') - (at[-1] == '(' || at[-1] == '<');
+    }
+    return "";
+}
+
+static const struct wg_type *type_of_term(const struct wg_term *term, const char *symbol,
+                                          size_t later_terms)
+{
+    const struct wg_type *type = wg_type_builtin(term->text);
+    if (type)
+        return with_pointers(type, term->suffix);
+    /* Only the whole signature has the arguments of a template filled in. */
+    const char *text = parameter_from_end(wg_namer->full(&arena, symbol), later_terms);
+    const char *suffix = text + strcspn(text, "*&");
+    return *text && !strpbrk(text, "<(") ? with_pointers(type_spelled(text, suffix), suffix)
+                                         : with_pointers(NULL, term->suffix);
 }
 
 const struct wg_declaration *wg_declared_parameters(const struct wg_symbols *symbols)
@@ -167,7 +196,8 @@ const struct wg_declaration *wg_declared_parameters(const struct wg_symbols *sym
         term_count++;
     for (size_t i = 0; i < count; i++, term = term ? term->next : NULL) {
         const struct wg_ptx_variable *variable = &ptx->parameters[ptx->result_count + i];
-        const struct wg_type *type = term && term_count == count ? type_of_term(term) : NULL;
+        const struct wg_type *type =
+            term && term_count == count ? type_of_term(term, ptx->name, count - 1 - i) : NULL;
         parameters[i].name = wg_arena_printf(&arena, "arg%zu", i);
         parameters[i].type = type && type->size <= variable->size ? type : plain_type(variable);
     }

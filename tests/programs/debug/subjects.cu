@@ -157,6 +157,10 @@ __global__ void arms(int *out, int n) {
   out[i] = 0; // unread
 }
 
+template <class T, class U> __global__ void generic(const T *in, U step, Grid *none, T *out) {
+  out[1] = in[0] + step;
+}
+
 __global__ void overflow(int *out) {
   int at = threadIdx.x * 100;
   out[at] = 1; // overflow
@@ -233,6 +237,7 @@ int main(int, char **words) {
   if (is("close during")) close_during_launch((int *)memory, words[2]);
   if (is("groups")) groups<<<2, 32>>>((int *)memory);
   if (is("arms")) arms<<<1, 32>>>((int *)memory, 3);
+  if (is("generic")) generic<float, short><<<1, 1>>>((float *)memory, -2, nullptr, (float *)memory);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
