@@ -49,7 +49,8 @@ wg_console_command wg_command_break, wg_command_watch, wg_command_change_points,
 
 /* looking.c */
 
-wg_console_command wg_command_print, wg_command_examine, wg_command_lanes, wg_command_info;
+wg_console_command wg_command_print, wg_command_define_type, wg_command_examine, wg_command_lanes,
+    wg_command_info;
 
 /* placing.c */
 

@@ -64,6 +64,13 @@ enum wg_status wg_command_print(struct wg_console *console, const struct wg_orde
     return WG_OK;
 }
 
+enum wg_status wg_command_define_type(struct wg_console *console, const struct wg_order *order)
+{
+    WG_TRY(ask_about(console, "define", order));
+    wg_say("type = %s", wg_talk_word(&console->answer, 1));
+    return WG_OK;
+}
+
 enum wg_status wg_command_examine(struct wg_console *console, const struct wg_order *order)
 {
     WG_TRY(ask_about(console, "examine", order));

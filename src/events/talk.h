@@ -19,6 +19,7 @@
  *   parts FRAME TEXT               the same
  *   lanes FRAME TEXT LETTER        LANE THREAD STATE VALUE
  *   examine FRAME TEXT FORMAT      LINE
+ *   define FRAME TEXT              DEFINITION (of the type of an expression, or of that name)
  *   locate FRAME TEXT              CONDITION
  *   warps                          WARP THREAD LANES STATE FILE LINE IS-FOCUS
  *   disassemble FRAME              PTX-LINE TEXT FILE LINE IS-CURRENT

@@ -73,6 +73,19 @@ def test_types_and_enumerators_have_their_scopes():
     assert "there is no Mode::GREEN" in result.errors
 
 
+def test_ptype_shows_members():
+    script = ["ptype this", "ptype Point", "ptype colour", "ptype parts", "ptype Absent"]
+    result = debug("samples", f"b {at('weigh')}", "r", *script, status=1)
+    assert result.text.split("type = ")[1:] == [
+        "Sample {\n    <Point>;\n    short pair[2];\n    bool odd;\n} *\n",
+        "Point {\n    <Base>;\n    float x;\n    float y;\n"
+        "    int small : 3;\n    Colour colour;\n}\n",
+        "Colour {RED = 0, GREEN = 5}\n",
+        "int [3]\n",
+    ]
+    assert "there is no Absent" in result.errors
+
+
 def test_line_information_gives_parameters_variables_and_registers():
     names = ["n", "pair.y", "letter", "tile[1][2]", "rest[3]", "table", "counter", "right::twin"]
     commands = [f"p {name}" for name in names] + ["info registers", "p i", "p twin"]

@@ -200,6 +200,21 @@ static enum wg_status examine(struct inquiry *inquiry)
     return wg_examine(inquiry->view, start, inquiry->format, inquiry->err, inquiry->answer);
 }
 
+static enum wg_status define_type(struct inquiry *inquiry)
+{
+    struct wg_value value;
+    enum wg_status status = evaluate(inquiry, &value);
+    if (status != WG_OK)
+        value.type = wg_variables_find_type(inquiry->view, inquiry->text);
+    if (!value.type)
+        return status;
+    struct wg_text text = {0};
+    wg_type_define(value.type, &text);
+    wg_talk_add(inquiry->answer, "%s", text.data);
+    wg_text_clear(&text);
+    return WG_OK;
+}
+
 static enum wg_status locate(struct inquiry *inquiry)
 {
     struct wg_value value;
@@ -285,7 +300,7 @@ static const struct question {
     {"variables", list_variables, OF_FRAME}, {"disassemble", disassemble, OF_FRAME},
     {"evaluate", show_value, OF_EXPRESSION}, {"parts", list_parts, OF_EXPRESSION},
     {"lanes", list_lanes, OF_EXPRESSION},    {"examine", examine, OF_EXPRESSION},
-    {"locate", locate, OF_EXPRESSION},
+    {"locate", locate, OF_EXPRESSION},       {"define", define_type, OF_EXPRESSION},
 };
 
 static enum wg_status inquire(struct inquiry *inquiry, const struct question *question,

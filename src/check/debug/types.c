@@ -311,3 +311,42 @@ void wg_type_spell(const struct wg_type *type, struct wg_text *out)
     for (; type->kind == WG_TYPE_ARRAY && type != inner; type = type->target)
         wg_text_printf(out, "[%.0" PRIu64 "]", type->count);
 }
+
+static void define_member(const struct wg_member *member, struct wg_text *out)
+{
+    struct wg_text type = {0};
+    wg_type_spell(member->type, &type);
+    const char *bracket = member->type->kind == WG_TYPE_ARRAY ? strchr(type.data, '[') : NULL;
+    int length = (int)(bracket ? (size_t)(bracket - type.data) : type.length);
+    bool needs_space = length && !strchr(" *&", type.data[length - 1]);
+    if (member->name)
+        wg_text_printf(out, "    %.*s%s%s%s", length, type.data, needs_space ? " " : "",
+                       member->name, type.data + length);
+    else
+        wg_text_printf(out, "    <%s>", type.data);
+    if (member->bit_size)
+        wg_text_printf(out, " : %u", member->bit_size);
+    wg_text_add(out, ";\n");
+    wg_text_clear(&type);
+}
+
+void wg_type_define(const struct wg_type *type, struct wg_text *out)
+{
+    const struct wg_type *core = type;
+    while (!core->name)
+        core = core->target;
+    wg_text_add(out, core->name);
+    if (core->kind == WG_TYPE_STRUCT) {
+        wg_text_add(out, " {\n");
+        for (uint64_t i = 0; i < core->count; i++)
+            define_member(&core->members[i], out);
+        wg_text_add(out, "}");
+    }
+    for (const struct wg_enumerator *each = core->enumerators; each; each = each->next)
+        wg_text_printf(out, "%s%s = %" PRId64 "%s", each == core->enumerators ? " {" : ", ",
+                       each->name, each->value, each->next ? "" : "}");
+    struct wg_text spelling = {0};
+    wg_type_spell(type, &spelling);
+    wg_text_add(out, wg_text_string(&spelling) + strlen(core->name));
+    wg_text_clear(&spelling);
+}

@@ -54,6 +54,9 @@ const struct wg_type *wg_type_array(const struct wg_type *element, uint64_t coun
 
 void wg_type_spell(const struct wg_type *type, struct wg_text *out);
 
+/* The same, but with the members or enumerators of the type that it is made from. */
+void wg_type_define(const struct wg_type *type, struct wg_text *out);
+
 static inline bool wg_type_is_real(const struct wg_type *type)
 {
     return type->kind == WG_TYPE_FLOAT || type->kind == WG_TYPE_BFLOAT;
