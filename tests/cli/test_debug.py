@@ -269,16 +269,11 @@ def test_steps_go_into_calls_over_barriers_and_back():
     assert result.lines == [line("shuffle"), line("last")]
 
 
-@pytest.mark.parametrize(
-    ("step", "marks"),
-    [
-        ("next", ["grid", "rank", "nested", "ranked"]),
-        ("step", ["grid", "rank", "nested", "twice"]),
-    ],
-)
-def test_a_line_that_begins_deep_in_inlined_calls_is_still_its_own(step, marks):
-    result = debug("groups", "break groups", "r", step, step, step)
+def test_a_line_that_begins_deep_in_inlined_calls_is_still_its_own():
+    result = debug("nests", "break nests", "r", "next", "next", "reverse-next", "step", "bt")
+    marks = ["nested", "nested again", "after nested", "nested again", "twice"]
     assert result.lines == [line(mark) for mark in marks]
+    assert re.findall(r"^#\d +(\w+)", result.text, re.MULTILINE) == ["twice_lane", "nests"]
 
 
 def test_a_method_sees_its_members():

@@ -17,8 +17,7 @@ extern const struct wg_namer *wg_namer;
 enum wg_status wg_namer_load(struct wg_error *err);
 
 /*
- * Of a type or an enumerator, which nvcc may mangle in DWARF:
- * "shapes::Kind::Round". Scopes that cannot be written, a function or an anonymous namespace, are
- * left out.
+ * Of a type or an enumerator, which nvcc may mangle in DWARF: "shapes::Kind::Round". Scopes that
+ * cannot be written, a function or an anonymous namespace, are left out.
  */
 const char *wg_name_in_source(struct wg_arena *arena, const char *name);

@@ -1,10 +1,9 @@
 // subjects SUBJECT: kernels to stop in. What they print is what the debugger must show.
-#include <cooperative_groups.h>
 #include <cstdio>
 #include <cstring>
 #include <cuda_fp16.h>
+#include <pthread.h>
 #include <sys/socket.h>
-#include <thread>
 #include <unistd.h>
 
 #define SIDE 4
@@ -126,11 +125,10 @@ __device__ __forceinline__ int twice_lane() {
   return 2 * lane_of(); // twice
 }
 
-__global__ void groups(int *out) {
-  auto grid = cooperative_groups::this_grid(); // grid
-  int rank = grid.thread_rank(); // rank
+__global__ void nests(int *out) {
   int twice = twice_lane(); // nested
-  out[rank] = twice; // ranked
+  int other = twice_lane(); // nested again
+  out[twice / 2] = other; // after nested
 }
 
 enum class Mode { Add, Sub };
@@ -204,17 +202,21 @@ void close_between_launches(int *out) {
 }
 
 // It waits for a line in the FIFO, so that the test can choose the moment.
-void close_during_launch(int *out, const char *fifo) {
-  Takeover *takeover;
-  std::thread closer([&] {
-    fgetc(fopen(fifo, "r"));
-    takeover = new Takeover;
-    puts("closed");
-  });
+void *close_on_cue(void *fifo) {
+  fgetc(fopen((char *)fifo, "r"));
+  Takeover *takeover = new Takeover;
+  puts("closed");
+  return takeover;
+}
+
+void close_during_launch(int *out, char *fifo) {
+  pthread_t closer;
+  void *takeover;
+  pthread_create(&closer, nullptr, close_on_cue, fifo);
   branches<<<1, 32>>>(out, 3);
   cudaDeviceSynchronize();
-  closer.join();
-  delete takeover;
+  pthread_join(closer, &takeover);
+  delete (Takeover *)takeover;
 }
 
 int main(int, char **words) {
@@ -235,7 +237,7 @@ int main(int, char **words) {
   if (is("choices")) choices<<<1, 32>>>((int *)memory, 3, Mode::Sub, {shapes::Box::Mode::Sub, shapes::Blunt});
   if (is("close between")) close_between_launches((int *)memory);
   if (is("close during")) close_during_launch((int *)memory, words[2]);
-  if (is("groups")) groups<<<2, 32>>>((int *)memory);
+  if (is("nests")) nests<<<1, 32>>>((int *)memory);
   if (is("arms")) arms<<<1, 32>>>((int *)memory, 3);
   if (is("generic")) generic<float, short><<<1, 1>>>((float *)memory, -2, nullptr, (float *)memory);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
