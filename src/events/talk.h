@@ -13,12 +13,13 @@
  *   go                             (none; after "attach")
  *   resume HOW FRAME               (none; HOW is gdb's name for it)
  *   focus BLOCK THREAD             (none; either may be "", and a "stop" follows)
- *   frames                         FUNCTION FILE LINE PTX-LINE
+ *   frames                         FUNCTION FILE LINE PTX-LINE HAS-DWARF
  *   variables FRAME GROUP          NAME TYPE VALUE EXPRESSION
  *   evaluate FRAME TEXT LETTER     the same; the expression is "" unless the value has parts
  *   parts FRAME TEXT               the same
  *   lanes FRAME TEXT LETTER        LANE THREAD STATE VALUE
  *   examine FRAME TEXT FORMAT      LINE
+ *   define FRAME TEXT              DEFINITION (of the type of an expression, or of that name)
  *   locate FRAME TEXT              CONDITION
  *   warps                          WARP THREAD LANES STATE FILE LINE IS-FOCUS
  *   disassemble FRAME              PTX-LINE TEXT FILE LINE IS-CURRENT
@@ -51,6 +52,7 @@ enum {
     WG_WORD_FILE,
     WG_WORD_LINE,
     WG_WORD_PTX_LINE,
+    WG_WORD_HAS_DWARF,
     WG_FRAME_WORDS
 };
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 from conditions import IN_KERNEL, IN_METHOD, ROWS, WITHOUT_G, random_condition, stops_of
-from debugging import BUILDS, at, debug, debug_program, line, program
-from harness import BUILD, WARPGLASS, warpglass
+from debugging import BUILDS, SOURCE, at, debug, debug_program, line, program
+from harness import BUILD, PROGRAMS, WARPGLASS, warpglass
 from test_builds import linked
 
 SHOWN = {
@@ -55,6 +55,37 @@ def test_values_by_name():
     assert result.threads == [("5,0,0", "0,0,0")]
 
 
+def test_types_and_enumerators_have_their_scopes():
+    shown = {
+        "mode": "Mode::Sub",
+        "mode == Mode::Sub": "true",
+        "box": "{mode = shapes::Box::Mode::Sub, corner = shapes::Blunt}",
+        "(int)Box::Mode::Sub": "200",
+        "box.corner == Blunt && Blunt == shapes::Corner::Blunt": "true",
+        "side": "Side::Odd",
+        "(shapes::Corner)0": "shapes::Sharp",
+        "(shapes::Box *)0": "(Box *) 0x0",
+    }
+    script = [f"b {at('modes')} if side == Side::Odd", "r", *[f"p {text}" for text in shown]]
+    result = debug("choices", *script, "p Sub", "p Mode::GREEN", status=1)
+    assert dict(zip(shown, result.values, strict=True)) == shown
+    assert "Sub may be Mode::Sub or shapes::Box::Mode::Sub" in result.errors
+    assert "there is no Mode::GREEN" in result.errors
+
+
+def test_ptype_shows_members():
+    script = ["ptype this", "ptype Point", "ptype colour", "ptype parts", "ptype Absent"]
+    result = debug("samples", f"b {at('weigh')}", "r", *script, status=1)
+    assert result.text.split("type = ")[1:] == [
+        "Sample {\n    <Point>;\n    short pair[2];\n    bool odd;\n} *\n",
+        "Point {\n    <Base>;\n    float x;\n    float y;\n"
+        "    int small : 3;\n    Colour colour;\n}\n",
+        "Colour {RED = 0, GREEN = 5}\n",
+        "int [3]\n",
+    ]
+    assert "there is no Absent" in result.errors
+
+
 def test_line_information_gives_parameters_variables_and_registers():
     names = ["n", "pair.y", "letter", "tile[1][2]", "rest[3]", "table", "counter", "right::twin"]
     commands = [f"p {name}" for name in names] + ["info registers", "p i", "p twin"]
@@ -67,6 +98,18 @@ def test_line_information_gives_parameters_variables_and_registers():
     assert re.search(r"^%rd\d+ = \d+$", result.text, re.MULTILINE)
     assert "no i at this point of values; for local variables, build with -G" in result.errors
     assert "twin may be left::twin or right::twin" in result.errors
+
+
+def test_line_information_gives_the_arguments_of_a_template():
+    script = [f"whatis {name}" for name in ("in", "step", "none", "out")]
+    result = debug("generic", "start", *script, "p step", build="-lineinfo")
+    assert re.findall(r"^type = (.*)", result.text, re.M) == [
+        "float *",
+        "short",
+        "void *",
+        "float *",
+    ]
+    assert result.values == ["-2"]
 
 
 def test_a_register_shows_only_once_it_is_set():
@@ -202,6 +245,15 @@ def test_a_variable_is_followed_through_branches():
     assert result.values[1] == "<optimized out>"
 
 
+def test_a_variable_is_still_there_after_it_was_an_arm_of_a_choice():
+    looks = ["p i", "p n", "p kept", "p changed"]
+    script = [word for thread in (2, 7, 8) for word in (f"thread {thread}", *looks)]
+    result = debug("arms", f"b {at('arms')} if i + n == 5", "r", *script, "c")
+    assert result.values == " ".join(re.findall(r"^saw (.*)", result.text, re.MULTILINE)).split()
+    assert len(result.values) == 12 and "failed" not in result.text
+    assert debug("arms", f"b {at('unread')}", "r", "p least").values[0] in ("-1", "<optimized out>")
+
+
 def test_steps_go_into_calls_over_barriers_and_back():
     marks = ["first", "fill", "barrier", "after barrier"]
     result = debug("values", "break values", "r", "next", "next 2", "step")
@@ -217,6 +269,13 @@ def test_steps_go_into_calls_over_barriers_and_back():
     assert result.lines == [line("shuffle"), line("last")]
 
 
+def test_a_line_that_begins_deep_in_inlined_calls_is_still_its_own():
+    result = debug("nests", "break nests", "r", "next", "next", "reverse-next", "step", "bt")
+    marks = ["nested", "nested again", "after nested", "nested again", "twice"]
+    assert result.lines == [line(mark) for mark in marks]
+    assert re.findall(r"^#\d +(\w+)", result.text, re.MULTILINE) == ["twice_lane", "nests"]
+
+
 def test_a_method_sees_its_members():
     result = debug("values", "break square if x == 3", "r", "p y", "p this->id", "up", "x/3f parts")
     assert result.values == ["2", "1"] and result.text.endswith(":\t1\t2\t3\n")
@@ -227,6 +286,16 @@ def test_a_line_with_no_code_stands_for_the_next():
     assert result.lines[0] == line("first")
     assert result.lines[1:] == list(range(line("first") - 5, line("first") + 5))
     assert "Breakpoint 2 (nowhere.cu:3) matched no code" in result.text
+
+
+def test_when_there_is_nothing_to_show_it_says_why():
+    count = len((PROGRAMS / SOURCE).read_text().splitlines())
+    script = ["b square", "r", "info locals", "list 5000", "list 9,3", "list absent.cu:1"]
+    result = debug("values", *script, status=1)
+    assert "No locals.\n" in result.text
+    assert f"subjects.cu has only {count} lines\n" in result.errors
+    assert "list takes LINE" in result.errors and "cannot read absent.cu" in result.errors
+    assert "without -G" in debug("sums", "start", "info locals", build="-lineinfo").text
 
 
 def test_instructions_are_those_of_the_listing():
@@ -333,6 +402,32 @@ def test_a_watch_names_the_writer(build):
     assert result.threads[-1] == ("8,0,0", "0,0,0")
 
 
+@pytest.mark.parametrize("build", BUILDS)
+def test_a_watch_has_the_writer_in_focus_whichever_warp_runs_next(build):
+    watches = ["watch out[19]", "watch cells[40]", "watch counter"]
+    result = debug("turns", "start", *watches, *["c", "p threadIdx.x"] * 3, build=build)
+    assert re.findall(r"Written by thread \((\d+),.* at (.*)", result.text) == [
+        ("19", at("global turn")),
+        ("40", at("shared turn")),
+        ("0", at("atomic")),
+    ]
+    assert result.values == ["19", "40", "0"]
+
+
+def test_a_writer_can_be_stepped_and_hides_no_breakpoint():
+    script = ["start", "watch out[19]", "c"]
+    result = debug("turns", *script, "disassemble", "stepi", "reverse-stepi", "next")
+    shown, after, back = re.findall(r"^=> +(\d+)", result.text, re.MULTILINE)
+    assert int(shown) == int(back) < int(after)
+    assert (result.threads[-1], result.lines[-1]) == (("19,0,0", "0,0,0"), line("shared turn"))
+
+    # Whichever line the other warp is on when the change is seen, it stops at each.
+    marks = ["global turn", "next turn", "shared turn"]
+    breaks = [f"b {at(mark)} if threadIdx.x == 32" for mark in marks]
+    result = debug("turns", *breaks, *script, "c", "c", "c", build="-lineinfo")
+    assert sorted(thread for thread, _ in result.threads[1:]) == ["19,0,0", *["32,0,0"] * 3]
+
+
 def test_it_stops_at_a_finding_with_its_thread_in_focus():
     result = debug("overflow", "r", "p at", "rs", "c", "c")
     assert result.errors.count("error: write of 4 bytes out of bounds") == 1
@@ -367,10 +462,10 @@ def descendants(process):
 
 
 class Terminal:
-    def __init__(self, subject):
+    def __init__(self, *arguments):
         self.end, other = pty.openpty()
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", WARPGLASS, "debug", program(), subject],
+            ["setsid", "--ctty", WARPGLASS, "debug", program(), *arguments],
             **dict.fromkeys(["stdin", "stdout", "stderr"], other),
             env=os.environ | {"TERM": "xterm"},
         )
@@ -422,4 +517,26 @@ def test_a_process_that_dies_while_stopped_leaves_nothing_behind(victim):
         select.select([replay], [], [], 60)
         terminal.command("continue\n", "exited with status 137")
     assert descendants(terminal.process.pid) == []
+    terminal.quit()
+
+
+def test_the_program_closes_its_descriptors_between_launches():
+    script = [f"b {at('late')}", "r", "p n", "c", "p n", "n", "reverse-next", "c"]
+    result = debug("close between", *script)
+    assert result.values == ["3", "4"]
+    assert result.lines == [line(mark) for mark in ("late", "late", "shuffle", "late")]
+    assert "descriptors intact" in result.text and result.text.endswith("status 0]\n")
+
+
+def test_the_program_closes_its_descriptors_during_a_stop(tmp_path):
+    os.mkfifo(tmp_path / "cue")
+    terminal = Terminal("close during", tmp_path / "cue")
+    terminal.command(f"break {at('late')}\n", "Breakpoint 1 at")
+    terminal.command("run\n", f"{line('late')}\t")
+    (tmp_path / "cue").write_text("\n")
+    terminal.type("", "closed")
+    terminal.command("print n\n", "The program closed the debugger's connection")
+    terminal.command("print n\n", "$1 = 3")
+    terminal.command("reverse-next\n", "this launch cannot be replayed: the program has closed")
+    terminal.command("continue\n", "descriptors intact")
     terminal.quit()

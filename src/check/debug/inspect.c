@@ -45,6 +45,7 @@ static enum wg_status list_frames(struct inquiry *inquiry)
         add_position(inquiry->answer, view->position);
         wg_talk_add(inquiry->answer, "%u",
                     is_written ? ptx->body->instructions[view->instruction].line : ptx->last_line);
+        wg_talk_add(inquiry->answer, "%d", view->symbols->die != NULL);
     }
     return WG_OK;
 }
@@ -199,6 +200,21 @@ static enum wg_status examine(struct inquiry *inquiry)
     return wg_examine(inquiry->view, start, inquiry->format, inquiry->err, inquiry->answer);
 }
 
+static enum wg_status define_type(struct inquiry *inquiry)
+{
+    struct wg_value value;
+    enum wg_status status = evaluate(inquiry, &value);
+    if (status != WG_OK)
+        value.type = wg_variables_find_type(inquiry->view, inquiry->text);
+    if (!value.type)
+        return status;
+    struct wg_text text = {0};
+    wg_type_define(value.type, &text);
+    wg_talk_add(inquiry->answer, "%s", text.data);
+    wg_text_clear(&text);
+    return WG_OK;
+}
+
 static enum wg_status locate(struct inquiry *inquiry)
 {
     struct wg_value value;
@@ -221,14 +237,11 @@ static uint32_t add_path(struct inquiry *inquiry, struct wg_warp *warp, uint32_t
         together |= (uint32_t)is_same_spot(spot, wg_thread_spot((struct wg_thread){warp, lane}))
                     << lane;
     wg_thread_frames(first, frames);
-    size_t shown = 0;
-    while (shown + 1 < frames->count && wg_symbols_is_library(frames->items[shown].position))
-        shown++;
     wg_talk_add(inquiry->answer, "%u", warp->index);
     add_thread(inquiry->answer, first);
     wg_talk_add(inquiry->answer, "0x%08x", together);
     wg_talk_add(inquiry->answer, "%s", wg_thread_state_text(spot.state));
-    add_position(inquiry->answer, frames->count ? frames->items[shown].position : NULL);
+    add_position(inquiry->answer, frames->count ? wg_users_frame(frames)->position : NULL);
     wg_talk_add(inquiry->answer, "%d", warp == own.warp && together >> own.lane & 1);
     return together;
 }
@@ -287,7 +300,7 @@ static const struct question {
     {"variables", list_variables, OF_FRAME}, {"disassemble", disassemble, OF_FRAME},
     {"evaluate", show_value, OF_EXPRESSION}, {"parts", list_parts, OF_EXPRESSION},
     {"lanes", list_lanes, OF_EXPRESSION},    {"examine", examine, OF_EXPRESSION},
-    {"locate", locate, OF_EXPRESSION},
+    {"locate", locate, OF_EXPRESSION},       {"define", define_type, OF_EXPRESSION},
 };
 
 static enum wg_status inquire(struct inquiry *inquiry, const struct question *question,

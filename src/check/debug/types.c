@@ -1,5 +1,7 @@
 #include "check/debug/types.h"
 
+#include "check/debug/naming.h"
+
 #include <dwarf.h>
 #include <inttypes.h>
 
@@ -153,12 +155,32 @@ static const struct wg_type *convert_base(const struct wg_die *die)
     return keep(die, type);
 }
 
+static const char *name_of(const struct wg_die *die, const char *otherwise)
+{
+    return die->name ? wg_name_in_source(&arena, die->name) : otherwise;
+}
+
+/* nvcc does not say what an enum is based on, so only a value that needs the top bit tells. */
+static const struct wg_type *guess_underlying_type(const struct wg_die *enumeration)
+{
+    uint64_t size = enumeration->size;
+    for (const struct wg_die *child = enumeration->children; child; child = child->next)
+        if (size && size < sizeof(int64_t) && child->constant >= INT64_C(1) << (8 * size - 1))
+            return wg_type_number(WG_TYPE_UNSIGNED, size);
+    return wg_type_number(WG_TYPE_SIGNED, size);
+}
+
 static const struct wg_type *convert_enumeration(const struct wg_die *die, unsigned depth)
 {
-    struct wg_type type =
-        *(die->type ? convert(die->type, depth) : wg_type_number(WG_TYPE_SIGNED, die->size));
-    type.name = die->name ? die->name : "enum";
-    type.enumerators = die->children;
+    struct wg_type type = *(die->type ? convert(die->type, depth) : guess_underlying_type(die));
+    type.name = name_of(die, "enum");
+    const struct wg_enumerator **end = &type.enumerators;
+    for (const struct wg_die *child = die->children; child; child = child->next) {
+        struct wg_enumerator *enumerator = wg_arena_alloc(&arena, 1, sizeof *enumerator);
+        *enumerator = (struct wg_enumerator){name_of(child, "?"), .value = child->constant};
+        *end = enumerator;
+        end = &enumerator->next;
+    }
     return keep(die, type);
 }
 
@@ -216,7 +238,7 @@ static const struct wg_type *convert_struct(const struct wg_die *die, unsigned d
     /* It is known before its members are, since they may point to it. */
     struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
     struct wg_type *type =
-        keep(die, (struct wg_type){WG_TYPE_STRUCT, .name = die->name ? die->name : "struct",
+        keep(die, (struct wg_type){WG_TYPE_STRUCT, .name = name_of(die, "struct"),
                                    .size = die->size, .members = members});
     for (const struct wg_die *child = die->children; child; child = child->next) {
         struct wg_member member =
@@ -288,4 +310,43 @@ void wg_type_spell(const struct wg_type *type, struct wg_text *out)
         wg_text_add(out, type->kind == WG_TYPE_POINTER ? "*" : "&");
     for (; type->kind == WG_TYPE_ARRAY && type != inner; type = type->target)
         wg_text_printf(out, "[%.0" PRIu64 "]", type->count);
+}
+
+static void define_member(const struct wg_member *member, struct wg_text *out)
+{
+    struct wg_text type = {0};
+    wg_type_spell(member->type, &type);
+    const char *bracket = member->type->kind == WG_TYPE_ARRAY ? strchr(type.data, '[') : NULL;
+    int length = (int)(bracket ? (size_t)(bracket - type.data) : type.length);
+    bool needs_space = length && !strchr(" *&", type.data[length - 1]);
+    if (member->name)
+        wg_text_printf(out, "    %.*s%s%s%s", length, type.data, needs_space ? " " : "",
+                       member->name, type.data + length);
+    else
+        wg_text_printf(out, "    <%s>", type.data);
+    if (member->bit_size)
+        wg_text_printf(out, " : %u", member->bit_size);
+    wg_text_add(out, ";\n");
+    wg_text_clear(&type);
+}
+
+void wg_type_define(const struct wg_type *type, struct wg_text *out)
+{
+    const struct wg_type *core = type;
+    while (!core->name)
+        core = core->target;
+    wg_text_add(out, core->name);
+    if (core->kind == WG_TYPE_STRUCT) {
+        wg_text_add(out, " {\n");
+        for (uint64_t i = 0; i < core->count; i++)
+            define_member(&core->members[i], out);
+        wg_text_add(out, "}");
+    }
+    for (const struct wg_enumerator *each = core->enumerators; each; each = each->next)
+        wg_text_printf(out, "%s%s = %" PRId64 "%s", each == core->enumerators ? " {" : ", ",
+                       each->name, each->value, each->next ? "" : "}");
+    struct wg_text spelling = {0};
+    wg_type_spell(type, &spelling);
+    wg_text_add(out, wg_text_string(&spelling) + strlen(core->name));
+    wg_text_clear(&spelling);
 }

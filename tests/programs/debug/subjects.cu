@@ -2,6 +2,9 @@
 #include <cstdio>
 #include <cstring>
 #include <cuda_fp16.h>
+#include <pthread.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #define SIDE 4
 
@@ -107,6 +110,55 @@ __global__ void samples(Grid grid, int n, double scale) {
   grid.cells[64 + blockIdx.y * 120 + i] = weight + squares[59 - own]; // fetch
 }
 
+__global__ void turns(int *out) {
+  __shared__ int cells[64];
+  int own[2] = {(int)threadIdx.x + 1, 0};
+  out[threadIdx.x] = own[0]; // global turn
+  out[64 + threadIdx.x] = own[1]; // next turn
+  cells[threadIdx.x] = own[0]; // shared turn
+  __syncthreads();
+  atomicAdd(&counter, cells[63 - threadIdx.x]); // atomic
+}
+
+__device__ __forceinline__ int lane_of() { return threadIdx.x % 32; }
+__device__ __forceinline__ int twice_lane() {
+  return 2 * lane_of(); // twice
+}
+
+__global__ void nests(int *out) {
+  int twice = twice_lane(); // nested
+  int other = twice_lane(); // nested again
+  out[twice / 2] = other; // after nested
+}
+
+enum class Mode { Add, Sub };
+namespace shapes {
+enum Corner { Sharp, Blunt };
+struct Box { enum class Mode : unsigned char { Sub = 200 } mode; Corner corner; };
+}
+
+__global__ void choices(int *out, int n, Mode mode, shapes::Box box) {
+  enum class Side { Even, Odd } side = Side(threadIdx.x & 1);
+  out[threadIdx.x] = n + (int)mode + (int)box.mode + (int)side; // modes
+}
+
+__global__ void arms(int *out, int n) {
+  int i = threadIdx.x, changed = i, kept = 2 * i;
+  int least = i < n ? i : n;
+  int either = i & 1 ? kept : i;
+  if (i > 5) changed = changed & 1 ? changed : kept;
+  for (int k = 0; k < 2; k++) out[i] = k & 1 ? k : kept;
+  if (i == 2 || i == 7 || i == 8) printf("saw %d %d %d %d\n", i, n, kept, changed); // arms
+  out[i] = least + either;
+  out[i] = i & 2 ? least : 0;
+  least = -1;
+  out[i] = 0; // unread
+}
+
+template <class T, class U> __global__ void generic(const T *in, U step, Grid *none, T *out) {
+  out[1] = in[0] + step;
+}
+
 __global__ void overflow(int *out) {
   int at = threadIdx.x * 100;
   out[at] = 1; // overflow
@@ -123,6 +175,50 @@ __global__ void spin(volatile int *out) {
   for (;;) out[1] = out[1] + 1; // spin
 }
 
+// Closes every descriptor but the standard ones, and puts a socket of its own in their places.
+struct Takeover {
+  static const int end = 800;
+  int pair[2];
+  Takeover() {
+    closefrom(3);
+    socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair);
+    for (int number = pair[1] + 1; number < end; number++) dup2(pair[1], number);
+    write(pair[0], "mine", 4);
+  }
+  ~Takeover() {
+    char bytes[8];
+    bool is_intact = read(pair[0], bytes, 8) < 0 && read(pair[1], bytes, 8) == 4;
+    for (int number = pair[1]; number < end; number++) is_intact &= close(number) == 0;
+    printf("descriptors %s\n", is_intact ? "intact" : "disturbed");
+  }
+};
+
+void close_between_launches(int *out) {
+  branches<<<1, 32>>>(out, 3);
+  cudaDeviceSynchronize();
+  Takeover takeover;
+  branches<<<1, 32>>>(out, 4);
+  cudaDeviceSynchronize();
+}
+
+// It waits for a line in the FIFO, so that the test can choose the moment.
+void *close_on_cue(void *fifo) {
+  fgetc(fopen((char *)fifo, "r"));
+  Takeover *takeover = new Takeover;
+  puts("closed");
+  return takeover;
+}
+
+void close_during_launch(int *out, char *fifo) {
+  pthread_t closer;
+  void *takeover;
+  pthread_create(&closer, nullptr, close_on_cue, fifo);
+  branches<<<1, 32>>>(out, 3);
+  cudaDeviceSynchronize();
+  pthread_join(closer, &takeover);
+  delete (Takeover *)takeover;
+}
+
 int main(int, char **words) {
   float cells[4096];
   for (int i = 0; i < 4096; i++) cells[i] = i < 64 ? i % 7 : 0;
@@ -137,6 +233,13 @@ int main(int, char **words) {
   if (is("branches")) branches<<<1, 32>>>((int *)memory, 3);
   for (int launch = 0; is("sums") && launch < 2; launch++) add_up<<<64, 64>>>((int *)memory, 3);
   if (is("many sums")) add_up<<<512, 64>>>((int *)memory, 3);
+  if (is("turns")) turns<<<1, 64>>>((int *)memory);
+  if (is("choices")) choices<<<1, 32>>>((int *)memory, 3, Mode::Sub, {shapes::Box::Mode::Sub, shapes::Blunt});
+  if (is("close between")) close_between_launches((int *)memory);
+  if (is("close during")) close_during_launch((int *)memory, words[2]);
+  if (is("nests")) nests<<<1, 32>>>((int *)memory);
+  if (is("arms")) arms<<<1, 32>>>((int *)memory, 3);
+  if (is("generic")) generic<float, short><<<1, 1>>>((float *)memory, -2, nullptr, (float *)memory);
   if (is("overflow")) overflow<<<1, 42>>>((int *)memory);
   if (is("race")) race<<<1, 64>>>((int *)memory);
   if (is("spin")) spin<<<1, 1>>>((int *)memory);
