@@ -275,7 +275,8 @@ static struct wg_term *as_method(struct wg_term *term)
 
 static struct wg_term *build(struct builder *builder, component *part)
 {
-    if (builder->steps++ >= MOST_TERMS || builder->text_size > LONGEST_TEXT)
+    /* libiberty leaves a hole for some parts that it cannot read. */
+    if (!part || builder->steps++ >= MOST_TERMS || builder->text_size > LONGEST_TEXT)
         return new_term(builder, "...", true);
     switch (part->type) {
     case DEMANGLE_COMPONENT_NAME:

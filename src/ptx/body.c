@@ -72,6 +72,9 @@ static enum wg_status push_scalar(struct parser *parser)
         if (operand.kind == WG_PTX_SPECIAL)
             operand.name = wg_arena_strndup(&parser->module->arena, name.data, name.length);
         WG_TRY(wg_ptx_parse_offset(lexer, &operand.offset));
+        if (operand.kind == WG_PTX_VECTOR && (is_negated || operand.offset))
+            return wg_lexer_fail(lexer, WG_MALFORMED, "the vector %.*s is used as a scalar",
+                                 WG_VIEW_ARGS(name));
     }
     operand.is_negated = is_negated;
     WG_PUSH(&parser->operands, operand);
