@@ -3,11 +3,13 @@ file(STRINGS targets.def targets REGEX "^FUZZ_TARGET")
 list(TRANSFORM targets REPLACE "FUZZ_TARGET\\((.*)\\)" "\\1")
 list(TRANSFORM targets APPEND .c OUTPUT_VARIABLE sources)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS targets.def)
-add_library(fuzz_targets STATIC fuzz.c ${sources})
-target_link_libraries(fuzz_targets PUBLIC wg_program wg_report)
+# These need nothing else of the engine, which takes most of the time of a build.
+set(parsers cpu/library/format.c check/debug/expression.c check/debug/naming.c check/debug/types.c)
+list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/src/")
+add_library(fuzz_targets STATIC fuzz.c ${sources} ${parsers})
+target_link_libraries(fuzz_targets PUBLIC wg_device wg_program wg_report)
 
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
-  target_link_libraries(fuzz_targets PUBLIC wg_check)
   add_executable(fuzz_replay replay.c)
   target_link_libraries(fuzz_replay fuzz_targets)
   foreach(target IN LISTS targets)
@@ -17,11 +19,6 @@ if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
   endforeach()
   return()
 endif()
-
-# These need nothing else of the engine, which takes most of the time of a build.
-set(parsers cpu/library/format.c check/debug/expression.c check/debug/types.c)
-list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/src/")
-target_sources(fuzz_targets PRIVATE ${parsers})
 
 set(WARPGLASS_FUZZ_SECONDS 600 CACHE STRING "How long libFuzzer runs each target")
 add_custom_target(fuzz)
