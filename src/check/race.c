@@ -7,6 +7,8 @@ static const char *noun_of(const struct wg_racer *racer)
 {
     static const char *const of_mode[] = {
         [WG_READ] = "read", [WG_WRITE] = "write", [WG_ATOMIC] = "atomic update"};
+    if (racer->is_free)
+        return "free";
     return racer->is_in_flight ? "cp.async" : of_mode[racer->mode];
 }
 

@@ -28,7 +28,7 @@ struct wg_engine *wg_engine_create(struct wg_memory *memory, unsigned threads);
 /* Before the first kernel: follows races and unwritten values, and counts, as these want it. */
 void wg_engine_watch_for(struct wg_engine *engine, const struct wg_observers *observers);
 
-/* A copy or memset, for the race check. */
+/* A copy, a memset or a free in a stream, for the race check. */
 struct wg_watched_transfer {
     struct wg_watched_side {
         const struct wg_allocation *allocation; /* or NULL */
@@ -39,6 +39,7 @@ struct wg_watched_transfer {
     const struct wg_observers *observers;
     const struct wg_trace *trace; /* NULL for that of the host's call */
     bool may_be_overtaken;        /* work in another stream can follow before the host waits */
+    bool is_free;                 /* which counts as a write */
 };
 
 void wg_engine_watch_transfer(struct wg_engine *engine, const struct wg_watched_transfer *transfer);

@@ -190,6 +190,35 @@ void wg_operation_defer(struct wg_operation *operation)
     transfer->from = packing.to;
 }
 
+/* Work of another stream that has run already may still be running on a GPU. */
+static void check_free(const struct wg_context *context, const struct wg_operation *operation)
+{
+    const struct wg_allocation *allocation = operation->free.allocation;
+    wg_context_use_memory();
+    if (allocation->storage) {
+        struct wg_watched_transfer watched = {
+            .to.allocation = allocation,
+            .width = allocation->size,
+            .height = 1,
+            .depth = 1,
+            .standing = &operation->standing,
+            .observers = context->observers,
+            .trace = operation->free.origin.trace,
+            .is_free = true,
+        };
+        wg_engine_watch_transfer(context->engine, &watched);
+    }
+    wg_context_end_use();
+}
+
+static void run_free(const struct wg_context *context, const struct wg_operation *operation)
+{
+    if (!context->fault)
+        check_free(context, operation);
+    if (!wg_context_free(operation->free.allocation, operation->free.origin.trace))
+        WG_NOTIFY(context->observers, bad_free, &operation->free);
+}
+
 static void run_record(const struct wg_operation *operation)
 {
     union wg_resource *resource = wg_handle_peek(WG_HANDLE_EVENT, operation->record.event);
@@ -208,8 +237,7 @@ enum wg_step wg_operation_run(struct wg_operation *operation, uint64_t ticket)
         run_transfer(context, operation);
         break;
     case WG_OPERATION_FREE:
-        if (!wg_context_free(operation->free.allocation, operation->free.origin.trace))
-            WG_NOTIFY(context->observers, bad_free, &operation->free);
+        run_free(context, operation);
         break;
     case WG_OPERATION_RECORD:
         run_record(operation);

@@ -131,6 +131,7 @@ struct wg_failed_call {
 struct wg_racer {
     struct wg_origin origin;
     enum wg_access_mode mode;
+    bool is_free;          /* in a stream */
     bool is_in_flight;     /* a cp.async that was not waited for */
     bool is_block_scoped;  /* an atomic that only its own block may count on */
     bool has_fenced_block; /* after it came a fence, but only for its own block */

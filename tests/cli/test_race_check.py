@@ -33,6 +33,7 @@ RACES = {
     "late_event": "cudaStreamWaitEvent",
     "graph": "different streams",
     "copy": "cudaStreamWaitEvent",
+    "early_free": "cudaStreamWaitEvent",
 }
 NO_RACES = [
     "equal_values",

@@ -139,6 +139,7 @@ static struct wg_racer racer_of(const struct wg_visit *visit, const struct wg_ac
     struct wg_racer racer = {
         .origin = wg_site_origin(visit->site, &account->launch),
         .mode = visit->mode,
+        .is_free = visit->site->is_free,
         .is_in_flight = visit->time == WG_IN_FLIGHT,
         .is_block_scoped = visit->site->scope == WG_SCOPE_BLOCK,
         .has_fenced_block = visit->shared_at && !visit->published_at,

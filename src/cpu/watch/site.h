@@ -62,6 +62,7 @@ struct wg_site {
     bool is_volatile;
     bool is_peek;     /* a plain access that is meant to meet atomics: a look, or setting a flag */
     bool is_indirect; /* it reaches memory through wg_translate alone */
+    bool is_free;     /* a call of the host's, with no instruction */
 };
 
 /* The handler that goes in front of an op of this form, or NULL. Fills in the rest of the site. */

@@ -1,4 +1,4 @@
-/* Copies and memsets, as the race check sees them. */
+/* Copies, memsets and frees in streams, as the race check sees them. */
 #include "cpu/engine_state.h"
 #include "cpu/watch/race.h"
 #include "device/shadow.h"
@@ -8,12 +8,13 @@ static void check_side(struct wg_engine *engine, struct wg_account *account,
                        const struct wg_watched_transfer *transfer, enum wg_access_mode mode,
                        struct wg_chunk *chunk)
 {
-    static const struct wg_site bare;
+    static const struct wg_site of_copy, of_free = {.is_free = true};
     const struct wg_watched_side *side = mode == WG_READ ? &transfer->from : &transfer->to;
     if (!side->allocation || (!chunk && !side->allocation->shadow.stamps))
         return;
     const struct wg_site *site =
-        wg_account_site(account, &bare, transfer->trace ? transfer->trace : wg_trace_host());
+        wg_account_site(account, transfer->is_free ? &of_free : &of_copy,
+                        transfer->trace ? transfer->trace : wg_trace_host());
     if (chunk)
         chunk->visits[mode] = (struct wg_visit){.site = site, .bytes = WG_WHOLE_WORD, .mode = mode};
     struct wg_row row = {engine->memory, side->allocation, 0, transfer->width, mode};

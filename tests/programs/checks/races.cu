@@ -202,7 +202,7 @@ HOST(grid) {
   cudaLaunchCooperativeKernel((void *)rotate, 4, 32, arguments);
 }
 
-__global__ void produce(int *data) { data[T] = T + 1; } // streams, late_event, graph, copy
+__global__ void produce(int *data) { data[T] = T + 1; } // streams, late_event, graph, copy, early_free
 __global__ void consume(int *data, int *out) { out[T] = data[T]; } // streams, late_event, graph
 
 struct two_streams {
@@ -254,6 +254,15 @@ HOST(copy) {
   produce<<<1, 32, 0, s.first>>>(zeros);
   if (mended) s.order();
   cudaMemcpyAsync(out, zeros, 128, cudaMemcpyDeviceToDevice, s.second); // copy
+}
+
+HOST(early_free) {
+  two_streams s;
+  int *piece;
+  cudaMallocAsync(&piece, 128, s.first);
+  produce<<<1, 32, 0, s.first>>>(piece);
+  if (mended) s.order();
+  cudaFreeAsync(piece, s.second); // early_free
 }
 
 // No races from here on.
