@@ -121,8 +121,8 @@ def test_it_leads_with_what_to_change_and_gives_no_time(traffic):
     assert "= tile[threadIdx.x][threadIdx.y + row];\n  512 requests, in transpose_tiled\n" in first
     assert second.startswith("uncoalesced write: 32 sectors a request where 4 would do\n  --> ")
     advised = {advice["kernel"] for advice in traffic.report["advice"]}
-    assert not advised & {"transpose_padded", "matmul", "tiled"}
-    assert traffic.stderr.endswith(" in 14 launches; these are counts, not times\n")
+    assert not advised & {"transpose_padded", "matmul", "tiled", "byte_stencil"}
+    assert traffic.stderr.endswith(" in 22 launches; these are counts, not times\n")
     assert (traffic.status, traffic.stdout) == (0, "")
 
 

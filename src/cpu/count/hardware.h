@@ -5,7 +5,8 @@
 #include "events/counts.h"
 
 enum {
-    WG_SHARED_BANK_WIDTH = 4
+    WG_SHARED_BANK_WIDTH = 4,
+    WG_WIDEST_SHARED_ACCESS = 16,
 };
 
 struct wg_cost {

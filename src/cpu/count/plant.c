@@ -38,7 +38,7 @@ struct wg_planter wg_planter_for(const struct wg_ptx_body *body, const bool *is_
         for (size_t t = 0; t < count; t++)
             starts[targets[t].index] = true;
     }
-    return (struct wg_planter){.starts_stretch = starts};
+    return (struct wg_planter){.body = body, .starts_stretch = starts};
 }
 
 static uint32_t take_words(struct wg_tally *tally, uint32_t width)
@@ -96,26 +96,31 @@ static void insert(struct wg_lowering *lowering, size_t at, struct wg_draft draf
     *place = draft;
 }
 
+/* The probe has its lanes and its size. */
 static void probe_access(struct wg_lowering *lowering, size_t at, enum wg_counter first,
-                         uint32_t lanes, uint32_t size)
+                         struct wg_probe probe)
 {
     struct wg_op op = lowering->drafts.items[at].op;
-    struct wg_probe probe = {.offset = op.offset,
-                             .lanes = lanes,
-                             .size = size,
-                             .space = op.in[0] == WG_NO_SLOT ? WG_PTX_LOCAL : op.access.space,
-                             .is_narrow = op.access.is_narrow};
-    if (size && op.instruction->form->space != WG_PTX_PARAM && probe.space != WG_PTX_CONST)
+    probe.offset = op.offset;
+    probe.space = op.in[0] == WG_NO_SLOT ? WG_PTX_LOCAL : op.access.space;
+    probe.is_narrow = op.access.is_narrow;
+    if (probe.size && op.instruction->form->space != WG_PTX_PARAM && probe.space != WG_PTX_CONST)
         insert(lowering, at, draft_probe(lowering, probe, op.in[0], first));
 }
 
-static void probe_plain_access(struct wg_lowering *lowering, uint32_t index, enum wg_counter first)
+static void probe_plain_access(struct wg_lowering *lowering, const struct wg_planter *planter,
+                               uint32_t index, enum wg_counter first)
 {
     for (size_t at = lowering->first_draft[index]; at < lowering->drafts.count; at++) {
         const struct wg_draft *draft = &lowering->drafts.items[at];
         if (draft->opcode == lowering->instruction->form->opcode) {
-            probe_access(lowering, at, first, WG_FULL_MASK,
-                         (uint32_t)draft->op.access.size * draft->op.access.count);
+            uint32_t size = (uint32_t)draft->op.access.size * draft->op.access.count;
+            struct wg_probe probe = {
+                .lanes = WG_FULL_MASK,
+                .size = size,
+                .neighbours = wg_neighbours_of(planter->body, planter->starts_stretch, index, size),
+            };
+            probe_access(lowering, at, first, probe);
             return;
         }
     }
@@ -134,7 +139,9 @@ static void probe_tiles(struct wg_lowering *lowering, enum wg_counter first)
 {
     size_t at = last_op(lowering);
     uint32_t rows = TILE_ROWS * lowering->drafts.items[at].op.access.count;
-    probe_access(lowering, at, first, WG_FULL_MASK >> (WG_LANES - rows), TILE_ROW_SIZE);
+    probe_access(
+        lowering, at, first,
+        (struct wg_probe){.lanes = WG_FULL_MASK >> (WG_LANES - rows), .size = TILE_ROW_SIZE});
 }
 
 static void probe_copy(struct wg_lowering *lowering)
@@ -161,14 +168,14 @@ void wg_plant_after(struct wg_lowering *lowering, const struct wg_planter *plant
     switch (lowering->instruction->form->opcode) {
     case WG_PTX_OP_LD:
     case WG_PTX_OP_LDU:
-        probe_plain_access(lowering, index, WG_READS);
+        probe_plain_access(lowering, planter, index, WG_READS);
         break;
     case WG_PTX_OP_ST:
-        probe_plain_access(lowering, index, WG_WRITES);
+        probe_plain_access(lowering, planter, index, WG_WRITES);
         break;
     case WG_PTX_OP_ATOM:
     case WG_PTX_OP_RED:
-        probe_plain_access(lowering, index, WG_ATOMIC_REQUESTS);
+        probe_plain_access(lowering, planter, index, WG_ATOMIC_REQUESTS);
         break;
     case WG_PTX_OP_LDMATRIX:
         probe_tiles(lowering, WG_READS);

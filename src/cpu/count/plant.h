@@ -5,6 +5,7 @@
 
 /* What a function's lowering remembers from one instruction to the next. */
 struct wg_planter {
+    const struct wg_ptx_body *body;
     bool *starts_stretch; /* by instruction */
     uint32_t stretch_word;
 };

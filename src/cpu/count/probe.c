@@ -64,7 +64,8 @@ work_out_cost(const struct wg_probe *probe, const void *bases, uint32_t lanes, b
 {
     uint64_t addresses[WG_LANES];
     find_addresses(probe, bases, addresses);
-    return (is_shared ? wg_count_wavefronts : wg_count_sectors)(addresses, lanes, probe->size);
+    return is_shared ? wg_count_merged_wavefronts(addresses, lanes, probe->size, probe->neighbours)
+                     : wg_count_sectors(addresses, lanes, probe->size);
 }
 
 WG_INLINE void count_request(struct wg_block *block, const struct wg_probe *probe,
@@ -74,6 +75,9 @@ WG_INLINE void count_request(struct wg_block *block, const struct wg_probe *prob
         (struct wg_access_pattern *)(block->sheet + block->context.tally->word_count) +
         probe->pattern;
     uint64_t kind = (uint64_t)lanes << 32 | probe->size << 2 | probe->is_narrow << 1 | is_shared;
+    if (is_shared && probe->neighbours.bytes)
+        kind |= (uint32_t)probe->neighbours.bytes << 16 | (uint32_t)probe->neighbours.place << 9 |
+                (uint32_t)probe->neighbours.are_loads << 8;
     bool is_kept = probe->is_narrow ? keeps_narrow_pattern(bases, lanes, pattern->distances.narrow)
                                     : keeps_wide_pattern(bases, lanes, pattern->distances.wide);
     if (!is_kept || kind != pattern->kind) {
@@ -85,9 +89,9 @@ WG_INLINE void count_request(struct wg_block *block, const struct wg_probe *prob
     uint64_t start =
         (uint64_t)probe->offset +
         (probe->is_narrow ? ((const uint32_t *)bases)[first] : ((const uint64_t *)bases)[first]);
-    /* To move all lanes by whole words only renames the banks. */
+    /* To move all lanes by the widest access only renames the banks. */
     struct wg_cost *cost =
-        &pattern->costs[start % (is_shared ? WG_SHARED_BANK_WIDTH : WG_SECTOR_SIZE)];
+        &pattern->costs[start % (is_shared ? WG_WIDEST_SHARED_ACCESS : WG_SECTOR_SIZE)];
     if (!cost->actual)
         *cost = work_out_cost(probe, bases, lanes, is_shared);
     uint64_t *row = block->sheet + probe->word;

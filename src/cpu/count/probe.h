@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "cpu/count/hardware.h"
+#include "cpu/count/merging.h"
 
 /* The detail of a probe of an access. Its sources follow. */
 struct wg_probe {
@@ -16,6 +16,7 @@ struct wg_probe {
     uint32_t pattern; /* which of a sheet's it uses */
     enum wg_ptx_space space;
     bool is_narrow;
+    struct wg_neighbours neighbours;
 };
 
 enum {
@@ -29,7 +30,7 @@ enum {
  * keeps its pattern as it moves through memory, and to see that is much quicker than to count.
  */
 struct wg_access_pattern {
-    uint64_t kind;                        /* the lanes, the size and the space */
+    uint64_t kind;                        /* the lanes, size, space and neighbours */
     struct wg_cost costs[WG_SECTOR_SIZE]; /* by the first lane's place in a sector; 0 if unknown */
     union {
         uint32_t narrow[WG_LANES];

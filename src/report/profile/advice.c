@@ -45,11 +45,17 @@ static void add_excess(struct wg_excess *sum, struct wg_excess one)
     sum->ideal += one.ideal;
 }
 
-/* Less than twice the ideal is what a row that starts mid-sector costs, and seldom avoidable. */
 static void add_if_double(struct wg_excess *sum, struct wg_excess one)
 {
     if (one.actual >= 2 * one.ideal)
         add_excess(sum, one);
+}
+
+/* One sector more is what a row that starts mid-sector costs, and seldom avoidable. */
+static void add_if_scattered(struct wg_excess *sum, struct wg_excess sectors)
+{
+    if (sectors.actual > sectors.ideal + sectors.requests)
+        add_if_double(sum, sectors);
 }
 
 static struct wg_excess excess_at(const uint64_t *requests)
@@ -62,8 +68,8 @@ void wg_advice_judge(const struct wg_profiled_kernel *kernel,
                      struct wg_excess excesses[WG_WASTE_COUNT])
 {
     const uint64_t *reads = counts + WG_READS, *writes = counts + WG_WRITES;
-    add_if_double(&excesses[WG_UNCOALESCED_READ], excess_at(reads + WG_GLOBAL_REQUESTS));
-    add_if_double(&excesses[WG_UNCOALESCED_WRITE], excess_at(writes + WG_GLOBAL_REQUESTS));
+    add_if_scattered(&excesses[WG_UNCOALESCED_READ], excess_at(reads + WG_GLOBAL_REQUESTS));
+    add_if_scattered(&excesses[WG_UNCOALESCED_WRITE], excess_at(writes + WG_GLOBAL_REQUESTS));
     add_if_double(&excesses[WG_CONFLICTING_READ], excess_at(reads + WG_SHARED_REQUESTS));
     add_if_double(&excesses[WG_CONFLICTING_WRITE], excess_at(writes + WG_SHARED_REQUESTS));
     add_if_double(&excesses[WG_CONTENDED_ATOMIC], excess_at(counts + WG_ATOMIC_REQUESTS));

@@ -60,6 +60,33 @@ READER(quads_dense, float4)
 READER(quads_stride_2, float4)
 READER(quads_broadcast, float4)
 
+// Each lane writes and reads a run of words, which ptxas merges as far as they are aligned.
+#define RUNS(name, LENGTH, STRIDE, FIRST)                             \
+    extern "C" __global__ void name(const float *in, float *out)      \
+    {                                                                 \
+        __shared__ float cells[32 * STRIDE + FIRST];                  \
+        float sum = in[threadIdx.x];                                  \
+        for (int i = 0; i < LENGTH; i++)                              \
+            cells[threadIdx.x * STRIDE + FIRST + i] = sum * (i + 2);  \
+        __syncthreads();                                              \
+        for (int i = 0; i < LENGTH; i++)                              \
+            sum += cells[(threadIdx.x ^ 1) * STRIDE + FIRST + i];     \
+        out[threadIdx.x] = sum;                                       \
+    }
+RUNS(runs_of_2, 2, 2, 0)
+RUNS(runs_of_4, 4, 4, 0)
+RUNS(runs_of_8, 8, 8, 0)
+RUNS(runs_apart, 4, 8, 0)
+RUNS(runs_unaligned, 4, 4, 1)
+RUNS(runs_of_6, 6, 6, 0)
+RUNS(runs_of_3, 3, 4, 0)
+
+extern "C" __global__ void byte_stencil(const unsigned char *in, unsigned char *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = (in[i] + in[i + 1] + in[i + 2]) / 3;
+}
+
 int main()
 {
     float *a, *b, *out;
@@ -82,5 +109,8 @@ int main()
     quads_dense<<<1, 32>>>(a, out, 1, 1);
     quads_stride_2<<<1, 32>>>(a, out, 2, 1);
     quads_broadcast<<<1, 32>>>(a, out, 1, 32);
+    for (auto runs : {runs_of_2, runs_of_4, runs_of_8, runs_apart, runs_unaligned, runs_of_6, runs_of_3})
+        runs<<<1, 32>>>(a, out);
+    byte_stencil<<<SIDE, 256>>>((unsigned char *)a, (unsigned char *)out);
     return cudaDeviceSynchronize() != cudaSuccess;
 }
