@@ -8,10 +8,20 @@ enum {
     MOST_DEPTH = 3, /* of calls */
 };
 
-static bool is_quiet_access(const struct wg_ptx_form *form)
+/* With -G, the toolkit's code for narrow floats reaches its locals by generic addresses. */
+static bool is_of_narrow_floats(const struct wg_ptx_instruction *instruction)
 {
+    const char *file = instruction->position ? instruction->position->file : NULL;
+    const char *name = file ? strrchr(file, '/') : NULL;
+    return name && (wg_starts_with(name, "/cuda_fp") || wg_starts_with(name, "/cuda_bf16"));
+}
+
+static bool is_quiet_access(const struct wg_ptx_instruction *access)
+{
+    const struct wg_ptx_form *form = access->form;
     if (form->opcode == WG_PTX_OP_ST)
-        return form->space == WG_PTX_LOCAL || form->space == WG_PTX_PARAM;
+        return form->space == WG_PTX_LOCAL || form->space == WG_PTX_PARAM ||
+               (form->space == WG_PTX_GENERIC && is_of_narrow_floats(access));
     return form->opcode == WG_PTX_OP_LD && wg_ptx_choice(form, "volatile relaxed acquire") < 0;
 }
 
@@ -29,7 +39,7 @@ static bool is_quiet_call(const struct wg_ptx_instruction *call, int depth)
                             ? is_quiet_call(&body->instructions[i], depth + 1)
                             : form->opcode == WG_PTX_OP_BRA || form->opcode == WG_PTX_OP_RET ||
                                   wg_ptx_opcode_row(form->opcode)->effect == WG_PTX_PURE ||
-                                  is_quiet_access(form);
+                                  is_quiet_access(&body->instructions[i]);
         if (!is_quiet)
             return false;
     }
@@ -53,7 +63,7 @@ static bool only_computes(const struct wg_warp *warp, const struct wg_op *op,
         site->run == wg_run_turning_point)
         return true;
     if (site->flow == WG_FLOW_ACCESSES)
-        return is_quiet_access(form) || is_in_libdevice(warp, op->instruction);
+        return is_quiet_access(op->instruction) || is_in_libdevice(warp, op->instruction);
     if (site->flow != WG_FLOW_STEERS)
         return wg_flow_is_pure(site->flow);
     if (form->opcode == WG_PTX_OP_CALL)

@@ -197,6 +197,7 @@ KERNEL(mathematics_on_padding, 1, 32) {
   if (T < 20) fresh[T] = T;
   float x = *(volatile float *)&fresh[T];
   results[T] = exp(double(x)) + sinf(x) + powf(x, 1.5f) + tanhf(x) + (x > 0 ? x : 0.1f * x);
+  results[T] += __half2float(__hdiv(__float2half(x), __float2half(3.0f)));
   __syncthreads();
   if (T < 20) out[T] = results[19 - T];
 }
