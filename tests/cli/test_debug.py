@@ -402,6 +402,32 @@ def test_a_watch_names_the_writer(build):
     assert result.threads[-1] == ("8,0,0", "0,0,0")
 
 
+def changes(result):
+    pattern = r"^(?:(.*) is the first that changed\n)?Old value = (.*)\nNew value = (.*)"
+    return re.findall(pattern, result.text, re.M)
+
+
+def test_a_watch_shows_values_as_print_does():
+    watches = [f"watch {name}" for name in ("centre", "corners", "chosen", "order")]
+    # Going back puts the watches in a copy of the process.
+    script = [f"b {at('centre')}", "r", *watches, "stepi", "reverse-stepi", *["c"] * 4]
+    result = debug("stores", *script, "p &corners[1]")
+    point = "{<Base> = {id = 0}, x = 0, y = %s, small = 0, colour = RED}"
+    assert changes(result) == [
+        ("", "{x = 0, y = 0}", "{x = 0, y = 2.5}"),
+        ("Element 2", point % 0, point % 3.5),
+        ("", "(Point *) 0x0", result.values[0]),
+        ("", "0", "Order::Halt"),
+    ]
+
+
+def test_a_watch_of_a_long_struct_shows_the_member_that_changed():
+    script = ["start", "watch ledger", "ignore 2 249", "c", "ignore 2 49", "c"]
+    first, last = changes(debug("stores", *script))
+    assert first == ("Member entries, element 250", "0", "250")
+    assert last[0] == "Member last" and "x = 0," in last[1] and "x = 3," in last[2]
+
+
 @pytest.mark.parametrize("build", BUILDS)
 def test_a_watch_has_the_writer_in_focus_whichever_warp_runs_next(build):
     watches = ["watch out[19]", "watch cells[40]", "watch counter"]

@@ -1,6 +1,7 @@
 #include "check/debug/watches.h"
 
 #include "check/debug/format.h"
+#include "check/debug/packing.h"
 #include "cpu/access.h"
 
 #include <inttypes.h>
@@ -8,13 +9,14 @@
 #include <stdlib.h>
 
 enum {
-    MOST_WATCHED = 1 << 20
+    MOST_WATCHED = 1 << 20,
+    MOST_NOTED = 400, /* characters of a value; a stop's note has room for two */
 };
 
 struct wg_memory_watch {
     uint32_t id;
     uint64_t address, size;
-    const struct wg_type *element;
+    struct wg_member whole; /* what is at the address */
     uint64_t launch, block; /* of shared memory; else the launch is 0 */
     uint8_t *old;           /* NULL until it is first seen */
     /* The store that is under way in it, if there is one. */
@@ -30,6 +32,7 @@ void wg_watches_clear(struct wg_watch_list *watches)
     for (size_t i = 0; i < watches->items.count; i++)
         free(watches->items.items[i].old);
     free(watches->items.items);
+    wg_arena_clear(&watches->types);
     *watches = (struct wg_watch_list){0};
 }
 
@@ -37,7 +40,6 @@ enum wg_status wg_watch_describe(const struct wg_view_frame *view, struct wg_val
                                  struct wg_error *err, struct wg_text *out)
 {
     const struct wg_block *block = view->thread.warp->block;
-    const struct wg_type *element = value.type;
     uint64_t size = value.type->size;
     if (value.kind != WG_VALUE_MEMORY || wg_is_in_window(value.address, WG_WINDOW_LOCAL) ||
         wg_is_in_window(value.address, WG_WINDOW_PARAM))
@@ -47,28 +49,24 @@ enum wg_status wg_watch_describe(const struct wg_view_frame *view, struct wg_val
         return wg_fail(err, WG_UNSUPPORTED, "a watch covers from 1 to %d bytes", MOST_WATCHED);
     if (!wg_view_memory(view, value.address, size))
         return wg_fail(err, WG_NOT_FOUND, "cannot access memory at 0x%" PRIx64, value.address);
-    while (element->kind == WG_TYPE_ARRAY)
-        element = element->target;
-    if (!wg_type_is_scalar(element) || element->kind >= WG_TYPE_POINTER)
-        element = wg_type_number(WG_TYPE_UNSIGNED, element->size % 4 ? 1 : 4);
     bool is_shared = wg_is_in_window(value.address, WG_WINDOW_SHARED);
-    wg_text_printf(out, "%" PRIu64 " %" PRIu64 " %d %" PRIu64 " %" PRIu64 " %" PRIu64,
-                   value.address, size, element->kind, element->size,
+    wg_text_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64, value.address,
                    is_shared ? block->context.launch->number : 0, block->where.block);
+    wg_member_pack(&(struct wg_member){.type = value.type}, out);
     return WG_OK;
 }
 
 void wg_watches_add(struct wg_watch_list *watches, uint32_t id, const char *description)
 {
-    uint64_t fields[6];
+    uint64_t fields[3];
     for (size_t i = 0; i < WG_COUNT(fields); i++)
         fields[i] = strtoull(description, (char **)&description, 10);
-    if (fields[1] > MOST_WATCHED || !fields[3] || fields[1] % fields[3])
+    struct wg_member whole;
+    if (!wg_member_unpack(description, &watches->types, &whole) || whole.offset ||
+        !whole.type->size || whole.type->size > MOST_WATCHED)
         return;
-    WG_PUSH(&watches->items,
-            (struct wg_memory_watch){id, fields[0], fields[1],
-                                     wg_type_number((enum wg_type_kind)fields[2], fields[3]),
-                                     .launch = fields[4], .block = fields[5]});
+    WG_PUSH(&watches->items, (struct wg_memory_watch){id, fields[0], whole.type->size, whole,
+                                                      .launch = fields[1], .block = fields[2]});
 }
 
 static uint64_t register_bits(const struct wg_view_frame *view, uint32_t index)
@@ -133,12 +131,104 @@ static void note_store(struct wg_memory_watch *watch, struct wg_view_frame view)
         watch->position = users_position(view.thread);
 }
 
-static void add_element(const struct wg_memory_watch *watch, const struct wg_view_frame *view,
-                        const uint8_t *bytes, struct wg_text *note)
+/* Part of a watch. Its offset counts from the bytes of the watch. */
+struct change {
+    const struct wg_view_frame *view;
+    const uint8_t *old, *now;
+    struct wg_member part;
+};
+
+static struct wg_value value_in(const struct change *change, const uint8_t *bytes)
 {
     struct wg_error ignored;
-    wg_value_format(view, (struct wg_value){watch->element, WG_VALUE_BYTES, .bytes = bytes}, 0,
-                    &ignored, note);
+    struct wg_value value = {change->part.type, WG_VALUE_BYTES, .bytes = bytes};
+    wg_value_member(change->view, value, &change->part, &ignored, &value);
+    return value;
+}
+
+static bool has_changed(const struct change *change)
+{
+    const struct wg_member *part = &change->part;
+    if (part->bit_size)
+        return value_in(change, change->old).bits != value_in(change, change->now).bits;
+    return memcmp(change->old + part->offset, change->now + part->offset, part->type->size) != 0;
+}
+
+static uint64_t first_changed_byte(const struct change *change)
+{
+    uint64_t offset = change->part.offset;
+    while (change->now[offset] == change->old[offset])
+        offset++;
+    return offset;
+}
+
+/* Gives the length of the longer value, before it was cut. */
+static size_t add_values(const struct change *change, struct wg_text *note)
+{
+    struct wg_error ignored;
+    struct wg_text old = {0}, now = {0};
+    wg_value_format(change->view, value_in(change, change->old), 0, &ignored, &old);
+    wg_value_format(change->view, value_in(change, change->now), 0, &ignored, &now);
+    wg_text_printf(note, "Old value = %.*s\nNew value = %.*s", MOST_NOTED, wg_text_string(&old),
+                   MOST_NOTED, wg_text_string(&now));
+    size_t length = WG_MAX(old.length, now.length);
+    wg_text_clear(&old);
+    wg_text_clear(&now);
+    return length;
+}
+
+static bool fits_in_note(const struct change *change)
+{
+    struct wg_text trial = {0};
+    size_t length = add_values(change, &trial);
+    wg_text_clear(&trial);
+    return length <= MOST_NOTED;
+}
+
+/* Elements are counted through all dimensions. */
+static void narrow_to_element(struct change *change, struct wg_text *path)
+{
+    struct wg_member *part = &change->part;
+    uint64_t offset = first_changed_byte(change) - part->offset;
+    while (part->type->kind == WG_TYPE_ARRAY)
+        part->type = part->type->target;
+    part->offset += offset - offset % part->type->size;
+    wg_text_printf(path, "%s %" PRIu64, path->length ? ", element" : "Element",
+                   offset / part->type->size);
+}
+
+/* False if only padding has changed. */
+static bool narrow_to_member(struct change *change, struct wg_text *path)
+{
+    const struct wg_type *type = change->part.type;
+    for (uint64_t i = 0; i < type->count; i++) {
+        struct change inner = *change;
+        inner.part = type->members[i];
+        inner.part.offset += change->part.offset;
+        if (!has_changed(&inner))
+            continue;
+        if (inner.part.name)
+            wg_text_printf(path, "%s %s", path->length ? ", member" : "Member", inner.part.name);
+        *change = inner;
+        return true;
+    }
+    return false;
+}
+
+/* Of an array it shows one element, and of a long struct one member. */
+static void add_change(struct change change, struct wg_text *note)
+{
+    for (;;) {
+        enum wg_type_kind kind = change.part.type->kind;
+        if (kind == WG_TYPE_ARRAY)
+            narrow_to_element(&change, note);
+        else if (kind != WG_TYPE_STRUCT || fits_in_note(&change) ||
+                 !narrow_to_member(&change, note))
+            break;
+    }
+    if (note->length)
+        wg_text_add(note, " is the first that changed\n");
+    add_values(&change, note);
 }
 
 static uint32_t first_writer(const struct wg_memory_watch *watch, uint32_t lanes)
@@ -161,13 +251,11 @@ static void add_writer(const struct wg_memory_watch *watch, const struct wg_laun
         wg_text_printf(note, " at %s:%u", basename(watch->position->file), watch->position->line);
 }
 
-static void describe_change(const struct wg_memory_watch *watch, const struct wg_view_frame *view,
-                            const uint8_t *now, struct wg_stop *out)
+static void describe_change(const struct wg_memory_watch *watch, const struct change *change,
+                            struct wg_stop *out)
 {
-    const struct wg_warp *warp = view->thread.warp;
-    uint64_t offset = 0, size = watch->element->size;
-    while (now[offset] == watch->old[offset])
-        offset++;
+    const struct wg_warp *warp = change->view->thread.warp;
+    uint64_t offset = first_changed_byte(change);
     uint32_t writers = 0;
     WG_EACH_LANE(lane, watch->lanes)
         writers |=
@@ -175,13 +263,7 @@ static void describe_change(const struct wg_memory_watch *watch, const struct wg
             << lane;
 
     struct wg_text note = {0};
-    offset -= offset % size;
-    if (size < watch->size)
-        wg_text_printf(&note, "Element %" PRIu64 " is the first that changed\n", offset / size);
-    wg_text_add(&note, "Old value = ");
-    add_element(watch, view, watch->old + offset, &note);
-    wg_text_add(&note, "\nNew value = ");
-    add_element(watch, view, now + offset, &note);
+    add_change(*change, &note);
     wg_stop_here(out, WG_STOP_WATCH, warp, warp->lanes.active);
     if (writers) {
         add_writer(watch, warp->block->context.launch, writers, &note);
@@ -209,11 +291,11 @@ bool wg_watches_stop(struct wg_watch_list *watches, struct wg_warp *warp, struct
         const uint8_t *now = wg_view_memory(&view, watch->address, watch->size);
         if (!now)
             continue;
-        bool has_changed = watch->old && memcmp(watch->old, now, watch->size) != 0;
-        if (has_changed && !has_stopped)
-            describe_change(watch, &view, now, out);
-        has_stopped |= has_changed;
-        if (has_changed || !watch->old)
+        bool differs = watch->old && memcmp(watch->old, now, watch->size) != 0;
+        if (differs && !has_stopped)
+            describe_change(watch, &(struct change){&view, watch->old, now, watch->whole}, out);
+        has_stopped |= differs;
+        if (differs || !watch->old)
             watch->old =
                 memcpy(watch->old ? watch->old : wg_alloc(watch->size, 1), now, watch->size);
         note_store(watch, view);

@@ -7,6 +7,7 @@
 /* Zero has none. */
 struct wg_watch_list {
     WG_ARRAY(struct wg_memory_watch) items;
+    struct wg_arena types;
 };
 
 void wg_watches_clear(struct wg_watch_list *watches);

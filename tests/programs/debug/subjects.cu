@@ -155,6 +155,22 @@ __global__ void arms(int *out, int n) {
   out[i] = 0; // unread
 }
 
+struct Ledger { int entries[3][100]; Point last; union { float ratio; int count; }; };
+__device__ Ledger ledger;
+__device__ Point corners[4];
+__device__ float2 centre;
+__device__ Point *chosen;
+__device__ enum class Order : unsigned char { Halt = 200 } order;
+
+__global__ void stores(int n) {
+  centre.y = 2.5f; // centre
+  corners[2].y = 3.5f;
+  chosen = &corners[1];
+  order = Order::Halt;
+  for (int i = 0; i < 300; i++) ledger.entries[i / 100][i % 100] = i;
+  ledger.last.x = n; // ledger
+}
+
 template <class T, class U> __global__ void generic(const T *in, U step, Grid *none, T *out) {
   out[1] = in[0] + step;
 }
@@ -237,6 +253,7 @@ int main(int, char **words) {
   if (is("choices")) choices<<<1, 32>>>((int *)memory, 3, Mode::Sub, {shapes::Box::Mode::Sub, shapes::Blunt});
   if (is("close between")) close_between_launches((int *)memory);
   if (is("close during")) close_during_launch((int *)memory, words[2]);
+  if (is("stores")) stores<<<1, 1>>>(3);
   if (is("nests")) nests<<<1, 32>>>((int *)memory);
   if (is("arms")) arms<<<1, 32>>>((int *)memory, 3);
   if (is("generic")) generic<float, short><<<1, 1>>>((float *)memory, -2, nullptr, (float *)memory);
