@@ -421,6 +421,14 @@ def test_a_watch_shows_values_as_print_does():
     ]
 
 
+def test_a_watch_of_a_bit_field_passes_over_its_neighbours():
+    refused = ["watch -flags.middle", "p &flags.middle"]
+    result = debug("stores", "start", *refused, "watch flags.middle", "c", "c", status=1)
+    assert changes(result) == [("", "0", "-3")]
+    assert f"Written by thread (0,0,0) of block (0,0,0) at {at('bit field')}" in result.text
+    assert "can be watched" in result.errors and "not in memory" in result.errors
+
+
 def test_a_watch_of_a_long_struct_shows_the_member_that_changed():
     script = ["start", "watch ledger", "ignore 2 249", "c", "ignore 2 49", "c"]
     first, last = changes(debug("stores", *script))

@@ -81,7 +81,7 @@ static enum wg_status evaluate_unary(const struct evaluator *evaluator, node una
         WG_TRY(wg_value_load(evaluator->view, evaluator->err, out));
         return wg_number_unary(unary->mark, *out, evaluator->err, out);
     }
-    if (out->kind != WG_VALUE_MEMORY && !out->address)
+    if (!wg_value_has_address(*out))
         return wg_fail(evaluator->err, WG_USAGE, "that value is not in memory");
     *out = wg_value_number(wg_type_pointer(out->type), out->address);
     return WG_OK;
@@ -104,7 +104,7 @@ static enum wg_status take_element(const struct evaluator *evaluator, struct wg_
 static enum wg_status repeat(const struct evaluator *evaluator, struct wg_value count,
                              struct wg_value *first)
 {
-    if (first->kind != WG_VALUE_MEMORY && !first->address)
+    if (!wg_value_has_address(*first))
         return wg_fail(evaluator->err, WG_USAGE, "@ needs a value in memory, as in p[0]@8");
     if (wg_type_is_real(count.type) || !count.bits || count.bits > UINT32_MAX)
         return wg_fail(evaluator->err, WG_USAGE, "@ needs a count of at least 1");

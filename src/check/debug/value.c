@@ -135,11 +135,13 @@ enum wg_status wg_value_member(const struct wg_view_frame *view, struct wg_value
     if (!member->bit_size || out->kind == WG_VALUE_ABSENT)
         return WG_OK;
     struct wg_home home = out->home;
+    uint64_t address = out->address;
     home.bit_field = member;
     out->type = wg_type_number(WG_TYPE_UNSIGNED, member->type->size);
     WG_TRY(wg_value_load(view, err, out));
     *out = wg_value_number(member->type, extend(out->bits >> member->bit_shift, member->bit_size,
                                                 member->type->kind == WG_TYPE_SIGNED));
+    out->address = address;
     out->home = home;
     return WG_OK;
 }

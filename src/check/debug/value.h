@@ -36,13 +36,19 @@ struct wg_value {
     } kind;
     uint64_t bits;        /* of a number: an integer extended to 64 bits, or a double */
     const uint8_t *bytes; /* as many as its type has */
-    uint64_t address;     /* a generic one; with bytes, 0 unless they have one too */
+    uint64_t address;     /* a generic one; with bytes or a bit field, 0 unless they have one too */
     struct wg_home home;
 };
 
 static inline struct wg_value wg_value_number(const struct wg_type *type, uint64_t bits)
 {
     return (struct wg_value){type, WG_VALUE_NUMBER, .bits = bits};
+}
+
+/* One that C lets `&` take. */
+static inline bool wg_value_has_address(struct wg_value value)
+{
+    return value.kind == WG_VALUE_MEMORY || (value.address && !value.home.bit_field);
 }
 
 /* What C leaves undefined is 0. */

@@ -41,7 +41,9 @@ enum wg_status wg_watch_describe(const struct wg_view_frame *view, struct wg_val
 {
     const struct wg_block *block = view->thread.warp->block;
     uint64_t size = value.type->size;
-    if (value.kind != WG_VALUE_MEMORY || wg_is_in_window(value.address, WG_WINDOW_LOCAL) ||
+    const struct wg_member *field = value.address ? value.home.bit_field : NULL;
+    if ((value.kind != WG_VALUE_MEMORY && !field) ||
+        wg_is_in_window(value.address, WG_WINDOW_LOCAL) ||
         wg_is_in_window(value.address, WG_WINDOW_PARAM))
         return wg_fail(err, WG_UNSUPPORTED,
                        "only global and shared memory can be watched, as in `watch out[3]`");
@@ -52,7 +54,9 @@ enum wg_status wg_watch_describe(const struct wg_view_frame *view, struct wg_val
     bool is_shared = wg_is_in_window(value.address, WG_WINDOW_SHARED);
     wg_text_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64, value.address,
                    is_shared ? block->context.launch->number : 0, block->where.block);
-    wg_member_pack(&(struct wg_member){.type = value.type}, out);
+    struct wg_member whole = field ? *field : (struct wg_member){.type = value.type};
+    whole.offset = 0;
+    wg_member_pack(&whole, out);
     return WG_OK;
 }
 
@@ -292,9 +296,12 @@ bool wg_watches_stop(struct wg_watch_list *watches, struct wg_warp *warp, struct
         if (!now)
             continue;
         bool differs = watch->old && memcmp(watch->old, now, watch->size) != 0;
-        if (differs && !has_stopped)
-            describe_change(watch, &(struct change){&view, watch->old, now, watch->whole}, out);
-        has_stopped |= differs;
+        struct change change = {&view, watch->old, now, watch->whole};
+        /* A bit field shares its bytes with others. */
+        if (differs && !has_stopped && has_changed(&change)) {
+            describe_change(watch, &change, out);
+            has_stopped = true;
+        }
         if (differs || !watch->old)
             watch->old =
                 memcpy(watch->old ? watch->old : wg_alloc(watch->size, 1), now, watch->size);

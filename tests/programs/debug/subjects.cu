@@ -159,6 +159,7 @@ struct Ledger { int entries[3][100]; Point last; union { float ratio; int count;
 __device__ Ledger ledger;
 __device__ Point corners[4];
 __device__ float2 centre;
+__device__ struct Flags { char tag; unsigned low : 3; int middle : 5; unsigned high : 9; } flags;
 __device__ Point *chosen;
 __device__ enum class Order : unsigned char { Halt = 200 } order;
 
@@ -169,6 +170,9 @@ __global__ void stores(int n) {
   order = Order::Halt;
   for (int i = 0; i < 300; i++) ledger.entries[i / 100][i % 100] = i;
   ledger.last.x = n; // ledger
+  flags.low = n;
+  flags.middle = -n; // bit field
+  flags.high = n;
 }
 
 template <class T, class U> __global__ void generic(const T *in, U step, Grid *none, T *out) {
