@@ -112,6 +112,13 @@ def test_line_information_gives_the_arguments_of_a_template():
     assert result.values == ["-2"]
 
 
+@pytest.mark.parametrize("build", BUILDS)
+def test_blanks_in_the_name_of_a_template_do_not_matter(build):
+    for place in ("generic<float,short>", "generic < float ,  short >"):
+        result = debug("generic", "break generic<float,int>", f"break {place}", "r", build=build)
+        assert "Breakpoint 2, generic<float, short>" in result.text
+
+
 def test_a_register_shows_only_once_it_is_set():
     script = ["start", "stepi 4", "disassemble", "info registers"]
     result = debug("sums", *script, build="-lineinfo")

@@ -182,14 +182,24 @@ const char *wg_symbols_name(const char *symbol)
     return *slot;
 }
 
+/* What follows the prefix, whatever blanks either has. NULL if the text begins otherwise. */
+static const char *skip_prefix(const char *text, const char *prefix)
+{
+    while (*(prefix += strspn(prefix, " \t"))) {
+        text += strspn(text, " ");
+        if (*text++ != *prefix++)
+            return NULL;
+    }
+    return text;
+}
+
 static bool spells(const char *whole, const char *name)
 {
-    size_t length = strlen(name);
     int depth = 0;
     for (const char *at = whole; *at; at++) {
         bool starts_name = depth == 0 && (at == whole || at[-1] == ':' || at[-1] == ' ');
-        if (starts_name && strncmp(at, name, length) == 0) {
-            const char *rest = at + length;
+        const char *rest = starts_name ? skip_prefix(at, name) : NULL;
+        if (rest) {
             for (int inner = 0; *rest && (inner || *rest == '<' || *rest == '('); rest++)
                 inner += (*rest == '<' || *rest == '(') - (*rest == '>' || *rest == ')');
             if (!*rest || *rest == ' ')
