@@ -86,6 +86,13 @@ def test_ptype_shows_members():
     assert "there is no Absent" in result.errors
 
 
+def test_empty_objects_are_not_listed_but_can_be_named():
+    result = debug("stores", "start", "info globals", "p empty")
+    names = re.findall(r"^(\w+) = ", result.text, re.M)
+    assert "centre" in names and "empty" not in names
+    assert result.values == ["{}"]
+
+
 def test_line_information_gives_parameters_variables_and_registers():
     names = ["n", "pair.y", "letter", "tile[1][2]", "rest[3]", "table", "counter", "right::twin"]
     commands = [f"p {name}" for name in names] + ["info registers", "p i", "p twin"]

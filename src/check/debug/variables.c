@@ -88,6 +88,9 @@ static void add_static(const struct search *search, const struct wg_ptx_variable
     const struct wg_die *die = dwarf ? wg_dwarf_find_symbol(dwarf, variable->name) : NULL;
     const struct wg_type *type =
         die ? wg_type_of_die(die->type) : wg_declared_type(view->symbols, variable);
+    /* The toolkit's headers define dozens of empty objects, which would crowd a list. */
+    if (!search->name && type->kind == WG_TYPE_STRUCT && !type->count)
+        return;
     if (variable->space == WG_PTX_SHARED && !type->size && type->kind == WG_TYPE_ARRAY)
         type =
             wg_type_array(type->target, view->thread.warp->block->context.launch->dynamic_shared /

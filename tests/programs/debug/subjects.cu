@@ -157,6 +157,7 @@ __global__ void arms(int *out, int n) {
 
 struct Ledger { int entries[3][100]; Point last; union { float ratio; int count; }; };
 __device__ Ledger ledger;
+__device__ struct Empty {} empty;
 __device__ Point corners[4];
 __device__ float2 centre;
 __device__ struct Flags { char tag; unsigned low : 3; int middle : 5; unsigned high : 9; } flags;
