@@ -86,6 +86,12 @@ def test_ptype_shows_members():
     assert "there is no Absent" in result.errors
 
 
+def test_an_anonymous_union_is_shown_by_its_members():
+    result = debug("stores", "start", "ptype ledger", "p ledger")
+    assert "    union {\n        float ratio;\n        int count;\n    };\n}" in result.text
+    assert result.values[0].endswith("<union> = {ratio = 0, count = 0}}")
+
+
 def test_empty_objects_are_not_listed_but_can_be_named():
     result = debug("stores", "start", "info globals", "p empty")
     names = re.findall(r"^(\w+) = ", result.text, re.M)

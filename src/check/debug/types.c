@@ -8,6 +8,7 @@
 enum {
     MOST_DEPTH = 200, /* of types within types */
     MOST_COMPONENTS = 4,
+    MOST_NESTED = 4,      /* definitions that are shown within each other */
     MOST_WRAPPERS = 1000, /* parts of a type that are as large as the whole */
 };
 
@@ -227,6 +228,15 @@ static bool may_hold(const struct wg_type *part, const struct wg_type *whole, un
     return false;
 }
 
+/* nvcc makes up names such as __C10. */
+static bool is_unnamed(const struct wg_die *die)
+{
+    if (!die->name || !wg_starts_with(die->name, "__C"))
+        return !die->name;
+    const char *number = die->name + strlen("__C");
+    return *number && !number[strspn(number, "0123456789")];
+}
+
 static const struct wg_type *convert_struct(const struct wg_die *die, unsigned depth)
 {
     const struct wg_type *small_float = die->name ? find_scalar(wg_view_of(die->name)) : NULL;
@@ -237,8 +247,10 @@ static const struct wg_type *convert_struct(const struct wg_die *die, unsigned d
         count += is_field(child);
     /* It is known before its members are, since they may point to it. */
     struct wg_member *members = wg_arena_alloc(&arena, count, sizeof *members);
+    const char *keyword = die->tag == WG_DIE_UNION ? "union" : "struct";
     struct wg_type *type =
-        keep(die, (struct wg_type){WG_TYPE_STRUCT, .name = name_of(die, "struct"),
+        keep(die, (struct wg_type){WG_TYPE_STRUCT, .is_unnamed = is_unnamed(die),
+                                   .name = is_unnamed(die) ? keyword : name_of(die, keyword),
                                    .size = die->size, .members = members});
     for (const struct wg_die *child = die->children; child; child = child->next) {
         struct wg_member member =
@@ -312,22 +324,36 @@ void wg_type_spell(const struct wg_type *type, struct wg_text *out)
         wg_text_printf(out, "[%.0" PRIu64 "]", type->count);
 }
 
-static void define_member(const struct wg_member *member, struct wg_text *out)
+static void define_members(const struct wg_type *type, int depth, struct wg_text *out);
+
+static void define_member(const struct wg_member *member, int depth, struct wg_text *out)
 {
     struct wg_text type = {0};
     wg_type_spell(member->type, &type);
+    if (member->type->is_unnamed && depth < MOST_NESTED)
+        define_members(member->type, depth, &type);
     const char *bracket = member->type->kind == WG_TYPE_ARRAY ? strchr(type.data, '[') : NULL;
     int length = (int)(bracket ? (size_t)(bracket - type.data) : type.length);
     bool needs_space = length && !strchr(" *&", type.data[length - 1]);
     if (member->name)
-        wg_text_printf(out, "    %.*s%s%s%s", length, type.data, needs_space ? " " : "",
-                       member->name, type.data + length);
+        wg_text_printf(out, "%.*s%s%s%s", length, type.data, needs_space ? " " : "", member->name,
+                       type.data + length);
     else
-        wg_text_printf(out, "    <%s>", type.data);
+        wg_text_printf(out, member->type->is_unnamed ? "%s" : "<%s>", type.data);
     if (member->bit_size)
         wg_text_printf(out, " : %u", member->bit_size);
     wg_text_add(out, ";\n");
     wg_text_clear(&type);
+}
+
+static void define_members(const struct wg_type *type, int depth, struct wg_text *out)
+{
+    wg_text_add(out, " {\n");
+    for (uint64_t i = 0; i < type->count; i++) {
+        wg_text_printf(out, "%*s", 4 * (depth + 1), "");
+        define_member(&type->members[i], depth + 1, out);
+    }
+    wg_text_printf(out, "%*s}", 4 * depth, "");
 }
 
 void wg_type_define(const struct wg_type *type, struct wg_text *out)
@@ -336,12 +362,8 @@ void wg_type_define(const struct wg_type *type, struct wg_text *out)
     while (!core->name)
         core = core->target;
     wg_text_add(out, core->name);
-    if (core->kind == WG_TYPE_STRUCT) {
-        wg_text_add(out, " {\n");
-        for (uint64_t i = 0; i < core->count; i++)
-            define_member(&core->members[i], out);
-        wg_text_add(out, "}");
-    }
+    if (core->kind == WG_TYPE_STRUCT)
+        define_members(core, 0, out);
     for (const struct wg_enumerator *each = core->enumerators; each; each = each->next)
         wg_text_printf(out, "%s%s = %" PRId64 "%s", each == core->enumerators ? " {" : ", ",
                        each->name, each->value, each->next ? "" : "}");

@@ -32,6 +32,7 @@ struct wg_enumerator {
 struct wg_type {
     enum wg_type_kind kind;
     bool is_raw;      /* only its size is known, so it is shown in hexadecimal */
+    bool is_unnamed;  /* a struct or union, whose name is only its keyword */
     const char *name; /* NULL if it is made from `target` */
     uint64_t size;
     const struct wg_type *target;
