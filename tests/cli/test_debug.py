@@ -86,6 +86,19 @@ def test_ptype_shows_members():
     assert "there is no Absent" in result.errors
 
 
+def test_an_anonymous_union_is_shown_by_its_members():
+    result = debug("stores", "start", "ptype ledger", "p ledger")
+    assert "    union {\n        float ratio;\n        int count;\n    };\n}" in result.text
+    assert result.values[0].endswith("<union> = {ratio = 0, count = 0}}")
+
+
+def test_empty_objects_are_not_listed_but_can_be_named():
+    result = debug("stores", "start", "info globals", "p empty")
+    names = re.findall(r"^(\w+) = ", result.text, re.M)
+    assert "centre" in names and "empty" not in names
+    assert result.values == ["{}"]
+
+
 def test_line_information_gives_parameters_variables_and_registers():
     names = ["n", "pair.y", "letter", "tile[1][2]", "rest[3]", "table", "counter", "right::twin"]
     commands = [f"p {name}" for name in names] + ["info registers", "p i", "p twin"]
@@ -110,6 +123,13 @@ def test_line_information_gives_the_arguments_of_a_template():
         "float *",
     ]
     assert result.values == ["-2"]
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_blanks_in_the_name_of_a_template_do_not_matter(build):
+    for place in ("generic<float,short>", "generic < float ,  short >"):
+        result = debug("generic", "break generic<float,int>", f"break {place}", "r", build=build)
+        assert "Breakpoint 2, generic<float, short>" in result.text
 
 
 def test_a_register_shows_only_once_it_is_set():
@@ -400,6 +420,40 @@ def test_a_watch_names_the_writer(build):
     result = debug("values", "start", "watch tile[1]", "c", build=build)
     assert "Element 0 is the first that changed\nOld value = 0\nNew value = 8\n" in result.text
     assert result.threads[-1] == ("8,0,0", "0,0,0")
+
+
+def changes(result):
+    pattern = r"^(?:(.*) is the first that changed\n)?Old value = (.*)\nNew value = (.*)"
+    return re.findall(pattern, result.text, re.M)
+
+
+def test_a_watch_shows_values_as_print_does():
+    watches = [f"watch {name}" for name in ("centre", "corners", "chosen", "order")]
+    # Going back puts the watches in a copy of the process.
+    script = [f"b {at('centre')}", "r", *watches, "stepi", "reverse-stepi", *["c"] * 4]
+    result = debug("stores", *script, "p &corners[1]")
+    point = "{<Base> = {id = 0}, x = 0, y = %s, small = 0, colour = RED}"
+    assert changes(result) == [
+        ("", "{x = 0, y = 0}", "{x = 0, y = 2.5}"),
+        ("Element 2", point % 0, point % 3.5),
+        ("", "(Point *) 0x0", result.values[0]),
+        ("", "0", "Order::Halt"),
+    ]
+
+
+def test_a_watch_of_a_bit_field_passes_over_its_neighbours():
+    refused = ["watch -flags.middle", "p &flags.middle"]
+    result = debug("stores", "start", *refused, "watch flags.middle", "c", "c", status=1)
+    assert changes(result) == [("", "0", "-3")]
+    assert f"Written by thread (0,0,0) of block (0,0,0) at {at('bit field')}" in result.text
+    assert "can be watched" in result.errors and "not in memory" in result.errors
+
+
+def test_a_watch_of_a_long_struct_shows_the_member_that_changed():
+    script = ["start", "watch ledger", "ignore 2 249", "c", "ignore 2 49", "c"]
+    first, last = changes(debug("stores", *script))
+    assert first == ("Member entries, element 250", "0", "250")
+    assert last[0] == "Member last" and "x = 0," in last[1] and "x = 3," in last[2]
 
 
 @pytest.mark.parametrize("build", BUILDS)
