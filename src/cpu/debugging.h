@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 struct wg_block;
+struct wg_frame;
 struct wg_grid_context;
 struct wg_recipe;
 struct wg_warp;
@@ -25,6 +26,7 @@ struct wg_debug_note {
     uint8_t flags;
     bool is_target;
     const struct wg_recipe *recipe; /* if it can be native code */
+    uint32_t result_lasts;          /* as in struct wg_code_step; for ever if it must be stored */
 };
 
 /*
@@ -46,9 +48,10 @@ struct wg_straight {
 struct wg_debug_map {
     const wg_slot *registers;          /* in any bank; WG_NO_SLOT for one that nothing writes */
     const struct wg_extent *variables; /* of the body: in the frame, if local or a parameter */
-    const uint32_t *first_ops;         /* by instruction, and of the return after the last */
-    struct wg_debug_note *notes;       /* by op, and one more */
-    struct wg_straight *straights;     /* by op */
+    const uint32_t *omitters;  /* by slot / WG_BANK_COUNT: 1 + the op that may not store it, or 0 */
+    const uint32_t *first_ops; /* by instruction, and of the return after the last */
+    struct wg_debug_note *notes;   /* by op, and one more */
+    struct wg_straight *straights; /* by op */
     struct wg_op *ops;
     uint32_t op_count;
 };
@@ -85,6 +88,17 @@ void wg_debug_map_update(const struct wg_function *function);
 
 /* Makes its native code, after a change of where the breakpoints are. */
 void wg_debug_compile(const struct wg_kernel *kernel);
+
+/* Whether native code may leave the register unwritten: see cpu/lower/omissions.c. */
+static inline bool wg_debug_is_omitted(const struct wg_function *function, wg_slot slot)
+{
+    return slot % WG_BANK_COUNT == WG_BANK_FRAME &&
+           function->debug_map->omitters[slot / WG_BANK_COUNT];
+}
+
+/* Writes such a register, for lanes that every way has led past its op. */
+void wg_debug_restore(const struct wg_warp *warp, const struct wg_frame *frame, wg_slot slot,
+                      uint32_t lanes);
 
 /* Whether all active lanes are known to fail the debugger's test. */
 bool wg_debug_has_failed(const struct wg_warp *warp, uint32_t test);

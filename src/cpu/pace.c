@@ -60,8 +60,7 @@ static bool spread(const struct wg_ptx_body *body, const uint8_t *uses, uint8_t 
     for (size_t i = 0; i < body->instruction_count; i++) {
         const struct wg_ptx_instruction *instruction = &body->instructions[i];
         uint8_t after = is_barrier(instruction) ? 0 : (before[i] & ~spaces_of(uses[i])) | uses[i];
-        enum wg_ptx_effect effect = wg_ptx_opcode_row(instruction->form->opcode)->effect;
-        if (instruction->guard || (effect != WG_PTX_JUMPS && effect != WG_PTX_ENDS))
+        if (wg_ptx_falls_through(instruction))
             before[i + 1] |= after;
         size_t count;
         const struct wg_ptx_operand *targets = wg_ptx_jump_targets(instruction, &count);

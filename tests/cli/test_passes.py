@@ -58,3 +58,54 @@ def test_the_debugger_sees_the_same(tmp_path, seed):
     }
     assert view.count("[Thread (") > 1
     assert "signal" not in view
+
+
+# Nothing reads the results that have names, so native code would rather not store them.
+PASSING_VALUES = """.version 8.0
+.target sm_90
+.address_size 64
+.visible .entry test(.param .u64 out)
+{
+.reg .b32 %x, %y, %z, %steady, %twice, %early, %late, %guarded;
+.reg .pred %odd, %again;
+.reg .b64 %out;
+.loc 1 1 1
+ld.param.u64 %out, [out]; ld.global.u32 %x, [%out]; mov.u32 %y, %tid.x; add.u32 %x, %x, %y;
+and.b32 %y, %x, 1; setp.ne.u32 %odd, %y, 0; mov.u32 %y, %x; mov.u32 %z, %x;
+LOOP:
+add.u32 %late, %y, 1;
+add.u32 %y, %y, 100;
+add.u32 %steady, %y, 1; add.u32 %twice, %steady, %steady;
+setp.lt.u32 %again, %y, 200; and.pred %odd, %odd, %again;
+@%odd add.u32 %guarded, %y, 1;
+@%again bra LOOP;
+bra FIRST;
+SECOND:
+add.u32 %z, %z, 1000;
+bra END;
+FIRST:
+add.u32 %early, %z, 1;
+bra SECOND;
+END:
+.loc 1 2 1
+st.global.u32 [%out], %z;
+}
+.file 1 "passing.cu"
+"""
+
+
+@pytest.mark.parametrize("vectors", VECTORS)
+def test_the_debugger_shows_values_that_the_kernel_needs_no_more(tmp_path, vectors):
+    (tmp_path / "passing.ptx").write_text(PASSING_VALUES)
+    expected = {"%steady": 206, "%twice": 412, "%early": 6, "%late": 106, "%guarded": 106}
+    orders = ["break passing.cu:2 if %twice == 412", "run", *(f"print/d {r}" for r in expected)]
+    done = warpglass(
+        "debug",
+        "--batch",
+        *("--check", "memory"),
+        *(word for order in orders for word in ("-ex", order)),
+        *(BUILD / "tests/run_ptx", tmp_path / "passing.ptx", 1, 32),
+        env=os.environ | {"WARPGLASS_VECTORS": vectors},
+    )
+    assert "[Thread (5,0,0)" in done.stdout, done.stderr
+    assert re.findall(r"\$\d = (\d+)", done.stdout) == list(map(str, expected.values()))

@@ -161,7 +161,15 @@ class WildKernel:
     def nest(self, depth, is_whole):
         label, length = f"L{len(self.lines)}", self.random.randint(2, 12)
         known = {kind: list(names) for kind, names in self.fixed.items()}
-        if self.random.random() < 0.5:
+        shape = self.random.random()
+        if shape < 0.2:  # what runs second is written first
+            self.lines += [f"bra {label}; {label}_second:"]
+            self.block(depth, length, is_whole)
+            self.lines += [f"bra {label}_end; {label}:"]
+            self.fixed = {kind: list(names) for kind, names in known.items()}
+            self.block(depth, length, is_whole)
+            self.lines += [f"bra {label}_second; {label}_end:"]
+        elif shape < 0.6:
             self.lines += [f"@{self.source('p')} bra {label};"]
             self.block(depth, length, False)
             self.lines += [f"{label}:"]

@@ -40,13 +40,11 @@ static const struct edge *const *edges_of(const struct wg_ptx_body *body)
         wg_arena_alloc(&arena, body->instruction_count + 1, sizeof(void *));
     for (uint32_t i = 0; i < body->instruction_count; i++) {
         const struct wg_ptx_instruction *instruction = &body->instructions[i];
-        enum wg_ptx_effect effect = wg_ptx_opcode_row(instruction->form->opcode)->effect;
-        size_t count = 0;
-        const struct wg_ptx_operand *targets =
-            effect == WG_PTX_JUMPS ? wg_ptx_jump_targets(instruction, &count) : NULL;
+        size_t count;
+        const struct wg_ptx_operand *targets = wg_ptx_jump_targets(instruction, &count);
         for (size_t n = 0; n < count; n++)
             add_edge(&edges[targets[n].index], i);
-        if (effect < WG_PTX_JUMPS || instruction->guard)
+        if (wg_ptx_falls_through(instruction))
             add_edge(&edges[i + 1], i);
     }
     return edges;

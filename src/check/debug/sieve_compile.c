@@ -82,6 +82,7 @@ static bool plan_register(const struct wg_view_frame *view, uint32_t index, uint
     bool is_inside = is_within(step->offset, step->size, (bits + 7) / 8);
     step->action = type == WG_PTX_PRED ? WG_SIEVE_PREDICATE : WG_SIEVE_REGISTER;
     step->slot = view->frame->function->debug_map->registers[index];
+    step->is_omitted = wg_debug_is_omitted(view->frame->function, step->slot);
     step->stride = bits > 32 ? sizeof(uint64_t) : sizeof(uint32_t);
     return is_inside;
 }
@@ -458,8 +459,9 @@ static bool is_same_step(const struct wg_sieve_step *a, const struct wg_sieve_st
 {
     return a->action == b->action && a->out == b->out && is_same_row(a->a, b->a) &&
            is_same_row(a->b, b->b) && a->offset == b->offset && a->slot == b->slot &&
-           a->size == b->size && a->stride == b->stride && a->skipped == b->skipped &&
-           a->varies == b->varies && a->type == b->type && a->variable == b->variable;
+           a->is_omitted == b->is_omitted && a->size == b->size && a->stride == b->stride &&
+           a->skipped == b->skipped && a->varies == b->varies && a->type == b->type &&
+           a->variable == b->variable;
 }
 
 static bool is_same_sieve(const struct wg_sieve *a, const struct wg_sieve *b)

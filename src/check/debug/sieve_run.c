@@ -320,6 +320,13 @@ WG_INLINE void join(struct run *run, row_in a, row_in b, row_out out)
     run->depth--;
 }
 
+WG_INLINE const void *register_of(const struct wg_warp *warp, const struct wg_sieve_step *step)
+{
+    if (WG_RARELY(step->is_omitted))
+        wg_debug_restore(warp, warp->frame, step->slot, warp->lanes.active);
+    return wg_register(&warp->lanes, step->slot);
+}
+
 /* Gives how many steps to skip. */
 WG_INLINE size_t take_step(struct run *run, const struct wg_sieve_step *step, row_in a, row_in b,
                            row_out out)
@@ -333,14 +340,14 @@ WG_INLINE size_t take_step(struct run *run, const struct wg_sieve_step *step, ro
     }
     /* clang-format off */
     switch (step->action) {
-    case WG_SIEVE_REGISTER:     read_lanes(step, wg_register(&warp->lanes, step->slot), out); break;
+    case WG_SIEVE_REGISTER:     read_lanes(step, register_of(warp, step), out); break;
     case WG_SIEVE_LOCAL:        read_lanes(step, warp->frame->locals, out); break;
     case WG_SIEVE_PARAMETER:    read_lanes(step, launch_of(warp)->parameters.data, out); break;
     case WG_SIEVE_BLOCK_INDEX:  read_lanes(step, warp->block->where.block_at, out); break;
     case WG_SIEVE_BLOCK_EXTENT: read_lanes(step, launch_of(warp)->block, out); break;
     case WG_SIEVE_GRID_EXTENT:  read_lanes(step, launch_of(warp)->grid, out); break;
     case WG_SIEVE_THREAD_INDEX: read_thread_index(warp, step->offset, out); break;
-    case WG_SIEVE_PREDICATE:    read_predicate(wg_register(&warp->lanes, step->slot), out); break;
+    case WG_SIEVE_PREDICATE:    read_predicate(register_of(warp, step), out); break;
     case WG_SIEVE_MEMORY:       read_memory(run, step, a, out); break;
     case WG_SIEVE_LANE:         FILL_ALL((uint32_t)lane); break;
     case WG_SIEVE_ADDRESS:      find_address(run, step, out); break;

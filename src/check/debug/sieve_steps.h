@@ -91,7 +91,8 @@ struct wg_sieve_step {
     enum wg_sieve_action action;
     unsigned out;
     enum wg_sieve_span varies;
-    bool is_scalar; /* it is arithmetic on uniform rows, so one lane does for all */
+    bool is_scalar;  /* it is arithmetic on uniform rows, so one lane does for all */
+    bool is_omitted; /* its register is: see wg_debug_restore */
     struct wg_sieve_row a, b;
     struct wg_sieve_width width;
     uint64_t offset;

@@ -108,6 +108,7 @@ const uint8_t *wg_view_register(const struct wg_view_frame *view, uint32_t index
     enum wg_ptx_type type = view->symbols->ptx->body->register_types[index];
     if (slot == WG_NO_SLOT || type == WG_PTX_B128)
         return NULL;
+    wg_debug_restore(view->thread.warp, view->frame, slot, 1u << view->thread.lane);
     const uint8_t *lanes = slot % WG_BANK_COUNT == WG_BANK_FRAME
                                ? view->frame->registers + slot
                                : wg_register(&view->thread.warp->lanes, slot);

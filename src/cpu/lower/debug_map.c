@@ -1,6 +1,6 @@
 /* Notes for a debugger where a function's registers, variables and instructions went. */
 #include "cpu/debugging.h"
-#include "cpu/lower/draft.h"
+#include "cpu/lower/omissions.h"
 #include "cpu/pace.h"
 #include "cpu/warp.h"
 
@@ -91,6 +91,7 @@ void wg_lower_debug_map(struct wg_lowering *lowering)
         .registers = map_registers(lowering),
         .variables = wg_arena_copy(arena, lowering->variables, lowering->body->variable_count,
                                    sizeof *lowering->variables),
+        .omitters = wg_find_omissions(lowering, notes),
         .first_ops = first_ops,
         .notes = notes,
         .straights = wg_arena_alloc(arena, lowering->drafts.count, sizeof *map.straights),
