@@ -1,12 +1,23 @@
-"""How much longer a program takes under `debug` than under `run`, with a breakpoint never met."""
+"""How much longer a program takes under `debug` than under `run`, up to a breakpoint."""
 
 import statistics
 import sys
 from pathlib import Path
 
-from common import DEBUG_FLAGS, HERE, Build, Command, compare_kernels, seconds_of, usage_of
+from common import (
+    DEBUG_FLAGS,
+    HERE,
+    Build,
+    Command,
+    compare_kernels,
+    measure,
+    output_of,
+    seconds_of,
+    usage_of,
+)
 
 RUNS = 5
+SHORT_RUNS = 9
 CONDITIONS = [
     "blockIdx.x == 99999999",
     "blockIdx.x * 256 + threadIdx.x == 999999999",
@@ -16,8 +27,8 @@ UNNAMED_A = "((float *)arg0)["  # only -G keeps the names of parameters
 WORKING_LINES = {"saxpy": "2.5f * a[i]", "matmul": "sum += a[y * n + k]"}
 
 
-def programs_by_level(build: Build) -> dict[str, Path]:
-    return {"-O2": build.cuda("cuda"), "-G": build.cuda("cuda", "-G", DEBUG_FLAGS)}
+def programs_by_level(build: Build, name: str = "cuda") -> dict[str, Path]:
+    return {"-O2": build.cuda(name), "-G": build.cuda(name, "-G", DEBUG_FLAGS)}
 
 
 def debugged(build: Build, mark: str, condition: str, program: Command) -> Command:
@@ -38,6 +49,23 @@ def debug(build: Build) -> None:
         turns = [[seconds_of(command) for command in commands.values()] for _ in range(RUNS)]
         ours, plain = map(statistics.median, zip(*turns, strict=True))
         print(f"{'whole run':12}{ours:14.2f} s{plain:14.2f} s{ours / plain:8.3f}")
+
+
+def far_breakpoint(build: Build) -> None:
+    """Whole runs of each kernel, up to a breakpoint in one that follows, over plain runs."""
+    programs = programs_by_level(build, "far_breakpoint")
+    to_last = [build.warpglass, "debug", "--batch", "-ex", "break last", "-ex", "run"]
+    print(f"{'':12}{''.join(f'{level:>8}' for level in programs)}")
+    for kernel in measure(build.run(programs["-O2"])):
+        ratios = []
+        for path in programs.values():
+            commands: list[Command] = [[*to_last, path, kernel], build.run(path, kernel)]
+            if "Breakpoint 1, last" not in output_of(commands[0]):
+                sys.exit(f"{kernel} did not come to the breakpoint")
+            turns = [[seconds_of(command) for command in commands] for _ in range(SHORT_RUNS)]
+            ours, plain = map(statistics.median, zip(*turns, strict=True))
+            ratios.append(ours / plain)
+        print(f"{kernel:12}{''.join(f'{ratio:8.2f}' for ratio in ratios)}")
 
 
 def user_seconds(command: Command, kernel: str) -> float:

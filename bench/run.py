@@ -29,6 +29,7 @@ PARTS: list[Callable[[Build], None]] = [
     engine.shadow,
     engine.textures,
     debug_cost.debug,
+    debug_cost.far_breakpoint,
     debug_cost.conditions,
     profile_cost.profile,
     page.html,
