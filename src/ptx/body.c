@@ -55,6 +55,26 @@ static bool take_negation(struct wg_lexer *lexer)
     return !wg_ptx_at_constant(&ahead) && wg_lexer_take(lexer, '!');
 }
 
+/* The element of a vector, where a space sets it apart: %tid .x */
+static void take_element(struct parser *parser, struct wg_ptx_operand *operand)
+{
+    struct wg_lexer *lexer = &parser->lexer;
+    if (lexer->kind != WG_TOKEN_DIRECTIVE)
+        return;
+    unsigned element = wg_ptx_element_named(lexer->text);
+    if (operand->kind == WG_PTX_VECTOR && element < operand->count) {
+        *operand = operand->elements[element];
+    } else if (operand->kind == WG_PTX_SPECIAL && element != WG_PTX_NO_ELEMENT) {
+        struct wg_text name = {0};
+        wg_text_printf(&name, "%s.%c", operand->name, *lexer->text.data);
+        operand->name = wg_arena_strdup(&parser->module->arena, name.data);
+        wg_text_clear(&name);
+    } else {
+        return;
+    }
+    wg_lexer_next(lexer);
+}
+
 /* A constant, or a name with its offset. */
 static enum wg_status push_scalar(struct parser *parser)
 {
@@ -71,6 +91,7 @@ static enum wg_status push_scalar(struct parser *parser)
                                  WG_VIEW_ARGS(name));
         if (operand.kind == WG_PTX_SPECIAL)
             operand.name = wg_arena_strndup(&parser->module->arena, name.data, name.length);
+        take_element(parser, &operand);
         WG_TRY(wg_ptx_parse_offset(lexer, &operand.offset));
         if (operand.kind == WG_PTX_VECTOR && (is_negated || operand.offset))
             return wg_lexer_fail(lexer, WG_MALFORMED, "the vector %.*s is used as a scalar",
@@ -81,19 +102,35 @@ static enum wg_status push_scalar(struct parser *parser)
     return WG_OK;
 }
 
-/* No parts, unless the name ends in a selector, which it then loses. */
-static struct wg_ptx_parts take_parts(struct wg_view *name)
+/* No parts, unless it is a selector such as b3210. */
+static struct wg_ptx_parts parts_named(struct wg_view word)
 {
-    const char *dot = memchr(name->data, '.', name->length), *end = name->data + name->length;
-    if (!dot || end - dot < 3 || end - dot > 6 || (dot[1] != 'b' && dot[1] != 'h'))
+    if (word.length < 2 || word.length > 5 || (*word.data != 'b' && *word.data != 'h'))
         return (struct wg_ptx_parts){0};
-    struct wg_ptx_parts parts = {.bits = dot[1] == 'b' ? 8 : 16};
-    for (const char *digit = dot + 2; digit < end; digit++, parts.count++) {
-        if (*digit < '0' || *digit > '7')
+    struct wg_ptx_parts parts = {.bits = *word.data == 'b' ? 8 : 16};
+    for (size_t i = 1; i < word.length; i++, parts.count++) {
+        if (word.data[i] < '0' || word.data[i] > '7')
             return (struct wg_ptx_parts){0};
-        parts.numbers = (uint16_t)(parts.numbers << 4 | (*digit - '0'));
+        parts.numbers = (uint16_t)(parts.numbers << 4 | (word.data[i] - '0'));
     }
-    name->length = (size_t)(dot - name->data);
+    return parts;
+}
+
+/* A selector ends the name, which then loses it, or follows it after a space. */
+static struct wg_ptx_parts take_parts(struct wg_lexer *lexer, struct wg_view *name)
+{
+    struct wg_ptx_parts parts = {0};
+    const char *dot = memchr(name->data, '.', name->length);
+    if (dot) {
+        size_t stem = (size_t)(dot - name->data);
+        parts = parts_named((struct wg_view){dot + 1, name->length - stem - 1});
+        if (parts.count)
+            name->length = stem;
+    } else if (lexer->kind == WG_TOKEN_DIRECTIVE) {
+        parts = parts_named(lexer->text);
+        if (parts.count)
+            wg_lexer_next(lexer);
+    }
     return parts;
 }
 
@@ -105,7 +142,7 @@ static enum wg_status push_video_operand(struct parser *parser)
     if (ahead.kind != WG_TOKEN_NAME)
         return push_scalar(parser);
     struct wg_view name = wg_lexer_next(&ahead);
-    struct wg_ptx_parts parts = take_parts(&name);
+    struct wg_ptx_parts parts = take_parts(&ahead, &name);
     if (!wg_scope_resolve(&parser->scope, name, &operand) || operand.kind != WG_PTX_REGISTER)
         return push_scalar(parser);
     operand.is_negated = is_negated;

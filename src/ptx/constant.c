@@ -17,15 +17,16 @@ struct value {
     };
 };
 
+/* ptxas lets a number wrap around, and objects only to a digit that comes when bit 63 is set. */
 static bool parse_digits(struct wg_view text, size_t skip, unsigned base, uint64_t *out)
 {
     *out = 0;
     for (size_t i = skip; i < text.length; i++) {
         unsigned c = (uint8_t)text.data[i];
         unsigned digit = c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10;
-        if (digit >= base || __builtin_mul_overflow(*out, base, out) ||
-            __builtin_add_overflow(*out, digit, out))
+        if (digit >= base || *out > INT64_MAX)
             return false;
+        *out = *out * base + digit;
     }
     return text.length > skip;
 }

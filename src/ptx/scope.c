@@ -171,12 +171,11 @@ static struct wg_ptx_operand use_register(struct wg_scope *scope, const struct w
     return (struct wg_ptx_operand){.kind = WG_PTX_REGISTER, .index = *index - 1};
 }
 
-/* 0 to 3 for what follows the dot, or more if that is no element's name. */
-static unsigned element_named(struct wg_view name, size_t dot)
+unsigned wg_ptx_element_named(struct wg_view word)
 {
     static const char letters[] = "xyzwrgba";
-    const char *letter = name.length == dot + 2 ? strchr(letters, name.data[dot + 1]) : NULL;
-    return letter ? (unsigned)(letter - letters) % 4 : sizeof letters;
+    const char *letter = word.length == 1 ? strchr(letters, *word.data) : NULL;
+    return letter ? (unsigned)(letter - letters) % 4 : WG_PTX_NO_ELEMENT;
 }
 
 bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx_operand *out)
@@ -193,7 +192,8 @@ bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx
     if (!symbol || out->kind != WG_PTX_REGISTER)
         return true;
     uint64_t first = (uint64_t)number * symbol->width;
-    unsigned element = dot ? element_named(name, whole.length) : 0;
+    unsigned element =
+        dot ? wg_ptx_element_named((struct wg_view){dot + 1, name.length - whole.length - 1}) : 0;
     if (!symbol->type || element >= symbol->width || (dot && symbol->width == 1))
         return false;
     if (dot || symbol->width == 1) {

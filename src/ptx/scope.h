@@ -43,5 +43,12 @@ void wg_scope_declare_registers(struct wg_scope *scope, struct wg_view name, uin
  */
 bool wg_scope_resolve(struct wg_scope *scope, struct wg_view name, struct wg_ptx_operand *out);
 
+enum {
+    WG_PTX_NO_ELEMENT = UINT8_MAX
+};
+
+/* 0 to 3 for x, y, z and w, or r, g, b and a; else WG_PTX_NO_ELEMENT. */
+unsigned wg_ptx_element_named(struct wg_view word);
+
 /* The operand must stay where it is until the outermost block is left. */
 void wg_scope_use_label(struct wg_scope *scope, struct wg_ptx_operand *label, uint32_t line);

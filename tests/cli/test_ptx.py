@@ -73,6 +73,11 @@ WRITTEN = {
         "",
         [9, 10, 11, 12],
     ),
+    "spaced elements": (
+        ".reg .v2 .b32 %w; mov.b32 %w .y, %tid .x; mov.b32 %w.x, 7; add.u32 %v, %w.y, %w .r;",
+        "",
+        [7, 8, 9, 10],
+    ),
     "labels": ("{ bra L; mov.u32 %v, 1; L: } { bra L; mov.u32 %v, 2; L: }", "", [0] * 4),
     "initialiser": (
         "mov.u64 %rd0, m; mad.wide.u32 %rd0, %t, 4, %rd0; ld.const.u32 %v, [%rd0];",
@@ -125,6 +130,9 @@ def test_what_we_lack_stops_the_run_by_name_when_it_is_reached(launch, body, nam
     ("body", "cause"),
     [
         ("add.u32 %v, %v 1;", "line 14: expected ';'"),
+        ("mov.u64 %rd0, 99999999999999999999;", "expected a number"),  # ptxas: Constant overflow
+        ("mov.u64 %rd0, 0x8000000000000000f;", "expected a number"),
+        ("vadd.u32.u32.u32 %v, %t.b1 .b2, %t;", "found '.b2'"),
         ("bra nowhere;", "nowhere is not declared"),
         ("call elsewhere;", "elsewhere"),
     ],
