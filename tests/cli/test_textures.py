@@ -6,6 +6,7 @@ from harness import marked_line, nvcc, recording, run
 MISTAKES = "textures/mistakes.cu"
 REFUSED = {
     "anisotropic": "anisotropic filtering is not supported",
+    "compared": "tex.grad.1d.v4.f32.f32 is not supported with these operands",
     "compressed": "cudaMallocArray: block-compressed",
     "sparse": "cudaMallocArray: arrays that are sparse",
 }
@@ -86,6 +87,24 @@ FINDINGS = {
     "freed": ("sample allocated freed", 1, "use of a texture whose memory was freed", PLANE),
     "column": ("paint allocated", 2, OUTSIDE, f"at byte 32 of row 0 in {PLANE}"),
     "row": ("paint allocated", 8, OUTSIDE, f"at byte 0 of row -1 in {PLANE}"),
+    "layer": (
+        "paint_layer allocated",
+        1,
+        OUTSIDE,
+        f"at byte 0 of row 0 of layer 4294967295 in {PLANE}",
+    ),
+    "far-layer": (
+        "paint_layer allocated",
+        1,
+        OUTSIDE,
+        f"at byte 0 of row 0 of layer 65536 in {PLANE}",
+    ),
+    "deep-layer": (
+        "paint_layer",
+        1,
+        OUTSIDE,
+        "at byte 0 of row 0 of slice 0 of layer 3 in a 3-D image of 8 x 4 x 3 texels of 4 bytes",
+    ),
     "misaligned": (
         "paint allocated",
         3,

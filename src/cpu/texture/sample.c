@@ -8,7 +8,8 @@
 #include <math.h>
 
 enum {
-    OUTSIDE = -1
+    OUTSIDE = -1,
+    MOST_LAYERS = 2048,
 };
 
 /* The larger the image, the more bits hardware keeps. */
@@ -277,19 +278,31 @@ void wg_sample_filter(struct wg_reader *reader, const struct wg_sample *sample,
     wg_filter(&reader->decoding, quads, count, out);
 }
 
+/* To a fetch, every layer that there could be of linear memory or of plain mipmaps is the first. */
+static uint32_t fetchable_layers(const struct wg_texture *texture)
+{
+    const struct wg_raster *image = &texture->image;
+    bool repeats = image->is_buffer || (image->is_mipmapped && !image->is_layered);
+    return repeats ? MOST_LAYERS : texture->layer_count;
+}
+
 void wg_sample_fetch(struct wg_reader *reader, const struct wg_sample *sample,
                      uint32_t out[WG_CHANNELS])
 {
     const struct wg_texture *texture = reader->texture;
+    bool is_buffer = texture->image.is_buffer; /* which ignores a level and an offset */
+    uint32_t level_index = is_buffer ? 0 : sample->level;
     uint32_t layer = WG_MIN(sample->layer, texture->layer_count - 1);
-    if (sample->level >= texture->level_count || (layer != sample->layer && !sample->is_clamped))
+    if (level_index >= texture->level_count ||
+        (sample->layer >= fetchable_layers(texture) && !sample->is_clamped))
         return;
     struct wg_raster room;
-    const struct wg_raster *level = level_of(texture, sample->level, &room);
+    const struct wg_raster *level = level_of(texture, level_index, &room);
     int32_t index[3];
     for (size_t i = 0; i < 3; i++) {
         index[i] = address(sample->is_clamped ? WG_ADDRESS_CLAMP : WG_ADDRESS_BORDER,
-                           (int64_t)sample->texel[i] + sample->offsets[i], level->extent[i]);
+                           (int64_t)sample->texel[i] + (is_buffer ? 0 : sample->offsets[i]),
+                           level->extent[i]);
         if (index[i] == OUTSIDE)
             return;
     }

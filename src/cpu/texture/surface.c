@@ -8,6 +8,10 @@
 #define OPERATIONS "add min max and or"
 #define BOUNDS "trap clamp zero"
 
+enum {
+    LAYER_MASK = 0xffff /* hardware drops the other bits of a layer */
+};
+
 struct touch {
     const struct wg_geometry *geometry;
     enum wg_access_mode mode;
@@ -71,13 +75,15 @@ static bool find_address(const struct wg_bad_texture *use, uint64_t *out)
 {
     const struct wg_raster *image = &use->texture->image;
     int64_t x = use->at[0], y = use->at[1], z = use->at[2];
-    int64_t layer = image->dimensions == 3 ? 0 : use->layer;
+    int64_t layer = use->layer & LAYER_MASK;
     int64_t width = (int64_t)image->extent[0] * wg_texel_size(image->format);
     bool is_inside = clamp(&x, (width / use->size - 1) * use->size);
     is_inside &= clamp(&y, (int64_t)image->extent[1] - 1);
     is_inside &= clamp(&z, (int64_t)image->extent[2] - 1);
-    is_inside &= clamp(&layer, (int64_t)image->layers - 1);
-    *out = image->address + (uint64_t)(z + layer) * wg_raster_slice_pitch(image) +
+    /* In a 3-D array a layer is checked against the depth, but chooses no slice. */
+    bool is_volume = image->dimensions == 3;
+    is_inside &= clamp(&layer, (int64_t)(is_volume ? image->extent[2] : image->layers) - 1);
+    *out = image->address + (uint64_t)(is_volume ? z : layer) * wg_raster_slice_pitch(image) +
            (uint64_t)y * image->row_pitch + (uint64_t)x;
     return is_inside;
 }
@@ -102,7 +108,7 @@ static uint32_t locate(struct wg_binding *binding, uint8_t *storage[WG_LANES])
         return 0;
     }
     uint64_t addresses[WG_LANES];
-    uint32_t misaligned = 0, outside = 0;
+    uint32_t misaligned = 0, outside = 0, wrapped = 0;
     bool can_clamp = touch->bounds == CLAMP && size <= image->row_pitch;
     WG_EACH_LANE(lane, binding->lanes) {
         read_place(binding, lane);
@@ -110,10 +116,14 @@ static uint32_t locate(struct wg_binding *binding, uint8_t *storage[WG_LANES])
             misaligned |= 1U << lane;
         else if (!find_address(&binding->use, &addresses[lane]) && !can_clamp)
             outside |= 1U << lane;
+        else if (binding->use.layer > LAYER_MASK)
+            wrapped |= 1U << lane;
     }
     fail(binding, misaligned, WG_TEXTURE_MISALIGNED, WG_MISALIGNED_ADDRESS);
-    if (touch->bounds == TRAP)
+    if (touch->bounds == TRAP) {
         fail(binding, outside, WG_TEXTURE_OUTSIDE, WG_ILLEGAL_ADDRESS);
+        fail(binding, wrapped, WG_TEXTURE_OUTSIDE, WG_FINISHED);
+    }
     /* Rows are dense here, so they may start at any byte. */
     struct wg_request request = {
         .space = WG_PTX_GLOBAL, .mode = touch->mode, .alignment = 1, .size = size};

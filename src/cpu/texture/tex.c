@@ -203,6 +203,10 @@ static bool lower_options(struct wg_lowering *lowering, struct reading *reading,
     reading->has_offsets = next < end && next->kind == WG_PTX_VECTOR;
     if (reading->has_offsets)
         wg_lower_padded(lowering, next++, count, WG_PTX_S32, slots);
+    /* The driver has a routine for this form, which reads zeros from a 1-D array. */
+    if (next < end && reading->level_source == GRADIENTS && count == 1 &&
+        !reading->geometry->is_layered)
+        return false;
     bool needs_floats = reading->level_source == GRADIENTS || reading->geometry->is_cubemap ||
                         reading->gathered >= 0;
     return end - next <= 1 && !(needs_floats && reading->is_fetch) &&

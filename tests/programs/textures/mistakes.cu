@@ -2,6 +2,7 @@
 // mistakes.txt holds what an H200 printed: see ../runtime/record.sh.
 #include <cstdio>
 #include <cstring>
+#include <initializer_list>
 
 __managed__ float result;
 
@@ -25,6 +26,11 @@ __global__ void paint_line(cudaSurfaceObject_t surface)
     surf1Dwrite(1.f, surface, 0); // paint_line
 }
 
+__global__ void paint_layer(cudaSurfaceObject_t surface, int layer)
+{
+    surf2DLayeredwrite(1.f, surface, 0, 0, layer); // paint_layer
+}
+
 __global__ void read_line(cudaSurfaceObject_t surface)
 {
     result = surf1Dread<float>(surface, 0); // read_line
@@ -33,6 +39,13 @@ __global__ void read_line(cudaSurfaceObject_t surface)
 __global__ void slant(cudaTextureObject_t texture)
 {
     result = tex2DGrad<float>(texture, 0.5f, 0.5f, {1, 0}, {0, 0.1f});
+}
+
+__global__ void compare_line(cudaTextureObject_t texture)
+{
+    asm("tex.grad.1d.v4.f32.f32 {%0, _, _, _}, [%1, {%2}], {%2}, {%2}, %2;"
+        : "=f"(result)
+        : "l"(texture), "f"(0.5f));
 }
 
 static cudaArray_t array;
@@ -75,6 +88,17 @@ static void free_early()
     sample<<<1, 1>>>(texture);
 }
 
+static void pass_the_depth()
+{
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaFreeArray(array);
+    cudaMalloc3DArray(&array, &format, {8, 4, 3}, cudaArraySurfaceLoadStore);
+    cudaResourceDesc resource = {cudaResourceTypeArray, {array}};
+    cudaCreateSurfaceObject(&surface, &resource);
+    for (int layer : {2, 3})
+        paint_layer<<<1, 1>>>(surface, layer);
+}
+
 static void anisotropic()
 {
     cudaResourceDesc resource = {cudaResourceTypeArray, {array}};
@@ -114,6 +138,9 @@ static const struct {
     {"freed", free_early},
     {"column", [] { paint<<<1, 10>>>(surface, 4, 0); }},
     {"row", [] { paint<<<1, 8>>>(surface, 4, -1); }},
+    {"layer", [] { paint_layer<<<1, 1>>>(surface, -1); }},
+    {"far-layer", [] { paint_layer<<<1, 1>>>(surface, 1 << 16); }},
+    {"deep-layer", pass_the_depth},
     {"misaligned", [] { paint<<<1, 4>>>(surface, 1, 0); }},
     {"shape", [] { fetch<<<1, 1>>>(texture, 0); }},
     {"surface-shape", [] { paint_line<<<1, 1>>>(surface); }},
@@ -124,6 +151,7 @@ static const struct {
     {"leak", [] { array = nullptr; }},
     {"reset", reset},
     {"anisotropic", anisotropic},
+    {"compared", [] { compare_line<<<1, 1>>>(texture); }},
     {"compressed",
      [] {
          allocate({8, 8, 8, 8, cudaChannelFormatKindUnsignedBlockCompressed1}, 0);

@@ -249,6 +249,62 @@ static void fetches()
     }
 }
 
+static void operands()
+{
+    printf("optional:");
+    for (Kernel kernel : {base_2d, depth_2d, all_2d})
+        sample(kernel, Image(PLANE, FLOAT4), sampler(0, true, true));
+    sample(all_a2d, Image(PLANES, FLOAT4, 4), sampler(0, true, true));
+    sample(all_blue_a2d, Image(PLANES, FLOAT4), sampler(0, true, true));
+
+    printf("\nbuffer:");
+    Image buffer(BUFFER, FLOAT4);
+    for (Kernel kernel : {fetch_offset_1d, fetch_lod_1d, fetch_a1d, fetch_lod_a1d})
+        show(read(kernel, buffer, sampler(1, false, false), integers_for(buffer, 3)));
+
+    for (Shape shape : {LINE, PLANE, PLANES}) {
+        printf("\nlayers of %s:", SHAPE_NAMES[shape]);
+        for (int levels : {0, 1, 4}) {
+            Image image(shape, FLOAT4, levels);
+            for (Kernel kernel : {fetch_a2d, fetch_offset_a2d, fetch_lod_a2d})
+                show(read(kernel, image, sampler(1, false, false), integers_for(image, 1)));
+        }
+    }
+    puts("");
+}
+
+static Inputs with_far_layers(Inputs inputs)
+{
+    static const unsigned distances[] = {0, 2047, 1 << 15, 1 << 16, 1U << 31, -65536U, -2U};
+    for (size_t i = 0; i < inputs.size(); i++)
+        inputs[i].layer += distances[i % std::size(distances)];
+    return inputs;
+}
+
+static void far_layers()
+{
+    for (Shape shape : {LINES, PLANES}) {
+        Image image(shape, FLOAT4);
+        bool is_flat = shape == PLANES;
+        cudaTextureDesc how = sampler(1, false, false);
+        printf("%s:", SHAPE_NAMES[shape]);
+        show(read(PLAIN[shape], image, how, with_far_layers(floats_for(image, false))));
+        Inputs inputs = with_far_layers(integers_for(image, 1));
+        show(read(FETCH[shape], image, how, inputs));
+        inputs = with_far_layers(integers_for(image, 1, 16));
+        show(touch(is_flat ? load_clamp_a2d : load_clamp_a1d, image, inputs));
+        show(touch(is_flat ? load_zero_a2d : load_zero_a1d, image, inputs));
+        update(is_flat ? store_clamp_a2d : store_clamp_a1d, image, inputs);
+        update(is_flat ? store_zero_a2d : store_zero_a1d, image, inputs);
+        puts("");
+    }
+    printf("not layered:");
+    Image buffer(BUFFER, FLOAT4), plane(PLANE, FLOAT4, 4);
+    show(read(fetch_a1d, buffer, {}, with_far_layers(integers_for(buffer, 1))));
+    show(read(fetch_a2d, plane, {}, with_far_layers(integers_for(plane, 1))));
+    puts("");
+}
+
 static void gathers()
 {
     each_format([](cudaChannelFormatDesc format) {
@@ -370,7 +426,7 @@ static const struct {
     {"formats", formats}, {"addressing", addressing}, {"extremes", extremes},
     {"levels", levels},   {"gradients", gradients},   {"fetches", fetches},
     {"gathers", gathers}, {"queries", queries},       {"surfaces", surfaces},
-    {"mismatches", mismatches},
+    {"mismatches", mismatches}, {"operands", operands}, {"far-layers", far_layers},
 };
 
 int main(int argc, char **argv)

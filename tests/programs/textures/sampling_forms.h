@@ -91,6 +91,15 @@ TEX(red, "tld4.r", a2d, "f32", "")
 TEX(red, "tld4.r", cube, "f32", "")
 TEX(red, "tld4.r", acube, "f32", "")
 
+// Optional operands, alone and together. The last %9 is a depth to compare with.
+TEX(fetch_offset, "tex", 1d, "s32", OFFSET_1)
+TEX(fetch_offset, "tex", a2d, "s32", OFFSET_2)
+TEX(base, "tex.base", 2d, "f32", "")
+TEX(depth, "tex", 2d, "f32", ", %9")
+TEX(all, "tex.level", a2d, "f32", ", %9" OFFSET_2 ", %9")
+TEX(all, "tex.grad", 2d, "f32", STEPS_2 OFFSET_2 ", %9")
+TEX(all_blue, "tld4.b", a2d, "f32", OFFSET_2 ", %9")
+
 KERNEL(packed_halves, "tex.2d.v2.f16x2.f32 {%0, %1}, " AT_2d)
 KERNEL(halves, ".reg .b16 h<4>; tex.2d.v4.f16.f32 {h0, h1, h2, h3}, " AT_2d
                "; mov.b32 %0, {h0, h1}; mov.b32 %1, {h2, h3}")
