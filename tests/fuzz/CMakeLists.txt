@@ -4,7 +4,8 @@ list(TRANSFORM targets REPLACE "FUZZ_TARGET\\((.*)\\)" "\\1")
 list(TRANSFORM targets APPEND .c OUTPUT_VARIABLE sources)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS targets.def)
 # These need nothing else of the engine, which takes most of the time of a build.
-set(parsers cpu/library/format.c check/debug/expression.c check/debug/naming.c check/debug/types.c)
+set(parsers cpu/library/format.c check/debug/expression.c check/debug/naming.c
+            check/debug/packing.c check/debug/types.c)
 list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/src/")
 add_library(fuzz_targets STATIC fuzz.c ${sources} ${parsers})
 target_link_libraries(fuzz_targets PUBLIC wg_device wg_program wg_report)
