@@ -24,6 +24,7 @@ KERNEL = """.version 8.3
 }}
 """
 EIGHT = "{%r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7}"
+FOUR = "{%r0, %r1, %r2, %r3}"
 TRANSPOSE = "movmatrix.sync.aligned.m8n8.trans.b16 %v, %t;"
 
 
@@ -137,6 +138,41 @@ def test_missing_lanes_are_a_finding(launch, body, threads):
 )
 def test_a_bad_matrix_access_is_found(launch, body, kind):
     assert [finding["kind"] for finding in launch(body).findings] == [kind]
+
+
+def test_wmma_needs_the_alignment_that_an_h200_needs():
+    done = run("--arch", "sm_90", nvcc("matrix/alignment.cu", "-O1", "-arch=sm_90"))
+    recorded = (PROGRAMS / "matrix/h200_alignment.txt").read_text()
+    assert done.stdout.splitlines() == recorded.splitlines()
+    assert {finding["kind"] for finding in done.findings} == {"misaligned"}
+
+
+# The sizes are those of the loads that ptxas 12.9 makes for sm_70.
+@pytest.mark.parametrize(
+    ("access", "fragment", "size"),
+    [
+        ("a.row.f16", EIGHT, 16),
+        ("a.col.f16", EIGHT, 8),
+        ("c.row.f16", FOUR, 16),
+        ("c.col.f16", FOUR, 2),
+    ],
+)
+def test_volta_needs_the_alignment_of_its_own_loads(launch, access, fragment, size):
+    def messages(offset):
+        body = f"wmma.load.{access}.sync.aligned.m16n16k16.shared {fragment}, [tile+{offset}];"
+        return [finding["message"] for finding in launch(body, "--arch", "sm_70").findings]
+
+    assert messages(size) == []
+    assert messages(size // 2) == [f"misaligned read of {size} bytes"]
+
+
+def test_a_misaligned_store_is_one_finding_or_fails_the_kernel(launch):
+    body = f"""wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [tile+4], {times(8, "%t")}, 0;
+               bar.sync 0; ld.shared.u32 %v, [tile+4];"""
+    assert [finding["message"] for finding in launch(body).findings] == [
+        "misaligned write of 8 bytes"
+    ]
+    assert launch(body, "--check", "none").stdout.split() == ["716"]
 
 
 def test_ldmatrix_ignores_the_addresses_of_lanes_that_name_no_row(launch):

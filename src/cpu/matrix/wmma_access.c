@@ -13,6 +13,10 @@ enum {
     FRAGMENT,
 };
 
+enum {
+    WIDEST_ACCESS = 16, /* of a lane on hardware, and the row that it names to ldmatrix */
+};
+
 /* A line is a row of the matrix, or a column, as it lies in memory. */
 struct place {
     uint8_t line, byte;
@@ -22,7 +26,7 @@ struct place {
 struct transfer {
     int64_t offset;
     unsigned stride_bits; /* of what the stride counts */
-    unsigned line_count, line_size;
+    unsigned line_count, line_size, line_alignment;
     unsigned registers, distinct_registers, register_size, piece_size;
     struct place of_lane[WG_LANES], of_piece[WG_MOST_FRAGMENT_ELEMENTS];
 };
@@ -35,6 +39,7 @@ struct fragment {
 struct source {
     uint64_t addresses[WG_LANES], pitches[WG_LANES];
     uint8_t *storage; /* unless they do agree, and all of it may be accessed, NULL */
+    bool is_misaligned;
 };
 
 static struct wg_request request_for(const struct wg_op *op, enum wg_access_mode mode,
@@ -45,21 +50,41 @@ static struct wg_request request_for(const struct wg_op *op, enum wg_access_mode
         .space = op->access.space, .mode = mode, .alignment = transfer->piece_size, .size = size};
 }
 
+/* Returns whether there are any. Each lane answers for one line. */
+static bool report_misaligned_lines(struct wg_warp *warp, const struct wg_op *op,
+                                    enum wg_access_mode mode, const struct source *source)
+{
+    const struct transfer *transfer = op->detail;
+    struct wg_request request = request_for(op, mode, transfer->line_alignment);
+    request.alignment = transfer->line_alignment;
+    uint64_t starts[WG_LANES];
+    uint32_t misaligned = 0;
+    WG_ALL_LANES(lane) {
+        starts[lane] =
+            source->addresses[lane] + lane % transfer->line_count * source->pitches[lane];
+        misaligned |= (uint32_t)(starts[lane] % request.alignment != 0) << lane;
+    }
+    uint8_t *unused[WG_LANES];
+    wg_translate(warp, op, &request, starts, misaligned, unused);
+    return misaligned != 0;
+}
+
 static void find_source(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
                         struct source *out)
 {
     const struct transfer *transfer = op->detail;
     const uint32_t *strides = wg_register(&warp->lanes, op->in[STRIDE]);
     wg_matrix_addresses(&warp->lanes, op, transfer->offset, out->addresses);
-    uint64_t differences = 0;
+    uint64_t differences = 0, low_bits = 0;
     WG_ALL_LANES(lane) {
         out->pitches[lane] = (uint64_t)strides[lane] * transfer->stride_bits / 8;
         differences |= (out->addresses[lane] ^ out->addresses[0]) | (strides[lane] ^ strides[0]);
+        low_bits |= (out->addresses[lane] | out->pitches[lane]) & (transfer->line_alignment - 1);
     }
+    out->is_misaligned = low_bits && report_misaligned_lines(warp, op, mode, out);
     uint64_t size = (transfer->line_count - 1) * out->pitches[0] + transfer->line_size;
     struct wg_request whole = request_for(op, mode, (uint32_t)size);
-    bool is_plain = !warp->block->watch && !differences && size <= UINT32_MAX &&
-                    out->pitches[0] % transfer->piece_size == 0 &&
+    bool is_plain = !warp->block->watch && !differences && !low_bits && size <= UINT32_MAX &&
                     !wg_span_near(warp, whole.space, out->addresses[0]).lane_size;
     out->storage = is_plain ? wg_peek(warp, &whole, 0, out->addresses[0]) : NULL;
 }
@@ -105,6 +130,10 @@ WG_INLINE void move_fragment(struct wg_warp *warp, const struct wg_op *op, enum 
     struct source source;
     uint8_t *storage[WG_LANES];
     find_source(warp, op, mode, &source);
+    if (source.is_misaligned) {
+        *fragment = (struct fragment){0};
+        return;
+    }
     if (source.storage)
         WG_ALL_LANES(lane)
             storage[lane] = source.storage + offset_of(transfer->of_lane[lane], *source.pitches);
@@ -177,6 +206,35 @@ static struct transfer plan_transfer(const struct wg_layout *layout, bool is_col
     return transfer;
 }
 
+/* From sm_75 on, ptxas takes narrow factors from shared memory with ldmatrix if it can. */
+static bool is_made_of_ldmatrix(const struct wg_ptx_form *form, enum wg_matrix matrix)
+{
+    unsigned bits = wg_ptx_type_bits(form->type);
+    bool runs_along_k = wg_ptx_has(form, "col") == (matrix == WG_MATRIX_B);
+    return form->space == WG_PTX_SHARED && matrix < WG_MATRIX_C &&
+           (bits == 16 || (bits < 16 && runs_along_k));
+}
+
+/*
+ * The size of the accesses that ptxas makes. With less, hardware faults or rounds the stride down.
+ * PTX asks for a whole fragment's size, but its own default strides break that, as do most programs
+ * that pad their tiles.
+ */
+static unsigned line_alignment_of(const struct transfer *transfer, const struct wg_ptx_form *form,
+                                  enum wg_matrix matrix, unsigned sm)
+{
+    if (sm >= 75 && is_made_of_ldmatrix(form, matrix))
+        return WIDEST_ACCESS;
+    /* Whole registers, which movmatrix then transposes if need be. */
+    if (sm >= 75 && wg_ptx_type_bits(form->type) == 16)
+        return sizeof(uint32_t);
+    unsigned size = transfer->piece_size;
+    for (const struct place *next = &transfer->of_piece[1];
+         size < WIDEST_ACCESS && next->line == 0 && next->byte == size; next++)
+        size += transfer->piece_size;
+    return size;
+}
+
 /* The fragment and the address, in the order that the data move from right to left; a stride. */
 void wg_lower_wmma_access(struct wg_lowering *lowering)
 {
@@ -184,15 +242,17 @@ void wg_lower_wmma_access(struct wg_lowering *lowering)
     const struct wg_ptx_form *form = instruction->form;
     bool loads = form->opcode == WG_PTX_OP_WMMA_LOAD, has_stride = instruction->operand_count == 3;
     int matrix = wg_ptx_choice(form, "a b c d");
+    unsigned sm = lowering->kernel->module->gpu->sm;
     struct wg_matrix_form shape;
     if (matrix < 0 || (!has_stride && instruction->operand_count != 2) ||
-        !wg_matrix_form_of_access(form, lowering->kernel->module->gpu->sm, matrix, &shape)) {
+        !wg_matrix_form_of_access(form, sm, matrix, &shape)) {
         wg_lower_refuse_form(lowering);
         return;
     }
     struct wg_layout layout = wg_layout_of(&shape, matrix);
     struct transfer transfer = plan_transfer(&layout, shape.is_column_major[matrix]);
     transfer.stride_bits = wg_ptx_type_bits(form->type);
+    transfer.line_alignment = line_alignment_of(&transfer, form, matrix, sm);
 
     struct wg_draft draft = wg_draft_blank(lowering);
     wg_lower_address(lowering, &instruction->operands[loads], form->space, &draft.op);
