@@ -26,6 +26,10 @@ KERNEL = """.version 8.3
 EIGHT = "{%r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7}"
 FOUR = "{%r0, %r1, %r2, %r3}"
 TRANSPOSE = "movmatrix.sync.aligned.m8n8.trans.b16 %v, %t;"
+# Each word of the tile gets its own index.
+NUMBER_TILE = "mov.u32 %a, tile; mad.lo.u32 %a, %t, 4, %a;" + "".join(
+    f"add.u32 %b, %t, {first}; st.shared.u32 [%a+{4 * first}], %b;" for first in range(0, 256, 32)
+)
 
 
 @pytest.fixture
@@ -88,11 +92,15 @@ def test_each_generation_keeps_the_published_bits_of_a_small_product(launch, arc
     assert one_plus_sixteen_of(fraction_bits + 1) == 1
 
 
+def test_a_negative_stride_goes_backwards_in_shared_memory(launch):
+    body = f"wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {EIGHT}, [tile+960], -16;"
+    assert words(launch(NUMBER_TILE + body + "mov.b32 %v, %r7;", "--arch", "sm_90")) == [
+        16 * (7 - lane // 4) + 9 + lane % 4 * 2 for lane in range(32)
+    ]
+
+
 def test_voltas_accumulator_is_laid_out_as_its_machine_code_loads_it(launch):
-    body = "mov.u32 %a, tile; mad.lo.u32 %a, %t, 4, %a;"
-    for first in range(0, 256, 32):
-        body += f"add.u32 %b, %t, {first}; st.shared.u32 [%a+{4 * first}], %b;"
-    body += f"wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {EIGHT}, [tile];"
+    body = NUMBER_TILE + f"wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {EIGHT}, [tile];"
     body += "prmt.b32 %a, %r0, %r1, 0x40; prmt.b32 %b, %r2, %r4, 0x40;"
     body += "prmt.b32 %v, %a, %b, 0x5410;"
     for lane, word in enumerate(words(launch(body, "--arch", "sm_70"))):

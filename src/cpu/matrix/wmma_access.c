@@ -50,6 +50,19 @@ static struct wg_request request_for(const struct wg_op *op, enum wg_access_mode
         .space = op->access.space, .mode = mode, .alignment = transfer->piece_size, .size = size};
 }
 
+WG_INLINE uint64_t offset_of(struct place place, uint64_t pitch)
+{
+    return place.line * pitch + place.byte;
+}
+
+/* A shared address wraps, so there a negative stride goes backwards. */
+WG_INLINE uint64_t address_of(const struct wg_op *op, const struct source *source, int lane,
+                              struct place place)
+{
+    return (source->addresses[lane] + offset_of(place, source->pitches[lane])) &
+           wg_matrix_address_mask(op);
+}
+
 /* Returns whether there are any. Each lane answers for one line. */
 static bool report_misaligned_lines(struct wg_warp *warp, const struct wg_op *op,
                                     enum wg_access_mode mode, const struct source *source)
@@ -60,8 +73,8 @@ static bool report_misaligned_lines(struct wg_warp *warp, const struct wg_op *op
     uint64_t starts[WG_LANES];
     uint32_t misaligned = 0;
     WG_ALL_LANES(lane) {
-        starts[lane] =
-            source->addresses[lane] + lane % transfer->line_count * source->pitches[lane];
+        struct place start = {.line = (uint8_t)(lane % transfer->line_count)};
+        starts[lane] = address_of(op, source, lane, start);
         misaligned |= (uint32_t)(starts[lane] % request.alignment != 0) << lane;
     }
     uint8_t *unused[WG_LANES];
@@ -89,11 +102,6 @@ static void find_source(struct wg_warp *warp, const struct wg_op *op, enum wg_ac
     out->storage = is_plain ? wg_peek(warp, &whole, 0, out->addresses[0]) : NULL;
 }
 
-WG_INLINE uint64_t offset_of(struct place place, uint64_t pitch)
-{
-    return place.line * pitch + place.byte;
-}
-
 /* A lane that is turned down gets NULL. */
 static void find_pieces(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
                         const struct source *source, struct place piece, uint8_t *out[WG_LANES])
@@ -101,9 +109,11 @@ static void find_pieces(struct wg_warp *warp, const struct wg_op *op, enum wg_ac
     const struct transfer *transfer = op->detail;
     struct wg_request request = request_for(op, mode, transfer->piece_size);
     uint64_t addresses[WG_LANES];
-    WG_ALL_LANES(lane)
-        addresses[lane] = source->addresses[lane] + offset_of(piece, source->pitches[lane]) +
-                          offset_of(transfer->of_lane[lane], source->pitches[lane]);
+    WG_ALL_LANES(lane) {
+        struct place first = transfer->of_lane[lane];
+        addresses[lane] = address_of(
+            op, source, lane, (struct place){first.line + piece.line, first.byte + piece.byte});
+    }
     wg_translate(warp, op, &request, addresses, WG_FULL_MASK, out);
 }
 
