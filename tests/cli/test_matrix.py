@@ -109,6 +109,15 @@ def test_voltas_accumulator_is_laid_out_as_its_machine_code_loads_it(launch):
         assert list(word.to_bytes(4, "little")) == [first, first + 1, first + 32, first + 4]
 
 
+def test_turings_wide_integer_accumulator_is_laid_out_as_its_machine_code_loads_it(launch):
+    body = NUMBER_TILE + f"wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {EIGHT}, [tile];"
+    body += "prmt.b32 %a, %r0, %r1, 0x40; prmt.b32 %b, %r2, %r4, 0x40;"
+    body += "prmt.b32 %v, %a, %b, 0x5410;"
+    for lane, word in enumerate(words(launch(body, "--arch", "sm_75"))):
+        first = 32 * (lane // 4) + lane % 4 * 2
+        assert list(word.to_bytes(4, "little")) == [first, first + 1, first + 8, first + 16]
+
+
 def test_lanes_that_have_parted_meet_at_the_instruction(launch):
     # The way out means that the branch's lanes are not sure to meet before the kernel's end.
     parted = """setp.lt.u32 %p, %t, 7; @%p bra meet;

@@ -68,6 +68,8 @@ static bool find_shape(const struct wg_ptx_form *form, unsigned sm, struct wg_ma
         out->k /= factors->kind == WG_PTX_B1 ? 32 : 1;
         out->is_batch = factors->kind == WG_PTX_F16 && out->k == 4;
         out->is_by_quad = out->is_batch || (factors->kind == WG_PTX_F16 && sm < 75);
+        /* Before sm_80, integers are multiplied in tiles of 8 by 8, which fit either way. */
+        out->is_transposed = out->n == 32 && (factors->kind != WG_PTX_S8 || sm >= 80);
         return true;
     }
     return false;

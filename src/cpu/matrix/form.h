@@ -19,6 +19,7 @@ struct wg_matrix_form {
     bool is_sparse;  /* half of A's elements are zeros, which its fragments leave out */
     bool is_by_quad; /* the first tensor cores' way, where eight lanes hold each 8 by 8 of D */
     bool is_batch;   /* mma.m8n8k4.f16: four products, with their A and D stacked and B abreast */
+    bool is_transposed; /* the hardware works out the transposed product, with B as first factor */
 };
 
 /* False if PTX has no such form. `sm` is the GPU that runs it. */

@@ -116,15 +116,13 @@ struct wg_layout wg_layout_of(const struct wg_matrix_form *form, enum wg_matrix 
     };
     struct builder builder = {
         &layout, {layout.columns, 1}, {layout.rows * layout.columns, layout.columns}, 1, 1};
-    /* With n = 32 the hardware works out the transposed product, in which B is the first factor. */
-    bool is_transposed = form->n == 32;
     if (form->is_by_quad)
         lay_out_by_quads(&builder, form, matrix);
     else if (matrix >= WG_MATRIX_C)
-        lay_out_by_fours(&builder, is_transposed ? ROW : COLUMN, 2, false);
+        lay_out_by_fours(&builder, form->is_transposed ? ROW : COLUMN, 2, false);
     else
         lay_out_by_fours(&builder, matrix == WG_MATRIX_A ? COLUMN : ROW, layout.per_register,
-                         matrix == WG_MATRIX_B && !is_transposed);
+                         matrix == WG_MATRIX_B && !form->is_transposed);
 
     layout.distinct_registers = builder.element_count / layout.per_register;
     bool is_repeated = form->is_wmma && matrix < WG_MATRIX_C && type == WG_PTX_F16;
