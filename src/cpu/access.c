@@ -171,6 +171,46 @@ static bool have_one_cause(const struct verdict *a, const struct verdict *b)
            a->span.object.address == b->span.object.address;
 }
 
+static void turn_down(struct wg_warp *warp, const struct wg_op *op,
+                      const struct wg_request *request, const struct verdict verdicts[WG_LANES],
+                      const uint64_t addresses[WG_LANES], uint32_t bad)
+{
+    for (uint32_t rest = bad; rest;) {
+        int first = __builtin_ctz(rest);
+        uint32_t alike = 0;
+        WG_EACH_LANE(lane, rest)
+            alike |= (uint32_t)have_one_cause(&verdicts[first], &verdicts[lane]) << lane;
+        if (WG_IS_OBSERVED(warp->block->context.launch->observers, bad_access))
+            announce(warp, op, request, &verdicts[first], addresses[first], alike);
+        else
+            WG_EACH_LANE(lane, alike)
+                act_as_hardware(warp, &verdicts[lane], addresses[lane]);
+        rest &= ~alike;
+    }
+}
+
+uint32_t wg_keep_to_own_shared(struct wg_warp *warp, const struct wg_op *op,
+                               const struct wg_request *request, const uint64_t addresses[WG_LANES],
+                               uint32_t lanes)
+{
+    if (request->space == WG_PTX_SHARED && !warp->block->where.shared->is_distributed)
+        return lanes;
+    wg_debug_catch_up(warp, op);
+    struct verdict verdicts[WG_LANES];
+    uint32_t bad = 0;
+    WG_EACH_LANE(lane, lanes) {
+        struct wg_span span = wg_span_near(warp, request->space, addresses[lane]);
+        if (!span.exists || (span.object.space == WG_PTX_SHARED && !span.is_remote))
+            continue;
+        verdicts[lane] = (struct verdict){.span = span, .fault = WG_FAULT_WRONG_SPACE};
+        bad |= 1U << lane;
+        if (warp->block->watch && request->mode != WG_READ)
+            wg_states_excuse(warp, &span);
+    }
+    turn_down(warp, op, request, verdicts, addresses, bad);
+    return lanes & ~bad;
+}
+
 uint32_t wg_translate(struct wg_warp *warp, const struct wg_op *op,
                       const struct wg_request *request, const uint64_t addresses[WG_LANES],
                       uint32_t lanes, uint8_t *storage[WG_LANES])
@@ -187,18 +227,7 @@ uint32_t wg_translate(struct wg_warp *warp, const struct wg_op *op,
         else if (warp->block->watch && request->mode != WG_READ)
             wg_states_excuse(warp, &verdicts[lane].span);
     }
-    for (uint32_t rest = bad; rest;) {
-        int first = __builtin_ctz(rest);
-        uint32_t alike = 0;
-        WG_EACH_LANE(lane, rest)
-            alike |= (uint32_t)have_one_cause(&verdicts[first], &verdicts[lane]) << lane;
-        if (WG_IS_OBSERVED(warp->block->context.launch->observers, bad_access))
-            announce(warp, op, request, &verdicts[first], addresses[first], alike);
-        else
-            WG_EACH_LANE(lane, alike)
-                act_as_hardware(warp, &verdicts[lane], addresses[lane]);
-        rest &= ~alike;
-    }
+    turn_down(warp, op, request, verdicts, addresses, bad);
     return lanes & ~bad;
 }
 

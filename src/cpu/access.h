@@ -170,6 +170,11 @@ uint32_t wg_translate(struct wg_warp *warp, const struct wg_op *op,
 uint8_t *wg_translate_lane(struct wg_warp *warp, const struct wg_op *op,
                            const struct wg_request *request, unsigned lane, uint64_t address);
 
+/* Turns down those of `lanes` that point outside the block's shared memory; returns the rest. */
+uint32_t wg_keep_to_own_shared(struct wg_warp *warp, const struct wg_op *op,
+                               const struct wg_request *request, const uint64_t addresses[WG_LANES],
+                               uint32_t lanes);
+
 /* What a handler returns after it has translated. */
 WG_INLINE const struct wg_op *wg_unless_halted(const struct wg_warp *warp, const struct wg_op *op)
 {

@@ -192,6 +192,43 @@ def test_a_misaligned_store_is_one_finding_or_fails_the_kernel(launch):
     assert launch(body, "--check", "none").stdout.split() == ["716"]
 
 
+@pytest.mark.parametrize(
+    ("instruction", "access"),
+    [
+        ("ldmatrix.sync.aligned.m8n8.x1.b16 {%v}, [%rd0];", "read"),
+        ("stmatrix.sync.aligned.m8n8.x1.b16 [%rd0], {%t};", "write"),
+    ],
+)
+@pytest.mark.parametrize(
+    "address",
+    ["ld.param.u64 %rd0, [out];", ".local .align 16 .b8 own[16]; cvta.local.u64 %rd0, own;"],
+    ids=["global", "local"],
+)
+def test_a_tile_must_be_in_shared_memory(launch, address, instruction, access):
+    assert [finding["message"] for finding in launch(address + instruction).findings] == [
+        f"{access} of 16 bytes in a kind of memory that this instruction cannot reach"
+    ]
+    assert launch(address + instruction, "--check", "none").stdout.split()[0] != "0"
+
+
+def test_a_tile_must_not_be_in_another_block(tmp_path):
+    def messages(rank):
+        body = f"""mov.u32 %a, tile; mapa.shared::cluster.u32 %a, %a, {rank};
+                   barrier.cluster.arrive; barrier.cluster.wait;
+                   ldmatrix.sync.aligned.m8n8.x1.shared.b16 {{%r0}}, [%a];
+                   barrier.cluster.arrive; barrier.cluster.wait;
+                   mov.u32 %a, %ctaid.x; mad.wide.u32 %at, %a, 128, %at;"""
+        kernel = KERNEL.replace("sm_70", "sm_90").replace("out)", "out) .reqnctapercluster 2")
+        (tmp_path / "test.ptx").write_text(kernel.format(body=body))
+        done = run(BUILD / "tests/run_ptx", tmp_path / "test.ptx", 2, 32)
+        return [finding["message"] for finding in done.findings]
+
+    assert messages("%cluster_ctarank") == []
+    assert messages(0) == [
+        "read of 16 bytes in a kind of memory that this instruction cannot reach"
+    ]
+
+
 def test_ldmatrix_ignores_the_addresses_of_lanes_that_name_no_row(launch):
     body = """mov.u32 %a, tile; setp.lt.u32 %p, %t, 8; selp.u32 %a, %a, 1, %p;
               st.shared.v4.u32 [tile], {1, 2, 3, 4};

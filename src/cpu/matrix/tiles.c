@@ -32,8 +32,11 @@ static void find_rows(struct wg_warp *warp, const struct wg_op *op, enum wg_acce
         .space = op->access.space, .mode = mode, .alignment = ROW_SIZE, .size = ROW_SIZE};
     uint64_t addresses[WG_LANES];
     wg_matrix_addresses(&warp->lanes, op, op->offset, addresses);
-    wg_translate(warp, op, &request, addresses,
-                 WG_FULL_MASK >> (WG_LANES - SIDE * op->access.count), rows);
+    uint32_t lanes = WG_FULL_MASK >> (WG_LANES - SIDE * op->access.count);
+    uint32_t in_reach = wg_keep_to_own_shared(warp, op, &request, addresses, lanes);
+    WG_EACH_LANE(lane, lanes & ~in_reach)
+        rows[lane] = NULL;
+    wg_translate(warp, op, &request, addresses, in_reach, rows);
 }
 
 /* The access's variant is whether it transposes. */
