@@ -92,6 +92,22 @@ def test_each_generation_keeps_the_published_bits_of_a_small_product(launch, arc
     assert one_plus_sixteen_of(fraction_bits + 1) == 1
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        """mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%v, %r1, %r2, %r3}, {%c, %c}, {%c},
+           {0x3f800000, %c, %c, %c};""",
+        """mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%rd0, %rd1}, {0.0}, {0.0},
+           {0x3f80000000000000, 0}; mov.b64 {%r0, %v}, %rd0;""",
+        """wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [tile],
+           {0x3f800000, %c, %c, %c, %c, %c, %c, %c}; bar.sync 0; ld.shared.u32 %v, [tile];""",
+    ],
+    ids=["f32", "f64", "store"],
+)
+def test_an_integer_in_a_fragment_of_floats_gives_its_bits(launch, body):
+    assert words(launch("mov.b32 %c, 0;" + body, "--arch", "sm_90")) == [0x3F800000] * 32
+
+
 def test_a_negative_stride_goes_backwards_in_shared_memory(launch):
     body = f"wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {EIGHT}, [tile+960], -16;"
     assert words(launch(NUMBER_TILE + body + "mov.b32 %v, %r7;", "--arch", "sm_90")) == [

@@ -130,6 +130,15 @@ struct wg_layout wg_layout_of(const struct wg_matrix_form *form, enum wg_matrix 
     return layout;
 }
 
+enum wg_ptx_type wg_layout_operand_type(const struct wg_layout *layout,
+                                        const struct wg_ptx_operand *fragment)
+{
+    for (size_t i = 0; fragment->kind == WG_PTX_VECTOR && i < fragment->count; i++)
+        if (fragment->elements[i].kind == WG_PTX_INTEGER)
+            return layout->bits == 64 ? WG_PTX_B64 : WG_PTX_B32;
+    return layout->register_type;
+}
+
 void wg_layout_gather(const struct wg_layout *layout, const struct wg_lanes *lanes,
                       const struct wg_op *op, unsigned first, union wg_elements *out)
 {

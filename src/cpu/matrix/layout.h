@@ -10,6 +10,7 @@
 
 #include "cpu/lanes.h"
 #include "cpu/matrix/form.h"
+#include "ptx/body.h"
 
 enum {
     WG_MOST_FRAGMENT_REGISTERS = 8,
@@ -27,6 +28,10 @@ struct wg_layout {
 };
 
 struct wg_layout wg_layout_of(const struct wg_matrix_form *form, enum wg_matrix matrix);
+
+/* Of the fragment's registers. ptxas takes an integer among them as bits, not as a number. */
+enum wg_ptx_type wg_layout_operand_type(const struct wg_layout *layout,
+                                        const struct wg_ptx_operand *fragment);
 
 /* A whole matrix, by rows. Narrower elements are extended with zeros. */
 union wg_elements {

@@ -114,9 +114,11 @@ void wg_lower_mma(struct wg_lowering *lowering)
     for (enum wg_matrix matrix = 0; matrix < WG_MATRIX_COUNT; matrix++) {
         struct wg_layout *layout = &product->layouts[matrix];
         *layout = wg_layout_of(&product->form, matrix);
+        const struct wg_ptx_operand *fragment =
+            &instruction->operands[(matrix + 1) % WG_MATRIX_COUNT];
         (matrix == WG_MATRIX_D ? wg_lower_results : wg_lower_sources)(
-            lowering, &instruction->operands[(matrix + 1) % WG_MATRIX_COUNT], layout->registers,
-            layout->register_type, &slots);
+            lowering, fragment, layout->registers, wg_layout_operand_type(layout, fragment),
+            &slots);
     }
     if (product->form.is_sparse)
         lower_metadata(lowering, &instruction->operands[WG_MATRIX_COUNT], product, &slots);

@@ -275,7 +275,8 @@ void wg_lower_wmma_access(struct wg_lowering *lowering)
     struct wg_slots slots = {.in = {[ADDRESS] = draft.op.in[0]}, .in_count = STRIDE};
     wg_lower_sources(lowering, has_stride ? &instruction->operands[2] : &no_gaps, 1, WG_PTX_U32,
                      &slots);
-    (loads ? wg_lower_results : wg_lower_sources)(lowering, &instruction->operands[!loads],
-                                                  layout.registers, layout.register_type, &slots);
+    const struct wg_ptx_operand *fragment = &instruction->operands[!loads];
+    (loads ? wg_lower_results : wg_lower_sources)(
+        lowering, fragment, layout.registers, wg_layout_operand_type(&layout, fragment), &slots);
     wg_draft_add_aligned(lowering, draft, &slots);
 }
