@@ -263,11 +263,16 @@ def test_ldmatrix_ignores_the_addresses_of_lanes_that_name_no_row(launch):
         "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%v}, {%a, %a}, {%b}, {%c, %c}",
         "mma.sp.sync.m16n8k16.row.col.f16.f16.f16.f16 {%v,%c}, {%a,%a}, {%b,%b}, {%c,%c}, %t, 4",
         "wmma.load.a.sync.aligned.col.m8n8k32.s4 {%v}, [%at]",
+        "wmma.mma.sync.aligned.col.row.m8n8k32.s32.s4.s4.s32 {%v, %c}, {%a}, {%b}, {%c, %c}",
+        "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.u4.s32 {%v, %c}, {%a}, {%b}, {%c, %c}",
+        f"mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f16 {FOUR}, {{%a, %a}}, {{%b}}, {{%c, %c}}",
+        "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor {%v, %c}, {%a}, {%b}, {%c, %c}",
+        "mma.sync.m8n8k128.row.col.satfinite.s32.b1.b1.s32.xor.popc {%v,%c}, {%a}, {%b}, {%c,%c}",
     ],
     ids=lambda instruction: instruction.split()[0],
 )
 def test_what_we_lack_stops_the_run_by_name_only_if_it_is_reached(launch, instruction):
-    done = launch(instruction + ";")
+    done = launch(instruction + ";", "--arch", "sm_90")
     assert done.status == 125
     assert f"{instruction.split()[0]} is not supported" in done.stderr
     assert words(launch(f"setp.eq.u32 %p, %t, 99; @%p {instruction};")) == [0] * 32

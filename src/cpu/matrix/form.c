@@ -81,10 +81,25 @@ static bool has_only_sound_modifiers(const struct wg_ptx_form *form,
     enum wg_ptx_type factor = product->types[WG_MATRIX_A];
     bool is_row_by_column =
         !product->is_column_major[WG_MATRIX_A] && product->is_column_major[WG_MATRIX_B];
-    return (is_row_by_column || product->is_wmma || product->is_batch) &&
-           (wg_ptx_choice(form, "and xor") >= 0) == (factor == WG_PTX_B1) &&
+    bool takes_any_layouts =
+        product->is_batch || (product->is_wmma && wg_ptx_type_bits(factor) >= 8);
+    bool is_of_bits = factor == WG_PTX_B1;
+    return (is_row_by_column || takes_any_layouts) &&
+           (wg_ptx_choice(form, "and xor") >= 0) == is_of_bits &&
+           wg_ptx_has(form, "popc") == is_of_bits &&
            (wg_ptx_choice(form, "rn rz rm rp") < 0 || factor == WG_PTX_F64) &&
-           (!wg_ptx_has(form, "satfinite") || product->types[WG_MATRIX_D] == WG_PTX_S32);
+           (!wg_ptx_has(form, "satfinite") ||
+            (product->types[WG_MATRIX_D] == WG_PTX_S32 && !is_of_bits));
+}
+
+/* mma may mix its factors' types, and wmma those of its sums. */
+static bool mixes_only_what_it_may(const struct wg_matrix_form *product)
+{
+    const enum wg_ptx_type *types = product->types;
+    if (product->is_wmma)
+        return types[WG_MATRIX_A] == types[WG_MATRIX_B];
+    return types[WG_MATRIX_C] == types[WG_MATRIX_D] ||
+           (product->is_batch && types[WG_MATRIX_D] == WG_PTX_F32);
 }
 
 bool wg_matrix_form_of_product(const struct wg_ptx_form *form, unsigned sm,
@@ -102,7 +117,7 @@ bool wg_matrix_form_of_product(const struct wg_ptx_form *form, unsigned sm,
     out->is_column_major[WG_MATRIX_A] = a_is_column_major;
     out->is_column_major[WG_MATRIX_B] = a_is_column_major != layouts_differ;
     return out->types[WG_MATRIX_C] && find_shape(form, sm, out) &&
-           has_only_sound_modifiers(form, out);
+           has_only_sound_modifiers(form, out) && mixes_only_what_it_may(out);
 }
 
 bool wg_matrix_form_of_access(const struct wg_ptx_form *form, unsigned sm, enum wg_matrix matrix,
