@@ -245,6 +245,13 @@ def test_a_tile_must_not_be_in_another_block(tmp_path):
     ]
 
 
+def test_stmatrix_keeps_the_first_row_of_the_last_tile_where_rows_overlap(launch):
+    body = """add.u32 %b, %t, 400;
+              stmatrix.sync.aligned.m8n8.x4.shared.b16 [tile], {%t, %t, %t, %b};
+              bar.sync 0; ld.shared.u32 %v, [tile+4];"""
+    assert words(launch(body)) == [401] * 32
+
+
 def test_ldmatrix_ignores_the_addresses_of_lanes_that_name_no_row(launch):
     body = """mov.u32 %a, tile; setp.lt.u32 %p, %t, 8; selp.u32 %a, %a, 1, %p;
               st.shared.v4.u32 [tile], {1, 2, 3, 4};

@@ -63,7 +63,8 @@ static const struct wg_op *store_tiles(struct wg_lanes *lanes, const struct wg_o
     for (size_t i = 0; i < op->access.count; i++) {
         const struct tile *held = wg_register(lanes, op->in[1 + i]);
         struct tile tile = op->access.variant ? transposed(held) : *held;
-        for (size_t row = 0; row < SIDE; row++)
+        /* Of a tile's rows that have one address, hardware keeps the first. */
+        for (size_t row = SIDE; row-- > 0;)
             if (rows[i * SIDE + row])
                 memcpy(rows[i * SIDE + row], tile.rows[row], ROW_SIZE);
     }
