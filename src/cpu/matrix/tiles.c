@@ -32,8 +32,11 @@ static void find_rows(struct wg_warp *warp, const struct wg_op *op, enum wg_acce
         .space = op->access.space, .mode = mode, .alignment = ROW_SIZE, .size = ROW_SIZE};
     uint64_t addresses[WG_LANES];
     wg_matrix_addresses(&warp->lanes, op, op->offset, addresses);
-    wg_translate(warp, op, &request, addresses,
-                 WG_FULL_MASK >> (WG_LANES - SIDE * op->access.count), rows);
+    uint32_t lanes = WG_FULL_MASK >> (WG_LANES - SIDE * op->access.count);
+    uint32_t in_reach = wg_keep_to_own_shared(warp, op, &request, addresses, lanes);
+    WG_EACH_LANE(lane, lanes & ~in_reach)
+        rows[lane] = NULL;
+    wg_translate(warp, op, &request, addresses, in_reach, rows);
 }
 
 /* The access's variant is whether it transposes. */
@@ -60,7 +63,8 @@ static const struct wg_op *store_tiles(struct wg_lanes *lanes, const struct wg_o
     for (size_t i = 0; i < op->access.count; i++) {
         const struct tile *held = wg_register(lanes, op->in[1 + i]);
         struct tile tile = op->access.variant ? transposed(held) : *held;
-        for (size_t row = 0; row < SIDE; row++)
+        /* Of a tile's rows that have one address, hardware keeps the first. */
+        for (size_t row = SIDE; row-- > 0;)
             if (rows[i * SIDE + row])
                 memcpy(rows[i * SIDE + row], tile.rows[row], ROW_SIZE);
     }
