@@ -8,6 +8,7 @@
 #define WG_COUNT(array) (sizeof(array) / sizeof *(array))
 #define WG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define WG_COMPARE(a, b) (((a) > (b)) - ((a) < (b))) /* as qsort wants it */
 #define WG_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define WG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define WG_RARELY(condition) __builtin_expect(!!(condition), 0)

@@ -358,7 +358,7 @@ static void add_spills(struct wg_reader annotations, wg_cubin_offsets *out)
 static int compare_offsets(const void *a, const void *b)
 {
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
+    return WG_COMPARE(first, second);
 }
 
 void wg_cubin_read_spills(const struct wg_cubin *cubin, uint32_t section, wg_cubin_offsets *out)

@@ -368,7 +368,7 @@ static int compare_places(const void *left, const void *right)
 {
     uint64_t a = (*(struct wg_cluster *const *)left)->blocks[0]->where.block;
     uint64_t b = (*(struct wg_cluster *const *)right)->blocks[0]->where.block;
-    return (a > b) - (a < b);
+    return WG_COMPARE(a, b);
 }
 
 static uint64_t finished_count(const struct wg_grid *grid)

@@ -66,7 +66,7 @@ bool wg_unreachable_forget(void)
 static int compare_ranges(const void *left, const void *right)
 {
     const struct wg_stretch *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return WG_COMPARE(a->start, b->start);
 }
 
 size_t wg_unreachable_list(bool reaches_host, struct wg_stretch out[WG_MOST_UNREACHABLE])

@@ -40,7 +40,7 @@ static int compare_positions(struct position a, struct position b)
 {
     if (a.section != b.section)
         return a.section < b.section ? -1 : 1;
-    return (a.offset > b.offset) - (a.offset < b.offset);
+    return WG_COMPARE(a.offset, b.offset);
 }
 
 static int compare_routines(const void *a, const void *b)

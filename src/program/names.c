@@ -82,7 +82,7 @@ static uint64_t label_of(const struct wg_term *term)
 static int compare_labels(const void *a, const void *b)
 {
     uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
+    return WG_COMPARE(first, second);
 }
 
 static size_t count_variety(struct wg_term *const *column, size_t count)
@@ -193,7 +193,7 @@ static int compare_entries(const void *a, const void *b)
 {
     const struct entry *first = a, *second = b;
     int order = strcmp(first->name, second->name);
-    return order ? order : (first->naming > second->naming) - (first->naming < second->naming);
+    return order ? order : WG_COMPARE(first->naming, second->naming);
 }
 
 /* How many entries, from the first on, have its name. */

@@ -134,7 +134,7 @@ static int compare_rows(const void *left, const void *right)
     if (a->is_users != b->is_users)
         return b->is_users - a->is_users;
     uint64_t x = wg_profile_weight(a->counts), y = wg_profile_weight(b->counts);
-    return x != y ? (x < y) - (x > y) : (a->order > b->order) - (a->order < b->order);
+    return x != y ? WG_COMPARE(y, x) : WG_COMPARE(a->order, b->order);
 }
 
 static void add_lines(const struct writer *writer)

@@ -107,14 +107,14 @@ static int compare_kernels(const void *left, const void *right)
     const struct wg_profiled_kernel *a = *(struct wg_profiled_kernel *const *)left,
                                     *b = *(struct wg_profiled_kernel *const *)right;
     uint64_t x = wg_profile_weight(a->counts), y = wg_profile_weight(b->counts);
-    return x != y ? (x < y) - (x > y) : strcmp(a->symbol, b->symbol);
+    return x != y ? WG_COMPARE(y, x) : strcmp(a->symbol, b->symbol);
 }
 
 /* What has no file comes last. */
 static int compare_places(const char *a_file, uint32_t a_line, const char *b_file, uint32_t b_line)
 {
     if (a_file == b_file)
-        return (a_line > b_line) - (a_line < b_line);
+        return WG_COMPARE(a_line, b_line);
     return a_file && b_file ? strcmp(a_file, b_file) : !a_file - !b_file;
 }
 
