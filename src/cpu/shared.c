@@ -8,8 +8,23 @@ enum {
     MOST_SHARED = 256 << 10, /* more than any GPU has */
 };
 
+/* ptxas places variables in this order, and within each kind as they are declared. */
+enum kind {
+    EXPORTED,
+    OF_KERNEL,
+    OF_MODULE,
+    OF_FUNCTION,
+};
+
+struct use {
+    const struct wg_ptx_variable *variable;
+    enum kind kind;
+    uint32_t function; /* that declares it, if one does */
+};
+
 struct survey {
-    WG_ARRAY(const struct wg_ptx_variable *) variables; /* in the order of first use */
+    WG_ARRAY(struct use) uses;
+    const struct wg_ptx_function *function; /* that is being read */
     struct wg_map seen;
     bool uses_reserved, is_distributed;
     bool needs_true_layout; /* it finds its way about without the variables' addresses */
@@ -18,6 +33,15 @@ struct survey {
 static bool is_dynamic(const struct wg_ptx_variable *variable)
 {
     return variable->is_extern && variable->size == 0;
+}
+
+static struct use use_in(const struct wg_ptx_function *function,
+                         const struct wg_ptx_variable *variable)
+{
+    if (variable->is_in_body)
+        return (struct use){variable, function->is_kernel ? OF_KERNEL : OF_FUNCTION,
+                            function->index};
+    return (struct use){variable, variable->linkage == WG_PTX_PRIVATE ? OF_MODULE : EXPORTED, 0};
 }
 
 static void survey_operand(struct survey *survey, const struct wg_ptx_form *form,
@@ -31,13 +55,15 @@ static void survey_operand(struct survey *survey, const struct wg_ptx_form *form
     } else if (operand->kind == WG_PTX_VARIABLE && operand->variable->space == WG_PTX_SHARED) {
         void **seen = wg_map_slot(&survey->seen, &operand->variable, sizeof(void *));
         if (!*seen)
-            WG_PUSH(&survey->variables, operand->variable);
+            WG_PUSH(&survey->uses, use_in(survey->function, operand->variable));
         *seen = survey;
     }
 }
 
-static void survey_body(struct survey *survey, const struct wg_ptx_body *body)
+static void survey_function(struct survey *survey, const struct wg_ptx_function *function)
 {
+    const struct wg_ptx_body *body = function->body;
+    survey->function = function;
     for (size_t i = 0; i < body->instruction_count; i++) {
         const struct wg_ptx_form *form = body->instructions[i].form;
         survey->is_distributed |=
@@ -47,6 +73,25 @@ static void survey_body(struct survey *survey, const struct wg_ptx_body *body)
         for (size_t o = 0; o < body->instructions[i].operand_count; o++)
             survey_operand(survey, form, &body->instructions[i].operands[o]);
     }
+}
+
+static int compare_as_ptxas(const void *left, const void *right)
+{
+    const struct use *a = left, *b = right;
+    if (a->kind != b->kind)
+        return WG_COMPARE(a->kind, b->kind);
+    return a->function != b->function ? WG_COMPARE(a->function, b->function)
+                                      : WG_COMPARE(a->variable->index, b->variable->index);
+}
+
+/* It also puts first those that several kernels use, which one kernel does not show. */
+static int compare_as_linker(const void *left, const void *right)
+{
+    const struct wg_ptx_variable *a = ((const struct use *)left)->variable,
+                                 *b = ((const struct use *)right)->variable;
+    if (a->alignment != b->alignment)
+        return WG_COMPARE(b->alignment, a->alignment);
+    return a->size != b->size ? WG_COMPARE(a->size, b->size) : compare_as_ptxas(left, right);
 }
 
 /* Gives each region its place in storage. The dynamic one comes last, and all externs share it. */
@@ -59,8 +104,8 @@ static enum wg_status pack(const struct survey *survey, uint32_t reserved_size,
                 (struct wg_shared_region){.size = reserved_size, .variable = "reserved"});
 
     uint64_t end = reserved_size, dynamic_alignment = 0;
-    for (size_t i = 0; i < survey->variables.count; i++) {
-        const struct wg_ptx_variable *variable = survey->variables.items[i];
+    for (size_t i = 0; i < survey->uses.count; i++) {
+        const struct wg_ptx_variable *variable = survey->uses.items[i].variable;
         if (is_dynamic(variable)) {
             dynamic_alignment = WG_MAX(dynamic_alignment, WG_MAX(variable->alignment, 16));
             continue;
@@ -115,8 +160,8 @@ static void record_addresses(const struct survey *survey, bool is_spread,
     const struct wg_shared_region *last = layout->regions.items + layout->regions.count - 1;
     if (survey->uses_reserved)
         layout->reserved_address = next++->address;
-    for (size_t i = 0; i < survey->variables.count; i++) {
-        const struct wg_ptx_variable *variable = survey->variables.items[i];
+    for (size_t i = 0; i < survey->uses.count; i++) {
+        const struct wg_ptx_variable *variable = survey->uses.items[i].variable;
         const struct wg_shared_region *region = is_dynamic(variable) ? last : next++;
         *wg_map_slot(&layout->addresses_by_variable, &variable, sizeof(void *)) =
             (void *)(uintptr_t)(is_spread ? region->address : region->offset);
@@ -139,10 +184,13 @@ enum wg_status wg_shared_lay_out(struct wg_ptx_function *const *functions, size_
 {
     struct survey survey = {0};
     for (size_t i = 0; i < count; i++)
-        survey_body(&survey, functions[i]->body);
+        survey_function(&survey, functions[i]);
+    if (survey.uses.count)
+        qsort(survey.uses.items, survey.uses.count, sizeof *survey.uses.items,
+              functions[0]->unit->is_for_linker ? compare_as_linker : compare_as_ptxas);
 
     out->is_distributed = survey.is_distributed;
-    bool has_shared = survey.variables.count || survey.uses_reserved || survey.needs_true_layout;
+    bool has_shared = survey.uses.count || survey.uses_reserved || survey.needs_true_layout;
     enum wg_status status = pack(&survey, has_shared ? reserved_size : 0, err, out);
     if (status == WG_OK) {
         bool is_spread = !survey.needs_true_layout && spread(out);
@@ -150,7 +198,7 @@ enum wg_status wg_shared_lay_out(struct wg_ptx_function *const *functions, size_
         if (!is_spread)
             merge_regions(out);
     }
-    free(survey.variables.items);
+    free(survey.uses.items);
     wg_map_clear(&survey.seen);
     return status;
 }

@@ -1,5 +1,5 @@
 /*
- * Where a kernel's shared variables are. They are stored as densely as on hardware, but their
+ * Where a kernel's shared variables are. They are stored as on hardware and in its order, but their
  * addresses are spread over the 2^24 that hardware allows, so that an overflow lands in a gap and
  * tells which variable was meant. An address keeps its low 10 bits, for code that aligns it.
  * Above those 24 bits is the rank of the block in its cluster, again as on hardware.

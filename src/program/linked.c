@@ -172,6 +172,7 @@ enum wg_status wg_loadable_parse(const struct wg_loadable *loadable, struct wg_e
         const struct wg_loadable *unit = loadable->units.items[i];
         units[i].name = unit->name.data;
         units[i].is_unfused = is_unfused(unit);
+        units[i].is_for_linker = true;
         units[i].text = (struct wg_view){text, unit->ptx.length + 1};
         text += units[i].text.length;
     }

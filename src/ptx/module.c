@@ -58,6 +58,7 @@ static enum wg_status parse_header(struct parser *parser)
         WG_TRY(wg_lexer_expect_name(lexer, &name));
         module->is_debug |= wg_view_is(name, "debug");
         parser->unit->is_unfused |= wg_view_is(name, "debug");
+        parser->unit->is_for_linker |= wg_view_is(name, "debug");
         struct wg_view rest = after(name, '_');
         unsigned number = take_digits(&rest);
         parser->unit->target = WG_MAX(parser->unit->target, number);

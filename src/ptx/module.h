@@ -83,7 +83,8 @@ struct wg_ptx_unit {
     struct wg_view text;
     uint32_t first_line;
     unsigned target;
-    bool is_unfused; /* its assembler was to keep multiplies apart from adds */
+    bool is_unfused;    /* its assembler was to keep multiplies apart from adds */
+    bool is_for_linker; /* which then places its shared variables: with -rdc, and with -G */
 
     /* Private to src/ptx. */
     struct wg_map functions_by_name, variables_by_name, files_by_number, string_offsets;

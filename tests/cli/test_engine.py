@@ -24,6 +24,13 @@ def test_kernels_give_a_gpus_results(flags, threads, vectors):
     assert (done.status, done.findings) == (0, [])
 
 
+def test_shared_variables_lie_as_on_a_gpu():
+    builds = [(), DEBUG, ("-arch=sm_90", "-rdc=true")]
+    runs = [run(nvcc("engine/layout.cu", *flags)) for flags in builds]
+    assert "".join(done.stdout for done in runs) == (PROGRAMS / "engine/layout.txt").read_text()
+    assert [done.findings for done in runs] == [[]] * len(builds)
+
+
 def test_clusters_behave_as_on_an_h100():
     done = run(nvcc(CLUSTERS))
     assert done.stdout == (PROGRAMS / "engine/clusters.txt").read_text()
