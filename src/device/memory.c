@@ -43,7 +43,7 @@ static uint64_t *account_of(struct wg_memory *memory, enum wg_memory_kind kind)
     if (kind == WG_MEMORY_HEAP)
         return &memory->heap_used;
     /* Managed memory may exceed the GPU's: the driver pages it in and out. */
-    return is_shared_with_host(kind) || kind == WG_MEMORY_REGISTERED ? NULL : &memory->used;
+    return wg_memory_is_seen_by_host(kind) ? NULL : &memory->used;
 }
 
 /* Ranges that overlap are equal. */

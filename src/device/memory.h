@@ -31,6 +31,13 @@ static inline bool wg_memory_is_recycled(enum wg_memory_kind kind)
     return kind == WG_MEMORY_HEAP || kind == WG_MEMORY_ARGUMENTS;
 }
 
+/* The host may read these while the device is at work. */
+static inline bool wg_memory_is_seen_by_host(enum wg_memory_kind kind)
+{
+    return kind == WG_MEMORY_PINNED || kind == WG_MEMORY_REGISTERED || kind == WG_MEMORY_MANAGED ||
+           kind == WG_MEMORY_MANAGED_VARIABLE;
+}
+
 /* How many bytes the live allocations of a pool have, and the most that they had. */
 struct wg_usage {
     _Atomic uint64_t current, high;

@@ -36,6 +36,11 @@ void wg_past_add(struct wg_past *past, uint64_t ticket)
         past->bits[word_of(ticket)] |= bit_of(ticket);
 }
 
+void wg_past_remove(struct wg_past *past, uint64_t ticket)
+{
+    past->bits[word_of(ticket)] &= ~bit_of(ticket);
+}
+
 void wg_past_merge(struct wg_past *past, const struct wg_past *other)
 {
     struct wg_past aligned = *other;

@@ -24,6 +24,7 @@ struct wg_standing {
 
 bool wg_past_has(const struct wg_past *past, uint64_t ticket);
 void wg_past_add(struct wg_past *past, uint64_t ticket);
+void wg_past_remove(struct wg_past *past, uint64_t ticket); /* one of the latest */
 void wg_past_merge(struct wg_past *past, const struct wg_past *other);
 
 /* All up to this ticket. */

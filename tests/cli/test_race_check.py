@@ -33,6 +33,7 @@ RACES = {
     "late_event": "cudaStreamWaitEvent",
     "graph": "different streams",
     "copy": "cudaStreamWaitEvent",
+    "early_flag": "cudaStreamWaitEvent",
     "early_free": "cudaStreamWaitEvent",
 }
 NO_RACES = [
@@ -54,6 +55,9 @@ NO_RACES = [
     "group_copy",
     "default_stream",
     "polled_event",
+    "flag_from_kernel",
+    "flag_from_copy",
+    "flag_from_memset",
     "reused_memory",
 ]
 

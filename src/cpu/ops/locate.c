@@ -52,6 +52,12 @@ WG_INLINE bool keep_to_piece(const struct wg_warp *warp, uint64_t address, struc
     return true;
 }
 
+static bool may_be_flag_for_host(const struct wg_warp *warp, const struct wg_allocation *target)
+{
+    return target && wg_memory_is_seen_by_host(target->kind) &&
+           wg_are_few_enough_for_flag(warp->lanes.active);
+}
+
 /* False if the access cannot be sound, or is one of the odd ones that wg_translate is for. */
 WG_NOINLINE bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_access_mode mode,
                          uint64_t address, struct wg_recent *out)
@@ -77,8 +83,11 @@ WG_NOINLINE bool look_up(struct wg_warp *warp, const struct wg_op *op, enum wg_a
         return true;
     if (warp->block->context.floor && mode != WG_READ && span.object.allocation)
         warp->block->context.kernel->hooks->write(span.object.allocation);
-    if (warp->block->context.watches & WG_WATCHES_RACES)
+    if (warp->block->context.watches & WG_WATCHES_RACES) {
         wg_race_find_stamps(warp, mode, out);
+        if (mode == WG_WRITE && may_be_flag_for_host(warp, span.object.allocation))
+            wg_account_tell_host(warp->block->context.account, false);
+    }
     *wg_recent_of(warp, op) = *out;
     return true;
 }

@@ -10,9 +10,7 @@
 
 static bool is_seen_by_host(const struct wg_part *part)
 {
-    enum wg_memory_kind kind = part->at.allocation ? part->at.allocation->kind : WG_MEMORY_DEVICE;
-    return kind == WG_MEMORY_PINNED || kind == WG_MEMORY_REGISTERED || kind == WG_MEMORY_MANAGED ||
-           kind == WG_MEMORY_MANAGED_VARIABLE;
+    return part->at.allocation && wg_memory_is_seen_by_host(part->at.allocation->kind);
 }
 
 static void signal_all(struct wg_warp *warp, const struct wg_part *part)

@@ -24,6 +24,7 @@ struct wg_ledger {
     uint64_t chunk_count, newest_ticket;
     uint32_t next_id, generation;
     _Atomic uint64_t forgotten; /* the newest ticket when all work was last forgotten */
+    struct wg_past told;        /* what the host may have learned from flags */
     _Atomic uint32_t tick, signals[WG_SIGNAL_COUNT];
     struct wg_chunk *chunks_by_id[ID_COUNT / WG_CHUNK_VISITS];
 };
@@ -67,6 +68,19 @@ bool wg_account_follows(const struct wg_account *account, const struct wg_accoun
     uint64_t ticket = other->standing.ticket;
     return ticket >= account->standing.ticket || ticket <= account->ledger->forgotten ||
            wg_past_has(&account->standing.past, ticket);
+}
+
+void wg_account_tell_host(struct wg_account *account, bool is_done)
+{
+    if (account->has_told_host)
+        return;
+    account->has_told_host = true;
+    struct wg_past past = account->standing.past;
+    if (!is_done)
+        wg_past_remove(&past, account->standing.ticket);
+    pthread_mutex_lock(&account->ledger->lock);
+    wg_past_merge(&account->ledger->told, &past);
+    pthread_mutex_unlock(&account->ledger->lock);
 }
 
 /* The lowest id that an open account may look at; UINT32_MAX if none is open. */
@@ -119,6 +133,7 @@ struct wg_account *wg_account_open(struct wg_ledger *ledger, const struct wg_lau
     pthread_mutex_lock(&ledger->lock);
     make_room(ledger, standing ? standing->settled : UINT64_MAX);
     ledger->newest_ticket = WG_MAX(ledger->newest_ticket, account->standing.ticket);
+    wg_past_merge(&account->standing.past, &ledger->told);
     account->generation = ledger->generation;
     account->first_tick = ledger->tick;
     account->floor = account->first_id = account->end_id = ledger->next_id;

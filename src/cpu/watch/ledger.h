@@ -59,7 +59,7 @@ struct wg_account {
     uint32_t end_id;
     uint64_t most_chunks;
     bool is_open;
-    _Atomic bool is_full;
+    _Atomic bool is_full, has_told_host;
     struct wg_map sites;
     struct wg_arena arena;
 };
@@ -75,6 +75,12 @@ struct wg_account *wg_account_open(struct wg_ledger *ledger, const struct wg_lau
 void wg_account_close(struct wg_account *account);
 
 bool wg_account_follows(const struct wg_account *account, const struct wg_account *other);
+
+/*
+ * It has written what may be a flag, so the host may know that what it comes after is over; and
+ * with `is_done`, that it is too. Accounts that are opened from now on follow all that.
+ */
+void wg_account_tell_host(struct wg_account *account, bool is_done);
 
 /* The chunks of one taker. It starts as zeros. */
 struct wg_purse {

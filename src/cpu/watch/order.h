@@ -38,11 +38,16 @@ WG_INLINE bool wg_can_acquire(const struct wg_warp *warp)
     return *account->tick > account->first_tick;
 }
 
+WG_INLINE bool wg_are_few_enough_for_flag(uint32_t lanes)
+{
+    const int most_setters = 4;
+    return __builtin_popcount(lanes) <= most_setters;
+}
+
 /* A plain store by a few lanes, after a fence, may be that of a flag. */
 WG_INLINE bool wg_may_set_flag(const struct wg_warp *warp, uint32_t lanes)
 {
-    const int most_setters = 4;
-    return warp->block->watch->released && __builtin_popcount(lanes) <= most_setters;
+    return warp->block->watch->released && wg_are_few_enough_for_flag(lanes);
 }
 
 void wg_signal(struct wg_warp *warp, uint64_t place);

@@ -27,6 +27,13 @@ static void check_side(struct wg_engine *engine, struct wg_account *account,
     }
 }
 
+static bool may_set_flag(const struct wg_watched_transfer *transfer)
+{
+    const struct wg_allocation *target = transfer->to.allocation;
+    return target && wg_memory_is_seen_by_host(target->kind) && !transfer->is_free &&
+           transfer->width * transfer->height * transfer->depth <= sizeof(uint64_t);
+}
+
 void wg_engine_watch_transfer(struct wg_engine *engine, const struct wg_watched_transfer *transfer)
 {
     if (!(engine->watches & WG_WATCHES_RACES))
@@ -40,6 +47,8 @@ void wg_engine_watch_transfer(struct wg_engine *engine, const struct wg_watched_
         check_side(engine, account, transfer, WG_READ, chunk);
         check_side(engine, account, transfer, WG_WRITE, chunk);
     }
+    if (may_set_flag(transfer))
+        wg_account_tell_host(account, true);
     wg_account_close(account);
 }
 

@@ -203,7 +203,7 @@ HOST(grid) {
 }
 
 __global__ void produce(int *data) { data[T] = T + 1; } // streams, late_event, graph, copy, early_free
-__global__ void consume(int *data, int *out) { out[T] = data[T]; } // streams, late_event, graph
+__global__ void consume(int *data, int *out) { out[T] = data[T]; } // streams, late_event, graph, early_flag
 
 struct two_streams {
   cudaStream_t first, second;
@@ -254,6 +254,24 @@ HOST(copy) {
   produce<<<1, 32, 0, s.first>>>(zeros);
   if (mended) s.order();
   cudaMemcpyAsync(out, zeros, 128, cudaMemcpyDeviceToDevice, s.second); // copy
+}
+
+__global__ void produce_and_tell(int *data, int *flag, bool fences) {
+  data[T] = T + 1; // early_flag
+  if (fences) __threadfence_system();
+  __syncthreads();
+  if (T == 0) *flag = 1;
+}
+
+HOST(early_flag) {
+  two_streams s;
+  int *flag;
+  cudaMallocHost(&flag, sizeof *flag);
+  *flag = 0;
+  produce_and_tell<<<1, 32, 0, s.first>>>(zeros, flag, mended);
+  while (!*(volatile int *)flag) continue;
+  consume<<<1, 32, 0, s.second>>>(zeros, out);
+  cudaFreeHost(flag);
 }
 
 HOST(early_free) {
@@ -425,6 +443,33 @@ HOST(polled_event) {
   cudaEventRecord(s.event, s.first);
   while (cudaEventQuery(s.event) == cudaErrorNotReady) continue;
   consume<<<1, 32, 0, s.second>>>(zeros, out);
+}
+
+// The host learns from a flag that the first stream has produced, whatever sets the flag.
+template <class Setter> void consume_after_flag(Setter set) {
+  two_streams s;
+  int *flag;
+  cudaMallocHost(&flag, sizeof *flag);
+  *flag = 0;
+  produce<<<1, 32, 0, s.first>>>(zeros);
+  set(flag, s.first);
+  while (!*(volatile int *)flag) continue;
+  consume<<<1, 32, 0, s.second>>>(zeros, out);
+  cudaFreeHost(flag);
+}
+
+HOST(flag_from_kernel) {
+  consume_after_flag([](int *flag, cudaStream_t stream) { produce<<<1, 1, 0, stream>>>(flag); });
+}
+
+HOST(flag_from_copy) {
+  consume_after_flag([](int *flag, cudaStream_t stream) {
+    cudaMemcpyAsync(flag, zeros, sizeof *flag, cudaMemcpyDeviceToHost, stream);
+  });
+}
+
+HOST(flag_from_memset) {
+  consume_after_flag([](int *flag, cudaStream_t stream) { cudaMemsetAsync(flag, 1, 1, stream); });
 }
 
 HOST(reused_memory) {
