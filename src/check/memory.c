@@ -66,6 +66,17 @@ static enum wg_kind describe_fault(const struct wg_bad_access *access, struct wg
     return WG_KIND_OUT_OF_BOUNDS;
 }
 
+static const char *advice_for(const struct wg_bad_access *access)
+{
+    const struct wg_object *object = access->object;
+    if (access->fault != WG_FAULT_MISALIGNED || !object || !object->variable)
+        return NULL;
+    bool is_offset_blameless =
+        (access->address & -access->address) == (object->address & -object->address);
+    return is_offset_blameless ? "the variable itself is less aligned; declare it with __align__"
+                               : NULL;
+}
+
 /* Takes the text. */
 static void report(struct wg_findings *findings, struct wg_finding finding,
                    const struct wg_object *object, struct wg_text *message, struct wg_text *detail)
@@ -89,6 +100,7 @@ static void on_bad_access(void *findings, const struct wg_bad_access *access)
     struct wg_text message = {0}, detail = {0};
     struct wg_finding finding = {.kind = describe_fault(access, &message),
                                  .origin = &access->origin,
+                                 .advice = advice_for(access),
                                  .facts = wg_facts_of_access(access)};
     if (access->piece) {
         wg_describe_place_in_pool(access->piece, access->address, access->size, &detail);

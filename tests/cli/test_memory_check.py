@@ -106,3 +106,9 @@ def test_an_access_up_to_the_last_byte_is_no_finding(case):
 def test_with_no_checks_a_bad_access_ends_as_on_hardware(case, status):
     done = run("--check", "none", nvcc(SOURCE), case)
     assert (done.status, done.findings, done.stdout) == (0, [], f"{status} 0\n")
+
+
+def test_a_variable_that_is_itself_misaligned_gets_advice():
+    (finding,) = run(nvcc(SOURCE), "askew").findings
+    assert (finding["kind"], "__align__" in finding["advice"]) == ("misaligned", True)
+    assert not run(nvcc(SOURCE), "misaligned").findings[0].get("advice")

@@ -16,6 +16,12 @@ KERNEL(far_away) { data[(1u << 29) + T] = 1; }           // far_away
 KERNEL(straddling) { asm volatile("st.v4.u32 [%0], {0, 0, 0, 0};" :: "l"(data + 96)); } // straddling
 KERNEL(atomic) { atomicAdd(data + 98 + T / 63, 1); }     // atomic
 KERNEL(update) { data[98 + T] += 1; }                    // update
+KERNEL(askew) {
+  __shared__ volatile char first;
+  __shared__ char bytes[256];
+  first = 1;
+  asm volatile("st.u32 [%0], 0;" ::"l"(bytes + 4 * T));
+}
 KERNEL(misaligned) { *(long long *)(data + 1 + zero) = T; } // misaligned
 KERNEL(null) { data[T] = ((int *)(size_t)zero)[3]; }     // null
 KERNEL(constant) { data[T] = table[T % 6]; }             // constant
@@ -126,6 +132,7 @@ int main(int argc, char **argv) {
   cudaMemset(data, 0, 98 * sizeof *data);
   cudaMemset(neighbour, 0, 1 << 20);
   CASE(past_end); CASE(before_start); CASE(far_away); CASE(straddling); CASE(atomic); CASE(update);
+  CASE(askew);
   CASE(misaligned); CASE(null); CASE(constant); CASE(variable); CASE(bad_call); CASE(unrolled);
   CASE(shared); CASE(dynamic_shared); CASE(local); CASE(heap); CASE(heap_after_free);
   CASE(heap_freed_twice); CASE(heap_wrong_free); CASE(chased); CASE(indexed); CASE(copied);
