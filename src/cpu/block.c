@@ -149,6 +149,7 @@ static uint32_t low_bits(uint32_t count)
 void wg_block_start(struct wg_block *block, uint64_t cluster)
 {
     const struct wg_launch *launch = block->context.launch;
+    block->predecessor = block->where.block;
     wg_whereabouts_set_cluster(&block->where, cluster);
     /* What the last block left must not show, or results would depend on the number of workers. */
     memset(block->shared, 0, block->shared_size);

@@ -74,6 +74,7 @@ struct wg_block {
     struct wg_vigil *vigil; /* its cluster's, while that is open */
     uint64_t dice;
     uint32_t failed_test; /* by all of its threads: see struct wg_debug_state */
+    uint64_t predecessor; /* the block that this record held before, or 0 */
 
     struct wg_stop_event refusal;
     struct wg_text printed;

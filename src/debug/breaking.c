@@ -6,15 +6,30 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static bool is_number(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+/* No place is the picked frame's line, and +N or -N counts from there. */
+static enum wg_status resolve_offset(struct wg_console *console, struct wg_error *err,
+                                     const char **place)
+{
+    if (**place && !(strchr("+-", **place) && is_number(*place + 1)))
+        return WG_OK;
+    WG_TRY(wg_console_ask(console, WG_WORDS("frames"), err));
+    size_t row = 1 + WG_FRAME_WORDS * strtoul(console->frame, NULL, 10);
+    int64_t line = (uint32_t)wg_talk_number(&console->answer, row + WG_WORD_LINE);
+    int64_t offset = WG_MIN(strtoll(*place, NULL, 10), INT32_MAX);
+    *place = wg_arena_printf(&console->arena, "%" PRId64, line ? WG_MAX(line + offset, 0) : 0);
+    return WG_OK;
+}
+
 /* A line alone is one of the file that was last shown, if any was. */
 static enum wg_status complete_place(struct wg_console *console, struct wg_error *err,
                                      const char **place)
 {
-    if (!**place) {
-        WG_TRY(wg_console_ask(console, WG_WORDS("frames"), err));
-        size_t row = 1 + WG_FRAME_WORDS * strtoul(console->frame, NULL, 10);
-        *place = wg_talk_word(&console->answer, row + WG_WORD_LINE);
-    }
+    WG_TRY(resolve_offset(console, err, place));
     const char *colon = strrchr(*place, ':'), *line = colon ? colon + 1 : *place;
     bool is_line = !line[strspn(line, "0123456789")];
     if (is_line && (!strtoul(line, NULL, 10) || colon == *place))
@@ -35,6 +50,17 @@ static const char *find_condition(const char *text)
         if ((at == text || isspace((unsigned char)at[-1])) && (!at[2] || strchr(" \t(", at[2])))
             return at;
     return strchr(text, '\0');
+}
+
+static void warn_of_blocks_ahead(struct wg_console *console)
+{
+    struct wg_error ignored;
+    if (console->has_warned_of_blocks ||
+        wg_console_ask(console, WG_WORDS("ahead"), &ignored) != WG_OK ||
+        !wg_talk_number(&console->answer, 1))
+        return;
+    wg_say("Later blocks have run ahead on other cores, and may be past it. With -j 1 none does.");
+    console->has_warned_of_blocks = true;
 }
 
 enum wg_status wg_command_break(struct wg_console *console, const struct wg_order *order)
@@ -61,6 +87,8 @@ enum wg_status wg_command_break(struct wg_console *console, const struct wg_orde
                point->file || console->session->state != WG_STOPPED
                    ? ""
                    : ", which is not in this kernel");
+    if (point->file)
+        warn_of_blocks_ahead(console);
     return WG_OK;
 }
 
@@ -69,8 +97,11 @@ enum wg_status wg_command_watch(struct wg_console *console, const struct wg_orde
     struct wg_point *point;
     if (console->session->state == WG_IDLE)
         return wg_fail(order->err, WG_USAGE, "a watch needs a stopped kernel; use start first");
+    if (*find_condition(order->text))
+        return wg_fail(order->err, WG_UNSUPPORTED, "a watch cannot have a condition");
     WG_TRY(wg_session_watch(console->session, console->frame, order->text, order->err, &point));
     wg_say("Watch %u: %s", point->id, point->place);
+    warn_of_blocks_ahead(console);
     return WG_OK;
 }
 
@@ -80,7 +111,7 @@ static enum wg_status take_point(struct wg_console *console, const char **text,
 {
     char *end;
     *out = wg_points_find(&console->session->points, strtoull(*text, &end, 10));
-    if (!*out)
+    if (!*out || !strchr(" \t", *end))
         return wg_fail(err, WG_NOT_FOUND,
                        "there is no breakpoint or watch '%.*s'; see info breakpoints",
                        (int)strcspn(*text, " "), *text);
@@ -96,6 +127,21 @@ static void change_point(struct wg_points *points, struct wg_point *point, const
         point->is_disabled = strcmp(how, "disable") == 0;
 }
 
+/* Moves `text` past FIRST-LAST, and is false if that is not there. */
+static bool change_range(struct wg_points *points, const char **text, const char *how)
+{
+    char *end;
+    uint64_t first = strtoull(*text, &end, 10);
+    if (end == *text || *end != '-' || !isdigit((unsigned char)end[1]))
+        return false;
+    uint64_t last = strtoull(end + 1, &end, 10);
+    for (size_t i = points->list.count; i-- > 0;)
+        if (points->list.items[i].id >= first && points->list.items[i].id <= last)
+            change_point(points, &points->list.items[i], how);
+    *text = end + strspn(end, " \t");
+    return true;
+}
+
 enum wg_status wg_command_change_points(struct wg_console *console, const struct wg_order *order)
 {
     struct wg_points *points = &console->session->points;
@@ -103,6 +149,8 @@ enum wg_status wg_command_change_points(struct wg_console *console, const struct
         change_point(points, &points->list.items[i], order->name);
     for (const char *text = order->text; *text;) {
         struct wg_point *point;
+        if (change_range(points, &text, order->name))
+            continue;
         WG_TRY(take_point(console, &text, order->err, &point));
         change_point(points, point, order->name);
     }
@@ -122,7 +170,7 @@ enum wg_status wg_command_ignore(struct wg_console *console, const struct wg_ord
     const char *text = order->text;
     struct wg_point *point;
     WG_TRY(take_point(console, &text, order->err, &point));
-    if (!*text || text[strspn(text, "0123456789")])
+    if (!is_number(text))
         return wg_fail(order->err, WG_USAGE, "ignore needs a count after the number");
     point->ignored = strtoull(text, NULL, 10);
     return WG_OK;

@@ -12,7 +12,8 @@ struct wg_console {
     uint32_t next_line;
     WG_ARRAY(const char *) history; /* of values */
     struct wg_arena arena;
-    struct wg_talk answer; /* to the latest request */
+    struct wg_talk answer;     /* to the latest request */
+    bool has_warned_of_blocks; /* in this run */
     bool wants_quit;
 };
 
@@ -52,6 +53,9 @@ wg_console_command wg_command_break, wg_command_watch, wg_command_change_points,
 wg_console_command wg_command_print, wg_command_define_type, wg_command_examine, wg_command_lanes,
     wg_command_info;
 
+/* After a step out of the function. */
+void wg_console_show_result(struct wg_console *console, const char *function);
+
 /* placing.c */
 
 wg_console_command wg_command_backtrace, wg_command_frame, wg_command_list, wg_command_disassemble;
@@ -62,3 +66,6 @@ void wg_console_show_place(struct wg_console *console, const char *lead, bool sh
 
 /* Picks the innermost frame that is in the user's own code. */
 void wg_console_pick_own_frame(struct wg_console *console);
+
+/* The picked frame's; "" if there is none. It lives as long as the console. */
+const char *wg_console_function(struct wg_console *console);

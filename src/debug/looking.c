@@ -50,18 +50,29 @@ static enum wg_status ask_about(struct wg_console *console, const char *request,
     return status;
 }
 
+static void show_and_keep_value(struct wg_console *console, const char *lead)
+{
+    const char *value = wg_talk_word(&console->answer, 1 + WG_WORD_VALUE);
+    WG_PUSH(&console->history, wg_arena_strdup(&console->arena, value));
+    wg_say("%s$%zu = %s", lead, console->history.count, value);
+}
+
 enum wg_status wg_command_print(struct wg_console *console, const struct wg_order *order)
 {
     WG_TRY(ask_about(console, "evaluate", order));
-    const char *type = wg_talk_word(&console->answer, 1 + WG_WORD_TYPE),
-               *value = wg_talk_word(&console->answer, 1 + WG_WORD_VALUE);
-    if (strcmp(order->name, "whatis") == 0) {
-        wg_say("type = %s", type);
-    } else {
-        WG_PUSH(&console->history, wg_arena_strdup(&console->arena, value));
-        wg_say("$%zu = %s", console->history.count, value);
-    }
+    if (strcmp(order->name, "whatis") == 0)
+        wg_say("type = %s", wg_talk_word(&console->answer, 1 + WG_WORD_TYPE));
+    else
+        show_and_keep_value(console, "");
     return WG_OK;
+}
+
+void wg_console_show_result(struct wg_console *console, const char *function)
+{
+    struct wg_error ignored;
+    if (wg_console_ask(console, WG_WORDS("returned", "0", function), &ignored) == WG_OK &&
+        console->answer.starts.count > 1)
+        show_and_keep_value(console, "Value returned is ");
 }
 
 enum wg_status wg_command_define_type(struct wg_console *console, const struct wg_order *order)

@@ -59,6 +59,16 @@ void wg_console_pick_own_frame(struct wg_console *console)
     pick(console, index < count ? index : 0);
 }
 
+const char *wg_console_function(struct wg_console *console)
+{
+    struct wg_error ignored;
+    const struct frame *frames;
+    size_t count;
+    bool is_there =
+        ask_frames(console, &ignored, &frames, &count) == WG_OK && picked(console) < count;
+    return is_there ? frames[picked(console)].function : "";
+}
+
 static void show_frame(struct wg_console *console, const char *lead, const struct frame *frame,
                        size_t index)
 {

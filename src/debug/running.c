@@ -26,6 +26,7 @@ enum wg_status wg_command_run(struct wg_console *console, const struct wg_order 
     if (*order->text)
         WG_TRY(set_arguments(console, order));
     wg_text_clear(&console->stop);
+    console->has_warned_of_blocks = false;
     return wg_session_start(console->session, NULL, order->err);
 }
 
@@ -149,11 +150,15 @@ enum wg_status wg_command_resume(struct wg_console *console, const struct wg_ord
     if (*end || *order->text == '-')
         return wg_fail(order->err, WG_USAGE, "%s takes a count", order->name);
     do {
+        const char *finished =
+            strcmp(order->name, "finish") == 0 ? wg_console_function(console) : NULL;
         WG_TRY(wg_session_move(console->session, WG_WORDS("resume", order->name, console->frame),
                                order->err));
-        if (strcmp(order->name, "finish") == 0)
+        if (finished)
             wg_text_clear(&console->function);
         follow(console, strstr(order->name, "stepi"));
+        if (finished && has_stopped_for(console->session, "step"))
+            wg_console_show_result(console, finished);
     } while (count-- > 1 && has_stopped_for(console->session, "step"));
     return WG_OK;
 }

@@ -13,10 +13,12 @@
  *   go                             (none; after "attach")
  *   resume HOW FRAME               (none; HOW is gdb's name for it)
  *   focus BLOCK THREAD             (none; either may be "", and a "stop" follows)
+ *   ahead                          HAVE-LATER-BLOCKS-RUN
  *   frames                         FUNCTION FILE LINE PTX-LINE HAS-DWARF
  *   variables FRAME GROUP          NAME TYPE VALUE EXPRESSION
  *   evaluate FRAME TEXT LETTER     the same; the expression is "" unless the value has parts
  *   parts FRAME TEXT               the same
+ *   returned FRAME FUNCTION        the same; none unless that has just given the frame a value
  *   lanes FRAME TEXT LETTER        LANE THREAD STATE VALUE
  *   examine FRAME TEXT FORMAT      LINE
  *   define FRAME TEXT              DEFINITION (of the type of an expression, or of that name)

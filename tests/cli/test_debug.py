@@ -242,6 +242,8 @@ def test_nonsense_gets_a_message_and_the_next_command_runs():
         "thread 32": "there is no thread 32; the last is 31,0,0",
         "frame 9": "there is no such frame",
         "delete 9": "there is no breakpoint or watch '9'",
+        "delete 1x": "there is no breakpoint or watch '1x'",
+        "watch counter if i == 3": "a watch cannot have a condition",
         "watch i": "only global and shared memory can be watched",
         "finish": "the kernel is the outermost frame",
     }
@@ -287,6 +289,33 @@ def test_steps_go_into_calls_over_barriers_and_back():
 
     result = debug("branches", f"b {at('shuffle')}", "r", "next", "c")
     assert result.lines == [line("shuffle"), line("last")]
+
+
+def test_finish_shows_what_was_returned():
+    script = ["break square if x == 5", "r", "delete", "finish", "finish", "n", "p length"]
+    result = debug("values", *script)
+    returned = re.findall(r"^Value returned is \$\d = (.*)", result.text, re.MULTILINE)
+    assert returned == ["29", SHOWN["length"]]
+    assert result.values == [SHOWN["length"]]
+
+
+def test_places_count_from_here_and_points_go_by_ranges():
+    script = [f"b {at('first')}", "r", "b +1", "b +3", "b -1", "b +4", "delete 1-2 4", "c", "i b"]
+    result = debug("values", *script)
+    assert result.lines == [line("first"), line("barrier")]
+    assert re.findall(r"^(\d) +break", result.text, re.MULTILINE) == ["3", "5"]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 8])
+def test_a_new_watch_stops_or_says_that_blocks_have_run_ahead(threads):
+    def watch_from(place):
+        script = [f"tbreak {place}", "r", "watch sums[64 * 301]", "c"]
+        text = debug("many sums", *script, threads=threads).text
+        return text.count("Watch 2") == 2, "have run ahead" in text
+
+    assert watch_from("add_up") == (True, False)
+    stops, warns = watch_from(f"{at('result')} if blockIdx.x == 300")
+    assert (stops and not warns) if threads == 1 else (stops or warns)
 
 
 def test_a_line_that_begins_deep_in_inlined_calls_is_still_its_own():

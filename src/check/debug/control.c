@@ -4,6 +4,7 @@
 #include "check/debug/line.h"
 #include "check/debug/naming.h"
 #include "check/debug/replay.h"
+#include "check/debug/sites.h"
 #include "check/debug/state.h"
 #include "cpu/cluster.h"
 #include "cpu/floor.h"
@@ -28,16 +29,25 @@ static uint64_t stop_count, resumed_at, recording_ns, spent_before;
 static _Atomic uint64_t unsharing_ns;
 static bool is_all_armed, is_serial_for_replay;
 
+/* Of the running grid, under blocks_lock. */
+static struct workers {
+    pthread_t first;
+    bool are_several;
+    uint64_t furthest_gone; /* of the blocks whose records have gone */
+} workers;
+
 static void adopt(struct wg_block *block)
 {
     pthread_mutex_lock(&debugger.blocks_lock);
     WG_PUSH(&debugger.blocks, block);
+    workers.are_several |= !pthread_equal(workers.first, pthread_self());
     pthread_mutex_unlock(&debugger.blocks_lock);
 }
 
 static void disown(struct wg_block *block)
 {
     pthread_mutex_lock(&debugger.blocks_lock);
+    workers.furthest_gone = WG_MAX(workers.furthest_gone, block->where.block);
     for (size_t i = debugger.blocks.count; i-- > 0;) {
         if (debugger.blocks.items[i] == block) {
             debugger.blocks.items[i] = debugger.blocks.items[--debugger.blocks.count];
@@ -65,6 +75,23 @@ struct wg_thread wg_debugger_find_thread(struct wg_debugger *state, uint64_t blo
 {
     struct wg_block *found = find_block(state->grid->launch, block);
     return (struct wg_thread){found ? &found->warps[thread / WG_LANES] : NULL, thread % WG_LANES};
+}
+
+bool wg_debugger_has_run_ahead(struct wg_debugger *state, uint64_t block)
+{
+    const struct wg_launch *launch = state->grid->launch;
+    uint64_t steps_to_entry = wg_sites_entry(wg_symbols_of(launch->kernel)) + 1;
+    pthread_mutex_lock(&debugger.blocks_lock);
+    bool is_ahead = workers.furthest_gone > block;
+    for (size_t i = 0; i < debugger.blocks.count; i++) {
+        const struct wg_block *other = debugger.blocks.items[i];
+        bool has_begun = other->warps->progress.steps > steps_to_entry;
+        is_ahead |= other->context.launch->number == launch->number &&
+                    (has_begun ? other->where.block : other->predecessor) > block;
+    }
+    is_ahead &= workers.are_several;
+    pthread_mutex_unlock(&debugger.blocks_lock);
+    return is_ahead;
 }
 
 static void arm_function(const struct wg_function *function, const struct wg_placement *placement)
@@ -307,6 +334,9 @@ static bool begin(const struct wg_grid_context *grid, bool is_resumed)
 {
     pthread_mutex_lock(&grid_lock);
     debugger.grid = grid;
+    pthread_mutex_lock(&debugger.blocks_lock);
+    workers = (struct workers){.first = pthread_self()};
+    pthread_mutex_unlock(&debugger.blocks_lock);
     wg_line_mend();
     const struct wg_placement *placement = wg_debugger_arm(&debugger);
     debugger.why_no_replay = why_not_record(placement, is_resumed);

@@ -168,6 +168,9 @@ static enum wg_status answer(struct conversation *conversation, const struct wg_
         return resume(conversation, request, err);
     else if (wg_talk_is(request, "focus"))
         return move_focus(conversation, request, err);
+    else if (wg_talk_is(request, "ahead"))
+        wg_talk_add(out, "%d",
+                    wg_debugger_has_run_ahead(conversation->debugger, conversation->stop.block));
     else
         return wg_inspect(&conversation->focus, request, err, out);
     return WG_OK;

@@ -3,6 +3,7 @@
 #include "check/debug/evaluate.h"
 #include "check/debug/examine.h"
 #include "check/debug/format.h"
+#include "check/debug/location.h"
 #include "check/debug/variables.h"
 #include "check/debug/watches.h"
 
@@ -103,6 +104,24 @@ static enum wg_status show_value(struct inquiry *inquiry)
     struct wg_value value;
     WG_TRY(evaluate(inquiry, &value));
     return add_row(inquiry, inquiry->text, inquiry->text, value);
+}
+
+/* Only a call leaves its result in a known place, and only DWARF has the type. */
+static enum wg_status show_result(struct inquiry *inquiry)
+{
+    const struct wg_view_frame *view = inquiry->view;
+    const struct wg_ptx_instruction *next =
+        &view->symbols->ptx->body->instructions[view->instruction];
+    const struct wg_ptx_function *callee = view->instruction ? wg_ptx_callee(next - 1) : NULL;
+    if (!callee || !callee->body || strcmp(wg_symbols_name(callee->name), inquiry->text) != 0)
+        return WG_OK;
+    const struct wg_die *die = wg_symbols_of(callee)->die;
+    const struct wg_ptx_operand *results = wg_ptx_call_of(next - 1).results;
+    if (!die || !die->type || results->count != 1 || results->elements->kind != WG_PTX_VARIABLE)
+        return WG_OK;
+    return add_row(
+        inquiry, "", "",
+        wg_locate_variable(view, results->elements->variable, 0, wg_type_of_die(die->type)));
 }
 
 static void add_members(struct inquiry *inquiry, struct wg_value whole)
@@ -301,6 +320,7 @@ static const struct question {
     {"evaluate", show_value, OF_EXPRESSION}, {"parts", list_parts, OF_EXPRESSION},
     {"lanes", list_lanes, OF_EXPRESSION},    {"examine", examine, OF_EXPRESSION},
     {"locate", locate, OF_EXPRESSION},       {"define", define_type, OF_EXPRESSION},
+    {"returned", show_result, OF_FRAME},
 };
 
 static enum wg_status inquire(struct inquiry *inquiry, const struct question *question,

@@ -69,8 +69,9 @@ static struct place place_of_register(const struct wg_view_frame *view, uint64_t
 {
     uint32_t index = wg_symbols_register(view->symbols, number);
     struct place place = {.kind = IS_NUMBER};
-    place.in_register = index != UINT32_MAX ? wg_view_register(view, index) : NULL;
-    if (!place.in_register || !wg_is_written_before(view->symbols, index, view->instruction))
+    if (index != UINT32_MAX && wg_is_written_before(view->symbols, index, view->instruction))
+        place.in_register = wg_view_register(view, index);
+    if (!place.in_register)
         return (struct place){.kind = NOWHERE};
     unsigned bits = wg_ptx_type_bits(view->symbols->ptx->body->register_types[index]);
     memcpy(&place.number, place.in_register, (bits + 7) / 8);

@@ -63,11 +63,17 @@ uint32_t wg_sites_nearest_line(const struct wg_symbols *symbols,
     return nearest == UINT32_MAX ? 0 : nearest;
 }
 
-static struct wg_site_spot entry_of(const struct wg_symbols *symbols)
+uint32_t wg_sites_entry(const struct wg_symbols *symbols)
 {
     uint32_t first = 0;
     while (symbols->die && wg_symbols_is_prologue(symbols, first))
         first++;
+    return first;
+}
+
+static struct wg_site_spot entry_of(const struct wg_symbols *symbols)
+{
+    uint32_t first = wg_sites_entry(symbols);
     const struct wg_ptx_position *own = symbols->positions[first];
     while (own && own->inlined_at)
         own = own->inlined_at;

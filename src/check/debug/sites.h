@@ -30,3 +30,6 @@ void wg_sites_find(const struct wg_symbols *symbols, const struct wg_source_plac
 /* The position of that line, or function, in a chain of inlined calls; or NULL. */
 const struct wg_ptx_position *wg_sites_match(const struct wg_ptx_position *position,
                                              const struct wg_source_place *place);
+
+/* The instruction at which a breakpoint on the function stops. */
+uint32_t wg_sites_entry(const struct wg_symbols *symbols);

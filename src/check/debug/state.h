@@ -25,6 +25,9 @@ struct wg_debugger {
 struct wg_thread wg_debugger_find_thread(struct wg_debugger *state, uint64_t block,
                                          uint32_t thread);
 
+/* Whether other workers have taken blocks after that one beyond the kernel's first line. */
+bool wg_debugger_has_run_ahead(struct wg_debugger *state, uint64_t block);
+
 /* Has the running kernel call the debugger wherever its breakpoints, watches and goal need it. */
 const struct wg_placement *wg_debugger_arm(struct wg_debugger *state);
 
