@@ -54,7 +54,7 @@ def debug(build: Build) -> None:
 def far_breakpoint(build: Build) -> None:
     """Whole runs of each kernel, up to a breakpoint in one that follows, over plain runs."""
     programs = programs_by_level(build, "far_breakpoint")
-    to_last = [build.warpglass, "debug", "--batch", "-ex", "break last", "-ex", "run"]
+    to_last: Command = [build.warpglass, "debug", "--batch", "-ex", "break last", "-ex", "run"]
     print(f"{'':12}{''.join(f'{level:>8}' for level in programs)}")
     for kernel in measure(build.run(programs["-O2"])):
         ratios = []
