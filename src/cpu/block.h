@@ -27,8 +27,9 @@ struct wg_grid_context {
     bool checks_sync;
     uint64_t dice; /* see cpu/dice.h */
     const struct wg_stint *stint;
-    struct wg_floor *floor; /* NULL unless the kernel is debugged */
-    struct wg_tally *tally; /* NULL unless the launch is counted */
+    struct wg_floor *floor;       /* NULL unless the kernel is debugged */
+    const atomic_bool *is_hailed; /* likewise; the hooks' own, which every turn reads */
+    struct wg_tally *tally;       /* NULL unless the launch is counted */
 };
 
 struct wg_barrier {

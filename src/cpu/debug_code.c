@@ -20,7 +20,7 @@ static void compile_function(struct wg_code *code, const struct wg_debug_map *ma
         size_t most = notes->recipe ? WG_MIN(notes->reach, WG_MOST_CODE_STEPS) : 0;
         for (count = 0; count < most && (!count || goes_on_with_stretch(&notes[count])); count++)
             steps[count] = (struct wg_code_step){notes[count].recipe, notes[count].result_lasts};
-        if (count)
+        if (count > 1 || (count && notes->recipe != &wg_empty_recipe))
             wg_code_add(code, &map->ops[first], steps, count);
     }
 }

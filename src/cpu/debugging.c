@@ -191,17 +191,26 @@ WG_INLINE const struct wg_op *run_straights(struct wg_warp *warp, const struct w
     return op;
 }
 
+WG_NOINLINE void run_hailed(struct wg_warp *warp, const struct wg_op *op)
+{
+    while (op)
+        op = step(warp, op, WG_STARTS_INSTRUCTION);
+}
+
 const struct wg_op *wg_debug_run(struct wg_warp *warp, const struct wg_op *op)
 {
-    /* Every loop ends a run before long, so to look once is enough. */
-    const bool is_hailed = *warp->block->context.kernel->hooks->is_hailed;
     if (WG_RARELY(warp->progress.waiting) && is_second_try(warp, op))
         op = attempt(warp, op);
+    /* Every loop ends a run before long, so to look once is enough. */
+    if (WG_RARELY(*warp->block->context.is_hailed)) {
+        run_hailed(warp, op);
+        return NULL;
+    }
     while (op) {
-        if (WG_LIKELY(!is_hailed && !warp->passers.lanes && !warp->block->vigil))
+        if (WG_LIKELY(!warp->passers.lanes && !warp->block->vigil))
             op = run_straights(warp, op);
         if (WG_RARELY(op))
-            op = step(warp, op, is_hailed ? WG_STARTS_INSTRUCTION : WG_ARMED);
+            op = step(warp, op, WG_ARMED);
     }
     return NULL;
 }

@@ -122,6 +122,7 @@ struct wg_grid *wg_grid_create(struct wg_engine *engine, const struct wg_kernel 
     grid->context.dice = wg_dice_for(engine->seed, launch->number);
     grid->context.stint = &grid->stint;
     grid->context.floor = kernel->hooks ? &grid->floor : NULL;
+    grid->context.is_hailed = kernel->hooks ? kernel->hooks->is_hailed : NULL;
     wg_time_start(&grid->time, &engine->cycles);
     grid->context.watches = kernel->watches;
     if (kernel->tally && WG_IS_OBSERVED(launch->observers, counted))

@@ -29,7 +29,8 @@ enum wg_arming {
 
 /* What the breakpoints have in a kernel. */
 struct wg_placement {
-    enum wg_arming arming; /* for the caller to keep */
+    enum wg_arming arming; /* these two are for the caller to keep */
+    bool has_run;
     bool has_unconditional;
     const struct wg_op **ops;
     size_t op_count;

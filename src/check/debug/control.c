@@ -110,7 +110,7 @@ static void arm_function(const struct wg_function *function, const struct wg_pla
     wg_debug_map_update(function);
 }
 
-const struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
+struct wg_placement *wg_debugger_arm(struct wg_debugger *state)
 {
     const struct wg_kernel *kernel = state->grid->kernel;
     struct wg_placement *placement =
@@ -321,9 +321,13 @@ static const char *why_not_record(const struct wg_placement *placement, bool is_
     if (grid->kernel->calls_runtime)
         return "its kernel calls the CUDA runtime";
     bool will_stop = placement->has_unconditional || debugger.watches.items.count;
-    bool is_cheap =
-        recording_ns < FREE_RECORDING_NS + (wg_monotonic_ns() - resumed_at) / RECORDING_SHARE &&
-        (placement->op_count || wg_memory_used(grid->memory) <= SMALL_MEMORY);
+    /* On the way to a breakpoint elsewhere, a kernel that has run before will hardly stop. */
+    bool is_passing =
+        debugger.breakpoints.items.count && !placement->op_count && placement->has_run;
+    uint64_t allowed_ns =
+        (is_passing ? 0 : FREE_RECORDING_NS) + (wg_monotonic_ns() - resumed_at) / RECORDING_SHARE;
+    bool is_cheap = recording_ns < allowed_ns &&
+                    (placement->op_count || wg_memory_used(grid->memory) <= SMALL_MEMORY);
     if (!will_stop && !is_cheap)
         return "it was not recorded, to save time; break at its kernel, and run again";
     return wg_memory_is_private(grid->memory) ? NULL
@@ -338,8 +342,9 @@ static bool begin(const struct wg_grid_context *grid, bool is_resumed)
     workers = (struct workers){.first = pthread_self()};
     pthread_mutex_unlock(&debugger.blocks_lock);
     wg_line_mend();
-    const struct wg_placement *placement = wg_debugger_arm(&debugger);
+    struct wg_placement *placement = wg_debugger_arm(&debugger);
     debugger.why_no_replay = why_not_record(placement, is_resumed);
+    placement->has_run = true;
     if (debugger.why_no_replay)
         return debugger.watches.items.count;
     uint64_t started = wg_monotonic_ns();

@@ -29,7 +29,7 @@ struct wg_thread wg_debugger_find_thread(struct wg_debugger *state, uint64_t blo
 bool wg_debugger_has_run_ahead(struct wg_debugger *state, uint64_t block);
 
 /* Has the running kernel call the debugger wherever its breakpoints, watches and goal need it. */
-const struct wg_placement *wg_debugger_arm(struct wg_debugger *state);
+struct wg_placement *wg_debugger_arm(struct wg_debugger *state);
 
 /* conversation.c: both return when the debugger lets the process go on. */
 
