@@ -47,7 +47,7 @@ def main() -> None:
     parts = {part.__name__: part for part in PARTS}
     names = sys.argv[2:] or list(parts)
     if len(sys.argv) < 2 or not set(names) <= set(parts):
-        sys.exit("\n".join([str(__doc__), *(f"  {n:13}{p.__doc__}" for n, p in parts.items())]))
+        sys.exit("\n".join([str(__doc__), *(f"  {n:16}{p.__doc__}" for n, p in parts.items())]))
     build = Build(sys.argv[1])
     print(f"{len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}")
     for name in names:
