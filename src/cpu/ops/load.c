@@ -115,21 +115,15 @@ static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
 
 /* A plain scalar load, as most are: in runs if it can be, else gathered, else a lane at a time. */
 #define LOAD(name, stored, held)                                                               \
-    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,                   \
-                                                     const struct wg_op *op)                   \
+    WG_INLINE void name##_at(struct wg_lanes *lanes, const struct wg_op *op,                   \
+                             const struct wg_location *at)                                     \
     {                                                                                          \
-        if (sizeof(stored) == sizeof(uint32_t) && lanes->active != WG_FULL_MASK &&             \
-            load_partial_runs(lanes, op))                                                      \
-            return op + 1;                                                                     \
-        struct wg_location at;                                                                 \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_READ, &at))                                   \
-            return load_any(lanes, op);                                                        \
         held result[WG_LANES];                                                                 \
         WG_ALL_LANES(lane)                                                                     \
-            result[lane] = *(const stored *)(at.base + at.offsets[lane]);                      \
+            result[lane] = *(const stored *)(at->base + at->offsets[lane]);                    \
         wg_commit(lanes, op->out[0], result, sizeof *result);                                  \
-        return op + 1;                                                                         \
     }                                                                                          \
+    WG_FOR_SCATTERED_LANES(name, stored, WG_READ, load_partial_runs, load_any)                 \
     WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,         \
                                        bool is_narrow)                                         \
     {                                                                                          \
@@ -140,9 +134,7 @@ static bool load_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
         if (pattern == WG_SCATTERED)                                                           \
             return name##_scattered(lanes, op);                                                \
         const size_t count = WG_VECTOR_SIZE / sizeof(held);                                    \
-        typedef stored stored_vector __attribute__((                                           \
-            vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1)));         \
-        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));     \
+        WG_DECLARE_VECTORS(stored, held);                                                      \
         held_vector *result = (held_vector *)(lanes->banks[WG_BANK_FRAME] + op->out[0]);       \
         const uint8_t *starts[] = {object->storage + runs.offsets[0],                          \
                                    object->storage + runs.offsets[1]};                         \

@@ -215,3 +215,24 @@ WG_INLINE void wg_store_words(const struct wg_lanes *lanes, const wg_words *valu
     {                                                                                        \
         return name(lanes, op, false);                                                       \
     }
+
+/* Makes the handler name_scattered, for which name_at moves the lanes once they are located. */
+#define WG_FOR_SCATTERED_LANES(name, stored, mode, partial_runs, any)              \
+    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,       \
+                                                     const struct wg_op *op)       \
+    {                                                                              \
+        if (sizeof(stored) == sizeof(uint32_t) && lanes->active != WG_FULL_MASK && \
+            partial_runs(lanes, op))                                               \
+            return op + 1;                                                         \
+        struct wg_location at;                                                     \
+        if (!wg_locate(wg_warp_of(lanes), op, mode, &at))                          \
+            return any(lanes, op);                                                 \
+        name##_at(lanes, op, &at);                                                 \
+        return op + 1;                                                             \
+    }
+
+/* A vector of a register, and its lanes as memory has them. */
+#define WG_DECLARE_VECTORS(stored, held)                                               \
+    typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4))); \
+    typedef stored stored_vector                                                       \
+        __attribute__((vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1)))

@@ -45,25 +45,19 @@ static bool store_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
 
 /* A plain scalar store: in runs if it can be, else scattered, else a lane at a time. */
 #define STORE(name, stored, held)                                                               \
-    WG_NOINLINE const struct wg_op *name##_scattered(struct wg_lanes *lanes,                    \
-                                                     const struct wg_op *op)                    \
+    WG_INLINE void name##_at(struct wg_lanes *lanes, const struct wg_op *op,                    \
+                             const struct wg_location *at)                                      \
     {                                                                                           \
-        if (sizeof(stored) == sizeof(uint32_t) && lanes->active != WG_FULL_MASK &&              \
-            store_partial_runs(lanes, op))                                                      \
-            return op + 1;                                                                      \
-        struct wg_location at;                                                                  \
-        if (!wg_locate(wg_warp_of(lanes), op, WG_WRITE, &at))                                   \
-            return store_any(lanes, op);                                                        \
         const held *values = wg_register(lanes, op->in[1]);                                     \
-        uint8_t *base = at.base;                                                                \
+        uint8_t *base = at->base;                                                               \
         if (lanes->active == WG_FULL_MASK)                                                      \
             WG_ALL_LANES(lane)                                                                  \
-                *(stored *)(base + at.offsets[lane]) = (stored)values[lane];                    \
+                *(stored *)(base + at->offsets[lane]) = (stored)values[lane];                   \
         else                                                                                    \
             WG_EACH_LANE(lane, lanes->active)                                                   \
-                *(stored *)(base + at.offsets[lane]) = (stored)values[lane];                    \
-        return op + 1;                                                                          \
+                *(stored *)(base + at->offsets[lane]) = (stored)values[lane];                   \
     }                                                                                           \
+    WG_FOR_SCATTERED_LANES(name, stored, WG_WRITE, store_partial_runs, store_any)               \
     WG_INLINE const struct wg_op *name(struct wg_lanes *lanes, const struct wg_op *op,          \
                                        bool is_narrow)                                          \
     {                                                                                           \
@@ -72,9 +66,7 @@ static bool store_partial_runs(struct wg_lanes *lanes, const struct wg_op *op)
         if (wg_find_runs(lanes, op, object, is_narrow, sizeof(stored), &runs) != WG_NEIGHBOURS) \
             return name##_scattered(lanes, op);                                                 \
         const size_t count = WG_VECTOR_SIZE / sizeof(held);                                     \
-        typedef stored stored_vector __attribute__((                                            \
-            vector_size(WG_VECTOR_SIZE / sizeof(held) * sizeof(stored)), aligned(1)));          \
-        typedef held held_vector __attribute__((vector_size(WG_VECTOR_SIZE), aligned(4)));      \
+        WG_DECLARE_VECTORS(stored, held);                                                       \
         const held_vector *values = wg_register(lanes, op->in[1]);                              \
         uint8_t *starts[] = {object->storage + runs.offsets[0],                                 \
                              object->storage + runs.offsets[1]};                                \
